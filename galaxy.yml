@@ -1,0 +1,24 @@
+---
+namespace: fleetops
+name: neutron_ovs
+version: 1.0.0
+readme: README.md
+authors:
+  - The fleetops.neutron_ovs contributors
+description: Find and remove what Neutron's Open vSwitch agent leaves behind, and roll out the fixed agent.
+license:
+  - GPL-3.0-or-later
+tags: [cloud, networking, openstack, neutron, openvswitch]
+dependencies: {}
+# Galaxy requires an address. Set the real one before publishing.
+repository: https://git.example.org/fleetops/neutron_ovs
+build_ignore:
+  - .*
+  - "*.tar.gz"
+  - Makefile
+  - molecule
+  - neutron-ovs-report
+  - playbooks/collections
+  - pyproject.toml
+  - requirements-dev.txt
+  - tests

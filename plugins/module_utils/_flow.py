@@ -1,0 +1,149 @@
+"""Reads flows as ovs-ofctl prints them, in any OpenFlow version, with or without statistics."""
+
+import re
+from collections import defaultdict
+from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+
+CANARY_TABLE = 23
+FIREWALL_EGRESS_TABLE = 71
+DEFAULT_PRIORITY = 32768
+
+FlowKey = Tuple[int, int, str]
+
+_FLOW = re.compile(
+    r" *(?:cookie=(0x[0-9a-f]+|0), )?(?:duration=([0-9]+(?:\.[0-9]+)?)s, )?(?:table=([0-9]+), )?"
+    r"(?:n_packets=([0-9]+|\?), n_bytes=(?:[0-9]+|\?), )?"
+    r"((?:(?:idle_timeout|hard_timeout|importance)=[0-9]+, "
+    r"|(?:send_flow_rem|check_overlap|reset_counts|no_packet_counts|no_byte_counts) )*)"
+    r"(?:idle_age=[0-9]+, )?(?:hard_age=[0-9]+, )?"
+    r" *(?:priority=([0-9]+),?)?(?:([a-z][\w=,.:/+|()-]*) | )?actions=(\S.*?)\s*$",
+    re.ASCII,
+)
+# The look-behind keeps out xreg5; a masked reg5 does not name one port.
+_MATCHES_REG5 = re.compile(r"reg5=(?<![a-z]reg5=)0x([0-9a-f]+)(?:,\S*)? actions=\S")
+_SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})[, ]")
+_UNICAST_DESTINATION = re.compile(r"dl_dst=[0-9a-f][02468ace]:")
+_REPLY_HEADER = re.compile(r"\s*(?:(?:OFPST|NXST)_FLOW reply.*\s*)?$")
+# Before Open vSwitch 2.17, IP protocol 2 is printed as a word that its own parser rejects.
+_IGMP = re.compile(r"(?<![^,])igmp(?![^,])")
+
+
+class Flow(NamedTuple):
+    table: int
+    priority: int
+    match: str
+    actions: str
+    cookie: int = 0
+    options: str = ""
+    packets: int = 0
+    age: float = 0.0
+
+    @property
+    def key(self) -> FlowKey:
+        """What the switch tells flows apart by."""
+        return (self.table, self.priority, self.match)
+
+    @property
+    def fields(self) -> Dict[str, str]:
+        return {name: value for name, _equals, value in (part.partition("=") for part in self.match.split(",")) if name}
+
+    @property
+    def selector(self) -> str:
+        return f"table={self.table},priority={self.priority},{self.match}".rstrip(",")
+
+    @property
+    def text(self) -> str:
+        """The flow as add-flows takes it and `parse_flow` reads it."""
+        match = f",{self.match}" if self.match else ""
+        head = f"cookie={self.cookie:#x}, table={self.table}, {self.options}priority={self.priority}"
+        return f"{head}{match} actions={self.actions}"
+
+
+def parse_flow(line: str) -> Optional[Flow]:
+    found = _FLOW.match(line)
+    if not found:
+        return None
+    cookie, age, table, packets, options, priority, match, actions = found.groups("")
+    if "igmp" in match:
+        match = _IGMP.sub("ip,nw_proto=2", match)
+    return Flow(
+        int(table or 0),
+        int(priority or DEFAULT_PRIORITY),
+        match,
+        actions,
+        int(cookie or "0", 16),
+        options,
+        int(packets) if packets.isdigit() else 0,
+        float(age or 0),
+    )
+
+
+def parse_flows(lines: Iterable[str]) -> List[Flow]:
+    return [flow for flow in map(parse_flow, lines) if flow]
+
+
+class FlowDump:
+    """A bridge's flows. Nearly all match reg5, a port's number; those are parsed only if someone asks."""
+
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        self.lines_by_reg5: Dict[int, List[str]] = {}
+        self.senders: Dict[str, Set[int]] = defaultdict(set)  # MAC -> reg5 values that may send from it
+        self.others: List[Flow] = []
+        self.unreadable: List[str] = []
+        self.shared_count = 0
+        self._parsed: Dict[int, Tuple[List[Flow], List[str]]] = {}
+        self._sort(lines)
+
+    def _sort(self, lines: Iterable[str]) -> None:
+        by_hex: Dict[str, List[str]] = defaultdict(list)
+        find_reg5 = _MATCHES_REG5.search
+        for line in lines:
+            reg5 = find_reg5(line)
+            if reg5:
+                by_hex[reg5.group(1)].append(line)
+                source = "dl_src=" in line and _SOURCE_MAC.search(line)
+                if source:
+                    self.senders[source.group(1)].add(int(reg5.group(1), 16))
+            elif " actions=conjunction(" in line and "in_port=" not in line:
+                self.shared_count += 1  # A remote group's addresses serve every port of the network.
+            else:
+                flow = parse_flow(line)
+                if flow:
+                    self.others.append(flow)
+                elif not _REPLY_HEADER.match(line):
+                    self.unreadable.append(line.strip())
+        for digits, owned in by_hex.items():
+            self.lines_by_reg5.setdefault(int(digits, 16), []).extend(owned)
+
+    def matching_reg5(self, ofport: int) -> Tuple[List[Flow], List[str]]:
+        """The flows that match this number, and the lines among them that cannot be read."""
+        if ofport not in self._parsed:
+            lines = self.lines_by_reg5.get(ofport, [])
+            parsed = [parse_flow(line) for line in lines]
+            unreadable = [line.strip() for line, flow in zip(lines, parsed) if flow is None]
+            self._parsed[ofport] = ([flow for flow in parsed if flow], unreadable)
+        return self._parsed[ofport]
+
+    def refreshed(self, steering: Iterable[Flow], canaries: Iterable[Flow]) -> "FlowDump":
+        """This dump with the canary and the flows that match a unicast destination read anew."""
+        fresh = FlowDump()
+        fresh.__dict__.update(self.__dict__)
+        kept = [f for f in self.others if f.table != CANARY_TABLE and not _UNICAST_DESTINATION.search(f.match)]
+        fresh.others = [*kept, *(flow for flow in steering if "reg5=" not in flow.match), *canaries]
+        return fresh
+
+    @property
+    def canary(self) -> Optional[int]:
+        return canary_cookie(self.others)
+
+    @property
+    def has_firewall(self) -> bool:
+        return any(flow.table == FIREWALL_EGRESS_TABLE for flow in self.others)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.lines_by_reg5.values())) + len(self.others) + self.shared_count
+
+
+def canary_cookie(flows: Iterable[Flow]) -> Optional[int]:
+    """The cookie of the flow by which the OVS agent marks its bridge."""
+    return next((f.cookie for f in flows if f.table == CANARY_TABLE and f[1:4] == (0, "", "drop")), None)

@@ -1,0 +1,70 @@
+"""Observes a live host and has it judged: one look, or two that must agree."""
+
+import os
+import time
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from ._errors import Failure
+from ._judge.finding import Finding
+from ._judge.selection import Selection
+from ._judge.verdicts import confirm, judge
+from ._model import Evidence, Snapshot
+from ._observe.libvirt import Libvirt
+from ._observe.neutron import read_answers
+from ._observe.switch import Switch
+from ._store.sightings import Sightings
+
+
+class Survey(NamedTuple):
+    snapshot: Snapshot
+    evidence: Evidence
+    judged: List[Finding]  # Every finding of this look alone.
+    findings: List[Finding]  # Confirmed, and narrowed to what the operator chose.
+
+    @property
+    def sightings(self) -> Dict[str, float]:
+        return {f.row.uuid: f.first_seen for f in self.judged if f.row and f.first_seen is not None}
+
+
+class Surveyor:
+    def __init__(self, switch: Switch, options: Dict[str, Any]) -> None:
+        self.switch = switch
+        self.sightings = Sightings(options["state_dir"], switch.bridge)
+        self.selection = Selection(options["only"], options["spare"])._replace(
+            **{name: options[name] for name in ("kinds", "approved") if name in options}
+        )
+        self._options = options
+        self._libvirt = Libvirt(options["timeout"], options["libvirt_command_prefix"], options["libvirt_uri"])
+
+    def survey(self, quick: bool = False) -> Survey:
+        """`quick` is for reports: its second look reads only the flows that can change a dead port's verdict."""
+        first = self.look()
+        if not any(finding.needs_action for finding in first.findings):
+            return first
+        time.sleep(self._options["settle_seconds"])
+        about_live_ports = any(finding.kind in ("miswired", "misdirected") for finding in first.judged)
+        return self.look_again(first, quick and not about_live_ports)
+
+    def look_again(self, earlier: Survey, quick: bool = False) -> Survey:
+        later = self.look(earlier, quick)
+        if later.snapshot.flows.canary != earlier.snapshot.flows.canary:
+            raise Failure(
+                "The agent restarted between two looks, so nothing was removed. Run again once it has synced."
+            )
+        return later._replace(findings=self.selection.apply(confirm(earlier.judged, later.judged)))
+
+    def look(self, earlier: Optional[Survey] = None, quick: bool = False) -> Survey:
+        snapshot = self.switch.look(earlier.snapshot if earlier else None, quick)
+        domains, libvirt_error = self._libvirt.ask(snapshot.rows)
+        now = time.time()
+        waiting = (row.name for row in snapshot.rows if not row.is_live and "/" not in row.name)
+        evidence = Evidence(
+            now=now,
+            domains=domains,
+            libvirt_error=libvirt_error,
+            first_seen=earlier.sightings if earlier else self.sightings.read(),
+            devices=frozenset(name for name in waiting if os.path.exists(b"/sys/class/net/" + name.encode())),
+            neutron=read_answers(self._options["neutron"], now),
+        )
+        judged = judge(snapshot, evidence, self._options["min_row_age"])
+        return Survey(snapshot, evidence, judged, self.selection.apply(judged))

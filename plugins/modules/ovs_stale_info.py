@@ -1,0 +1,147 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: ovs_stale_info
+short_description: Report what lost Neutron ports have left in Open vSwitch
+version_added: 1.0.0
+description:
+  - Finds the flows and Interface rows of ports that have left the host, and live ports that are wired wrongly.
+  - Gives each finding a verdict and a reason. Changes nothing; it reads O(state_dir) but does not write it.
+  - Fails if the host cannot be inspected.
+author: fleetops.neutron_ovs contributors (@fleetops)
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._options
+  - fleetops.neutron_ovs._options.switch
+  - fleetops.neutron_ovs._options.bridge
+  - fleetops.neutron_ovs._options.report
+  - fleetops.neutron_ovs._options.survey
+  - fleetops.neutron_ovs._options.reads
+seealso:
+  - module: fleetops.neutron_ovs.ovs_stale
+  - module: fleetops.neutron_ovs.ovs_row_sightings
+"""
+
+EXAMPLES = r"""
+- name: Ask whether this host black-holes a VM
+  fleetops.neutron_ovs.ovs_stale_info:
+    only: ["fa:16:3e:5d:f3:78"]
+  become: true
+  register: audit
+"""
+
+RETURN = r"""
+status:
+  description: V(clean), V(findings), or V(not_applicable) where the host has no Open vSwitch socket and no such process.
+  returned: success
+  type: str
+summary:
+  description: The integers C(stale_flows), C(stale_rows), C(held_flows) and C(held_rows).
+  returned: success
+  type: dict
+findings:
+  description: One entry for each subject, worst first. A value that is not known is null.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    id: {description: Stays the same from run to run., type: str, sample: "flows:7:fa163e5df378"}
+    kind:
+      description: V(flows), V(row), V(misdirected), V(miswired), V(unknown_flows), V(hybrid_plug), V(trunk_port) or V(qos).
+      type: str
+    verdict: {description: V(stale) or V(held)., type: str}
+    needs_action: {description: False where nothing is wrong or waiting is enough., type: bool}
+    reason_code: {description: The reason as a fixed word., type: str, sample: dead_ofport}
+    reason: {description: The reason and what to do., type: str}
+    ofport: {description: The OpenFlow port number., type: int}
+    macs: {description: The MACs concerned., type: list, elements: str}
+    port_name: {description: The name of the Interface row., type: str}
+    port_id: {description: The Neutron port., type: str}
+    instance_id: {description: The VM., type: str}
+    project_id: {description: The port's project according to Neutron., type: str}
+    present_host: {description: The host to which Neutron binds the port now., type: str}
+    tag: {description: The row's local VLAN., type: int}
+    first_seen: {description: When the row was first seen orphaned., type: str}
+    flow_count: {description: How many flows., type: int}
+    tables: {description: How many flows in each table., type: dict}
+    steers_traffic: {description: Some of the flows capture traffic for a MAC., type: bool}
+    dropping_traffic: {description: The counters of those flows rose between the two looks., type: bool}
+findings_omitted:
+  description: How many findings O(max_findings) left out.
+  returned: success
+  type: int
+subjects:
+  description:
+    - Whole lists, whatever O(max_findings) is. C(stale_ids), C(held_ids), C(miswired_ids), C(macs) and C(port_ids).
+    - C(steered_macs) are captured by a finding that needs action. Of those, C(dropping_macs) lose traffic now.
+  returned: success
+  type: dict
+held_reasons:
+  description: How many findings are held for each reason code.
+  returned: where Open vSwitch is present
+  type: dict
+needs_action:
+  description: How many findings need action.
+  returned: where Open vSwitch is present
+  type: int
+bridge:
+  description: Its C(name), C(backend) (V(ovs_agent), V(ovn) or V(unknown)), and its numbers of C(flows) and C(ports).
+  returned: where Open vSwitch is present
+  type: dict
+live_macs:
+  description: The MAC of every live Neutron port.
+  returned: where Open vSwitch is present
+  type: list
+  elements: str
+live_ports:
+  description: The C(mac), C(port_id) and C(instance_id) of up to 300 live ports.
+  returned: where Open vSwitch is present
+  type: list
+  elements: dict
+live_ports_omitted:
+  description: How many live ports that list leaves out.
+  returned: where Open vSwitch is present
+  type: int
+observed_at:
+  description: The host's clock at the last look, in seconds since 1970.
+  returned: where Open vSwitch is present
+  type: float
+notes:
+  description: What limited the verdicts.
+  returned: where Open vSwitch is present
+  type: list
+  elements: str
+sightings:
+  description: The value for M(fleetops.neutron_ovs.ovs_row_sightings).
+  returned: when the stored first sightings are out of date
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import _entry
+from ..module_utils._observe.switch import find_switch
+from ..module_utils._survey import Surveyor
+from ..module_utils._tell import result
+
+OPTIONS = _entry.SURVEY_OPTIONS
+
+
+def inspect(module: AnsibleModule) -> _entry.Result:
+    switch = find_switch(module.params, module.params["bridge"])
+    if switch is None:
+        return result.not_applicable()
+    surveyor = Surveyor(switch, module.params)
+    survey = surveyor.survey(quick=True)
+    answer = result.report(survey.snapshot, survey.evidence, survey.findings, module.params["max_findings"])
+    update = surveyor.sightings.update_to(survey.sightings)
+    return {**answer, "sightings": update} if update else answer
+
+
+def main() -> None:
+    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect)
+
+
+if __name__ == "__main__":
+    main()
