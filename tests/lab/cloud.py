@@ -1,0 +1,196 @@
+"""Neutron's API, and "VMs" that send real traffic: network namespaces on a veth named like a tap."""
+
+import contextlib
+import itertools
+import json
+import re
+import subprocess
+import time
+import urllib.error
+import urllib.request
+import uuid
+
+from .shell import run, wait_for
+
+PROJECT = "0f1ee70b5c0de4a11ab0000000000001"
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Neutron:
+    def __init__(self, release=14):
+        template = '{{(index .NetworkSettings.Networks "novs-management").IPAddress}}'
+        address = run("docker", "inspect", "-f", template, "novs-controller").stdout.strip()
+        self.url = f"http://{address}:96{release}"
+        wait_for("Neutron's API", self._answers, timeout=240)
+
+    def _answers(self):
+        with contextlib.suppress(OSError):
+            return self.call("GET", "agents")
+        return None
+
+    def call(self, method, path, body=None):
+        data = json.dumps(body).encode() if body is not None else None
+        request = urllib.request.Request(
+            f"{self.url}/v2.0/{path}", data, {"Content-Type": "application/json"}, method=method
+        )
+        try:
+            with _DIRECT.open(request, timeout=60) as response:
+                return json.loads(response.read() or "{}")
+        except urllib.error.HTTPError as error:
+            raise OSError(f"{method} {path}: {error.code} {error.read().decode()}") from error
+
+    def create(self, kind, path=None, **fields):
+        return self.call("POST", path or kind.replace("_", "-") + "s", {kind: {"tenant_id": PROJECT, **fields}})[kind]
+
+    def update_port(self, port, **fields):
+        port.update(self.call("PUT", f"ports/{port['id']}", {"port": fields})["port"])
+
+    def wait_for_agents(self, *hosts):
+        def registered():
+            known = {a["host"] for a in self.call("GET", "agents")["agents"] if "openvswitch" in a["binary"]}
+            return known >= {host.neutron_name for host in hosts}
+
+        wait_for("the agents to register", registered, timeout=240)
+
+    def security_group(self, allow_ping):
+        group = self.create("security_group", name=f"ping-{allow_ping}")
+        if allow_ping:
+            self.create("security_group_rule", security_group_id=group["id"], direction="ingress", protocol="icmp")
+        return group["id"]
+
+    def network(self, cidr="192.0.2.0/24"):
+        return Network(self, cidr)
+
+
+class Network:
+    def __init__(self, neutron, cidr):
+        self.neutron = neutron
+        self.id = neutron.create("network")["id"]
+        self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=False)
+        self.open_group = neutron.security_group(allow_ping=True)
+
+    def port(self, host, **fields):
+        if fields.get("port_security_enabled", True):
+            fields.setdefault("security_groups", [self.open_group])
+        defaults = {
+            "binding:host_id": host.neutron_name,
+            "device_owner": "compute:nova",
+            "device_id": str(uuid.uuid4()),
+        }
+        return self.neutron.create("port", network_id=self.id, **{**defaults, **fields})
+
+    def boot(self, host, prefix="tap", **fields):
+        return Vm(self.neutron, self.port(host, **fields), host, prefix).plug()
+
+
+class Vm:
+    _nudges = itertools.count()
+
+    def __init__(self, neutron, port, host, prefix="tap"):
+        self.neutron, self.port, self.host = neutron, port, host
+        self.id, self.mac, self.instance = port["id"], port["mac_address"], port["device_id"]
+        self.ip = port["fixed_ips"][0]["ip_address"]
+        self.tap = prefix + self.id[:11]
+        self.namespace = "vm-" + self.id[:11]
+        self.ofport = None
+
+    @property
+    def device_script(self):
+        return f"""
+            ip netns add {self.namespace}
+            ip link add {self.tap} type veth peer name eth0 address {self.mac} netns {self.namespace}
+            ip link set {self.tap} up
+            ip -n {self.namespace} address add {self.ip}/24 dev eth0
+            ip -n {self.namespace} link set eth0 up
+        """
+
+    def row_script(self, *settings, bridge="br-int"):
+        ids = (
+            f"external_ids:iface-id={self.id} external_ids:attached-mac={self.mac} external_ids:vm-uuid={self.instance}"
+        )
+        return (
+            f"ovs-vsctl --may-exist add-port {bridge} {self.tap} -- set Interface {self.tap} {ids} {' '.join(settings)}"
+        )
+
+    def add_row(self, *settings):
+        self.host.sh(self.row_script(*settings), tools=True)
+        return self
+
+    def plug(self, *settings):
+        self.host.sh(self.device_script)
+        return self.add_row(*settings).wait_until_wired()
+
+    def wait_until_wired(self):
+        wait_for(f"{self.tap} to get an ofport", lambda: self.host.ofport(self.tap) > 0)
+        self.ofport = self.host.ofport(self.tap)
+        wait_for(f"the agent to wire {self.tap}", lambda: self.host.flows(f"table=60,in_port={self.ofport}"))
+        wait_for(
+            f"{self.tap} to get a tag", lambda: self.host.vsctl("get", "Port", self.tap, "tag") not in ("[]", "4095")
+        )
+        return self
+
+    def notice_lost_device(self):
+        """The userspace datapath does not see a device go, as the kernel's would."""
+        self.host.sh(f"ovs-appctl dpctl/del-if netdev@ovs-netdev {self.tap}", check=False, tools=True)
+        self.host.vsctl("set", "Open_vSwitch", ".", f"external_ids:nudge={time.time_ns()}")
+        wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) == -1)
+        # An ofport change alone does not wake the Stein agent; a port that comes and goes does.
+        nudge = f"nudge{next(self._nudges)}"
+        self.host.vsctl("add-port", "br-int", nudge, "--", "set", "Interface", nudge, "type=internal")
+        self.host.vsctl("del-port", nudge)
+        wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"))
+        time.sleep(1.5)
+
+    def remove_device(self):
+        self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
+
+    def lose_device(self):
+        self.remove_device()
+        self.notice_lost_device()
+        return self
+
+    def leak(self):
+        """The race: the tap goes, the agent sees ofport -1, and only then is the row deleted."""
+        self.lose_device()
+        self.host.vsctl("del-port", self.tap)
+        self.host.settle()
+        return self
+
+    def unplug(self):
+        self.host.vsctl("--if-exists", "del-port", self.tap)
+        self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}", check=False)
+
+    def move_to(self, host):
+        self.neutron.update_port(self.port, **{"binding:host_id": host.neutron_name})
+        return Vm(self.neutron, self.port, host).plug()
+
+    def reaches(self, other, seconds=3):
+        address = getattr(other, "ip", other)
+        return self.host.succeeds(f"ip netns exec {self.namespace} ping -q -c1 -i0.2 -w{seconds} {address} || "
+                                  f"{{ sleep 0.5; ip netns exec {self.namespace} ping -q -c1 -W1 {address}; }}")  # fmt: skip
+
+    def wait_to_reach(self, other):
+        wait_for(f"{self.ip} to reach {getattr(other, 'ip', other)}", lambda: self.reaches(other, 1), timeout=30)
+
+    def learn(self, address, mac):
+        """Skips ARP, so that a failed ping shows what happens to IP packets."""
+        self.host.sh(f"ip -n {self.namespace} neigh replace {address} lladdr {mac} dev eth0")
+
+    @contextlib.contextmanager
+    def pinging(self, other):
+        """Pings twenty times a second. Afterwards the yielded dict has `sent` and `lost`."""
+        self.wait_to_reach(other)
+        script = f"echo $$; exec ip netns exec {self.namespace} ping -n -i0.05 {other.ip} >/tmp/ping-$$"
+        counts = {}
+        with subprocess.Popen(
+            ["docker", "exec", self.host.name, "bash", "-c", script], stdout=subprocess.PIPE, text=True
+        ) as ping:
+            pid = ping.stdout.readline().strip()
+            try:
+                yield counts
+            finally:
+                self.host.sh(f"sleep 0.5; kill -INT {pid}")
+        log = self.host.sh(f"cat /tmp/ping-{pid}")
+        sent = int(re.search(r"(\d+) packets transmitted", log).group(1))
+        answered = {int(number) for number in re.findall(r"icmp_seq=(\d+) ttl", log)}
+        counts.update(sent=sent, lost=len(set(range(1, sent)) - answered))  # The last may be in flight.

@@ -1,0 +1,37 @@
+"""Real libvirt domains. They have no disk, but they start, stop and make their taps."""
+
+from .shell import wait_for
+
+
+class Domain:
+    def __init__(self, vm):
+        self.vm = vm
+        self.name = "instance-" + vm.instance[:8]
+        vm.host.sh(
+            "virsh define /dev/stdin",
+            stdin=f"""
+            <domain type='qemu'>
+              <name>{self.name}</name><uuid>{vm.instance}</uuid><memory unit='MiB'>32</memory>
+              <os><type>hvm</type></os>
+              <devices>
+                <interface type='ethernet'>
+                  <mac address='{vm.mac}'/><target dev='{vm.tap}'/><model type='virtio'/><rom enabled='no'/>
+                  <driver name='qemu'/>
+                </interface>
+              </devices>
+            </domain>""",
+        )
+
+    def start(self):
+        self.vm.host.sh(f"virsh start --paused {self.name}")  # Paused, so that it costs no CPU.
+        self.vm.wait_until_wired()
+        return self
+
+    def stop(self):
+        self.vm.host.sh(f"virsh destroy {self.name}")
+        wait_for("the tap to go", lambda: not self.vm.host.succeeds(f"ip link show {self.vm.tap}"))
+        self.vm.notice_lost_device()
+        return self
+
+    def remove(self):
+        self.vm.host.sh(f"virsh destroy {self.name} || true; virsh undefine {self.name}")

@@ -1,0 +1,56 @@
+"""Use the Docker engine that runs on this machine, or install and start one."""
+
+import os
+import shutil
+import subprocess
+
+from .shell import REPO, run, say, wait_for
+
+# The lab's networks are internal, so the engine need not touch this machine's firewall.
+DOCKERD = ["dockerd", "--iptables=false", "--ip-forward=false", "--ip-masq=false", "--bridge=none"]
+
+
+def as_root(*argv):
+    return [*([] if os.geteuid() == 0 else ["sudo"]), *map(str, argv)]
+
+
+def require(command, package):
+    if shutil.which(command, path=os.environ["PATH"] + ":/usr/sbin"):
+        return
+    if not shutil.which("apt-get"):
+        raise SystemExit(f"The lab needs `{command}`. Install the package {package}, then run this again.")
+    say(f"Installing {package}")
+    run(*as_root("apt-get", "update"), check=False)  # One broken third-party source must not stop us.
+    run(
+        *as_root(
+            "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "--no-install-recommends", package
+        )
+    )
+
+
+def answers():
+    if not shutil.which("docker"):
+        return False
+    info = run("docker", "info", check=False)
+    if "permission denied" in info.stdout + info.stderr and info.returncode:
+        raise SystemExit("You may not use Docker's socket. Join the group `docker`, or run this with sudo.")
+    return info.returncode == 0
+
+
+def ensure_running():
+    if answers():
+        return
+    require("dockerd", "docker.io")
+    if answers():
+        return
+    say("Starting the Docker engine")
+    if os.path.isdir("/run/systemd/system"):
+        run(*as_root("systemctl", "start", "docker"))
+    else:
+        log = REPO / ".cache" / "dockerd.log"
+        log.parent.mkdir(exist_ok=True)
+        with log.open("w") as output:
+            subprocess.Popen(
+                as_root(*DOCKERD), stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            )
+    wait_for("the Docker engine (see .cache/dockerd.log or its journal)", answers)

@@ -1,0 +1,157 @@
+"""One lab container."""
+
+import contextlib
+import json
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import ansible
+import yaml
+
+from .shell import REPO, run, wait_for
+
+PLUGINS = "/opt/lab/ansible_collections/fleetops/neutron_ovs"
+STATE_DIR = "/var/lib/neutron-ovs-remediation"
+AGENT_UNIT = "neutron-openvswitch-agent"
+AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
+
+
+class Host:
+    def __init__(self, name, tools=None):
+        self.name = name
+        self.neutron_name = f"hv-{name}"
+        self.tools = tools or name  # The container that has the OVS tools.
+        self._has_modules = False
+
+    def sh(self, script, stdin=None, check=True, tools=False):
+        container = self.tools if tools else self.name
+        return run(
+            "docker", "exec", "-i", "-u", "root", container, "bash", "-ec", script, stdin=stdin, check=check
+        ).stdout
+
+    def succeeds(self, script):
+        return run("docker", "exec", self.name, "bash", "-ec", script, check=False).returncode == 0
+
+    def write(self, path, text, mode="644"):
+        self.sh(f"mkdir -p $(dirname {path}); cat > {path}; chmod {mode} {path}", stdin=text)
+
+    def vsctl(self, *words):
+        return self.sh(shlex.join(["ovs-vsctl", "--timeout=60", *map(str, words)]), tools=True).strip()
+
+    def flows(self, selector=""):
+        dump = self.sh(f"ovs-ofctl -O OpenFlow13 --no-stats --no-names dump-flows br-int {selector}", tools=True)
+        return {line.strip() for line in dump.splitlines()}
+
+    def flows_of(self, ofport, mac="no mac"):
+        names = re.compile(rf"(reg5={ofport:#x}|in_port={ofport}|output:{ofport}|{ofport:#x}->reg5)\b|{mac}")
+        return {flow for flow in self.flows() if names.search(flow)}
+
+    def add_flows(self, flows, protocol="OpenFlow13"):
+        self.sh(f"ovs-ofctl -O {protocol} add-flows br-int -", stdin="\n".join(flows) + "\n", tools=True)
+
+    def rows(self):
+        return set(self.vsctl("list-ports", "br-int").split())
+
+    def ofport(self, name):
+        return int(self.vsctl("get", "Interface", name, "ofport"))
+
+    def agent_pid(self):
+        return self.sh("pgrep -of 'bin/neutron-openvswitch-agen[t] '", check=False).strip()
+
+    def settle(self, seconds=2):
+        """Waits until the agent has stopped changing flows."""
+        last = [None]
+
+        def unchanged():
+            self.sh(f"sleep {seconds}")
+            last.append(self.flows())
+            return last[-1] == last[-2]
+
+        last.append(self.flows())
+        wait_for(f"the flows of {self.name} to settle", unchanged)
+
+    def install_modules(self):
+        sources = (
+            (REPO, "plugins", PLUGINS),
+            (Path(ansible.__file__).parents[1], "ansible/module_utils", "/opt/lab"),
+        )
+        for root, folder, target in sources:
+            archive = subprocess.run(
+                ["tar", "-C", root, "--exclude=__pycache__", "-c", folder], capture_output=True, check=True
+            )
+            script = f"rm -rf {target}/{folder}; mkdir -p {target}; tar -C {target} -x"
+            subprocess.run(["docker", "exec", "-i", self.name, "sh", "-c", script], input=archive.stdout, check=True)
+        self._has_modules = True
+
+    def module_command(self, name, check=False, diff=False, **arguments):
+        """A shell command that runs a module without Ansible's start-up."""
+        if not self._has_modules:
+            self.install_modules()
+        payload = {"ANSIBLE_MODULE_ARGS": {**arguments, "_ansible_check_mode": check, "_ansible_diff": diff}}
+        module = f"ansible_collections.fleetops.neutron_ovs.plugins.modules.{name}"
+        return f"PYTHONPATH=/opt/lab python3 -m {module} <<< {shlex.quote(json.dumps(payload))}"
+
+    def module(self, name, fails=False, before="", **arguments):
+        output = self.sh(f"{before}\n{self.module_command(name, **arguments)} 2>&1", check=False)
+        assert output.lstrip().startswith("{"), output
+        result = json.loads(output)
+        assert bool(result.get("failed")) == fails, result
+        return result
+
+    def audit(self, **arguments):
+        return self.module("ovs_stale_info", **{"settle_seconds": 0, **arguments})
+
+    def clean(self, **arguments):
+        return self.module("ovs_stale", **{"settle_seconds": 0, **arguments})
+
+    def restore(self, run_id, **arguments):
+        return self.module("ovs_stale_restore", run_id=run_id, **arguments)
+
+    @contextlib.contextmanager
+    def intercepting(self, tool, pattern, script):
+        """Runs `script` just before the first call of `tool` whose arguments fit the shell pattern."""
+        wrapper = f"/usr/local/bin/{tool}"
+        self.write("/tmp/intercept", script)
+        self.write(
+            wrapper,
+            f'#!/bin/bash\ncase "$*" in {pattern}) if mv /tmp/intercept /tmp/intercepted 2>/dev/null; then\n'
+            f"  MODULE=$PPID bash -e /tmp/intercepted </dev/null >/tmp/intercepted.log 2>&1 || exit 99; fi ;; esac\n"
+            f'exec /usr/bin/{tool} "$@"\n',
+            "755",
+        )
+        try:
+            yield
+            assert not self.succeeds("test -e /tmp/intercept"), f"{tool} {pattern} was never called"
+        finally:
+            self.sh(f"rm -f {wrapper} /tmp/intercept")
+
+    @contextlib.contextmanager
+    def frozen(self, daemon):
+        pid = self.sh(f"cat /run/openvswitch/{daemon}.pid").strip()
+        self.sh(f"kill -STOP {pid}")
+        try:
+            yield
+        finally:
+            self.sh(f"kill -CONT {pid}")
+
+
+def container_options():
+    """`docker run` options for a lab host, as the molecule scenarios have them."""
+    node = yaml.safe_load((REPO / "molecule/default/molecule.yml").read_text())["platforms"][0]
+    lists = {"--cap-add": "capabilities", "--security-opt": "security_opts", "--device": "devices", "--tmpfs": "tmpfs"}
+    return [f"{option}={value}" for option, key in lists.items() for value in node[key]] + [
+        "--tty",
+        "--cgroupns=private",
+    ]
+
+
+@contextlib.contextmanager
+def container(name, image, *options, command=()):
+    identity = run("docker", "create", "--name", name, *container_options(), *options, image, *command).stdout.strip()
+    try:
+        run("docker", "start", identity)
+        yield Host(name)
+    finally:
+        run("docker", "rm", "--force", "--volumes", identity)

@@ -1,0 +1,37 @@
+# One image for every lab host. Nothing starts by itself: lab-init picks a host's role.
+ARG BASE
+FROM ${BASE}
+ENV container=docker DEBIAN_FRONTEND=noninteractive
+
+RUN printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d && chmod +x /usr/sbin/policy-rc.d \
+ && echo force-unsafe-io > /etc/dpkg/dpkg.cfg.d/fast \
+ && apt-get update -qq \
+ && apt-get install -qq -y --no-install-recommends \
+    ca-certificates conntrack dbus docker.io ethtool gcc iproute2 ipset iptables iputils-arping \
+    iputils-ping libc6-dev libvirt-clients libvirt-daemon-system mariadb-server \
+    neutron-openvswitch-agent openssh-server openvswitch-switch ovn-central ovn-host procps \
+    python3-apt python3-dev python3-pymysql python3-venv qemu-system-x86 rabbitmq-server rpm sudo >/dev/null \
+ && apt-get clean
+
+# The machine's own trust store, for networks that inspect TLS.
+COPY ca-bundle.crt /etc/lab-ca-bundle.crt
+ENV SSL_CERT_FILE=/etc/lab-ca-bundle.crt PIP_CERT=/etc/lab-ca-bundle.crt
+
+COPY install_python36.py stein-constraints.txt /tmp/
+RUN python3 -m venv /tmp/rattler && /tmp/rattler/bin/pip install -q py-rattler \
+ && /tmp/rattler/bin/python /tmp/install_python36.py /opt/python3.6 \
+ && /opt/python3.6/bin/python -m venv /openstack/venvs/neutron-14 \
+ && /openstack/venvs/neutron-14/bin/pip install -q -U pip wheel 'setuptools<58' \
+ && /openstack/venvs/neutron-14/bin/pip install -q -c /tmp/stein-constraints.txt neutron pymysql \
+ && rm -rf /tmp/rattler /root/.cache
+
+RUN python3 -m venv /openstack/venvs/neutron-29 \
+ && /openstack/venvs/neutron-29/bin/pip install -q neutron==29.0.0 pymysql pyuwsgi eventlet && rm -rf /root/.cache
+
+COPY bin/lab-configure /usr/local/sbin/
+RUN lab-configure databases
+
+COPY bin/ /usr/local/sbin/
+RUN lab-configure image
+STOPSIGNAL SIGKILL
+CMD ["/usr/local/sbin/lab-init"]

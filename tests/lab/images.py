@@ -1,0 +1,54 @@
+"""Build the lab's images without a registry. Docker's layer cache makes a second build quick."""
+
+import os
+import shutil
+import ssl
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .engine import as_root, require
+from .shell import run, say
+
+NODE = "neutron-ovs-lab:node"
+SOURCE = Path(__file__).parent / "image"
+
+
+def exists(image):
+    return run("docker", "image", "inspect", image, check=False).returncode == 0
+
+
+def debian_mirror():
+    """The mirror in this machine's apt sources; without one, debootstrap uses its own default."""
+    if not shutil.which("apt-get"):
+        return []
+    sources = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian", check=False)
+    return sources.stdout.split()[:1]
+
+
+def base(suite, packages=("systemd", "systemd-sysv")):
+    image = f"neutron-ovs-lab-base:{suite}"
+    if not exists(image):
+        require("debootstrap", "debootstrap")
+        say(f"Bootstrapping Debian {suite} (about 2 minutes, once)")
+        root = tempfile.mkdtemp()
+        try:
+            os.chmod(root, 0o755)
+            include = "--include=" + ",".join(packages)
+            run(*as_root("debootstrap", "--variant=minbase", include, suite, root, *debian_mirror()))
+            with subprocess.Popen(as_root("tar", "-C", root, "-c", "."), stdout=subprocess.PIPE) as tar:
+                subprocess.run(["docker", "import", "-", image], stdin=tar.stdout, check=True)
+        finally:
+            run(*as_root("rm", "-rf", "--one-file-system", root))
+    return image
+
+
+def build_node():
+    parent = base("bookworm")
+    say("Building the lab image (about 8 minutes, once)")
+    with tempfile.TemporaryDirectory() as context:
+        shutil.copytree(SOURCE, context, dirs_exist_ok=True)
+        bundle = ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
+        shutil.copyfile(bundle, Path(context, "ca-bundle.crt"))
+        build = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={parent}"]
+        subprocess.run([*build, "-t", NODE, context], check=True)
