@@ -48,6 +48,7 @@ _MINIMUM = {
     "max_findings": 0,
     "timeout": 1,
     "sync_timeout": 1,
+    "install_timeout": 1,
     "keep_runs": 1,
     "max_bytes": 1,
 }

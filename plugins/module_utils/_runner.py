@@ -1,11 +1,12 @@
 """Runs every command: with a time-out, without a shell, and behind a container prefix if need be."""
 
+import contextlib
 import os
 import signal
 import subprocess
 import tempfile
 import threading
-from typing import IO, Callable, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple
+from typing import IO, Any, Callable, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple
 
 from ._errors import Failure
 
@@ -22,11 +23,9 @@ def _scratch() -> IO[bytes]:
     return tempfile.TemporaryFile(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
 
 
-def _kill_group(process: "subprocess.Popen[str]") -> None:
-    try:
+def _kill_group(process: "subprocess.Popen[Any]") -> None:
+    with contextlib.suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
-    except ProcessLookupError:
-        pass
 
 
 def _become(user: Optional[Tuple[int, int]]) -> Optional[Callable[[], None]]:
@@ -47,6 +46,7 @@ class Runner(NamedTuple):
     prefix: Sequence[str] = ()
     environment: Optional[Dict[str, str]] = None
     user: Optional[Tuple[int, int]] = None
+    directory: str = "/"
 
     def run(self, argv: Sequence[str], stdin: bytes = b"") -> str:
         return "".join(self.lines(argv, stdin))
@@ -62,11 +62,17 @@ class Runner(NamedTuple):
 
     def lines(self, argv: Sequence[str], stdin: bytes = b"") -> Iterator[str]:
         """Output as it arrives, so that a large dump is sorted while the switch still prints it."""
+        return self._output(argv, stdin, "utf-8")
+
+    def raw(self, argv: Sequence[str], stdin: bytes = b"") -> bytes:
+        return b"".join(self._output(argv, stdin, None))
+
+    def _output(self, argv: Sequence[str], stdin: bytes, encoding: Optional[str]) -> Iterator[Any]:
         # Input comes from a file: through a pipe, killing this module would hand the command half of it.
         with _scratch() as source, _scratch() as errors:
             source.write(stdin)
             source.seek(0)
-            process = self._start(argv, source, errors)
+            process = self._start(argv, source, errors, encoding)
             expired = threading.Event()
 
             def expire() -> None:
@@ -88,7 +94,9 @@ class Runner(NamedTuple):
                 shown = said if len(said) < 900 else f"{said[:450]} ... {said[-450:]}"
                 raise CommandFailed(argv[0], f"exited with {process.returncode}: {shown}")
 
-    def _start(self, argv: Sequence[str], source: IO[bytes], errors: IO[bytes]) -> "subprocess.Popen[str]":
+    def _start(
+        self, argv: Sequence[str], source: IO[bytes], errors: IO[bytes], encoding: Optional[str]
+    ) -> "subprocess.Popen[Any]":
         try:
             return subprocess.Popen(
                 [word.encode("utf-8", "surrogateescape") for word in (*self.prefix, *argv)],
@@ -96,9 +104,9 @@ class Runner(NamedTuple):
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 bufsize=1 << 16,
-                encoding="utf-8",
-                errors="replace",
-                cwd="/",
+                encoding=encoding,
+                errors=encoding and "replace",
+                cwd=self.directory,
                 env={**os.environ, "LC_ALL": "C", **(self.environment or {})},
                 start_new_session=True,
                 preexec_fn=_become(self.user),

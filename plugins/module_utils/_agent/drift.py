@@ -1,0 +1,53 @@
+"""Tells apart what is needed, what is on disk, and what the running process has loaded."""
+
+from typing import Any, Dict, List, Optional
+
+from .._store.agent_record import checksum
+from .fixes import FIXES, Fix, Source
+from .locate import Agent
+
+WORST_FIRST = ("lost", "missing", "unrecognised", "on_disk", "running", "not_needed")
+
+
+def on_disk(text: str) -> List[str]:
+    return [name for name, fix in FIXES.items() if fix.is_present(text)]
+
+
+def runs_this_source(agent: Agent, source: Source, record: Dict[str, Any]) -> bool:
+    if agent.process is None:
+        return False
+    if record.get("process") == agent.process.identity:
+        return record.get("process_checksum") == checksum(source.agent)
+    return agent.place.changed_at(agent.source_file) < agent.process.started_at
+
+
+def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> List[str]:
+    """The fixes that the process is known to have."""
+    if runs_this_source(agent, source, record):
+        return on_disk(source.agent)
+    return list(record["process_fixes"]) if agent.process and record.get("process") == agent.process.identity else []
+
+
+def _state(fix: Fix, source: Source, needed: Optional[bool], running: bool, applied: bool) -> str:
+    if fix.is_present(source.agent):
+        if needed or fix.is_ours(source.agent):
+            return "running" if running else "on_disk"
+        return "not_needed"
+    if needed is False:
+        return "not_needed"
+    if needed is None or not fix.fits(source.agent):
+        return "unrecognised"
+    return "lost" if applied else "missing"
+
+
+def describe(source: Source, running: List[str], record: Dict[str, Any]) -> Dict[str, Any]:
+    fixes: Dict[str, Dict[str, Any]] = {}
+    for name, fix in FIXES.items():
+        needed = fix.is_needed(source)
+        fixes[name] = {
+            "needed": bool(needed),
+            "on_disk": fix.is_present(source.agent),
+            "running": name in running,
+            "state": _state(fix, source, needed, name in running, name in record.get("applied", ())),
+        }
+    return {"fixes": fixes, "state": min((fix["state"] for fix in fixes.values()), key=WORST_FIRST.index)}

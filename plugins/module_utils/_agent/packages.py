@@ -1,0 +1,130 @@
+"""The packaging systems that an agent comes from: debs, rpms and wheels."""
+
+import abc
+import glob
+import os
+import shutil
+from typing import List, Sequence
+
+from .._errors import Failure
+from .._runner import Runner
+from .locate import Agent
+
+# systemctl ignores the restarts in a package's scripts; the rollout restarts the agent itself.
+_ENVIRONMENT = {"SYSTEMD_OFFLINE": "1", "DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+
+
+def files_in(folder: str) -> List[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(folder), "*")))
+
+
+class Packages(abc.ABC):
+    """One packaging system. `keep` and `put_back` default to fetching and installing the present version."""
+
+    def __init__(self, agent: Agent, runner: Runner) -> None:
+        self.agent = agent
+        self.runner = runner
+
+    @abc.abstractmethod
+    def installed(self) -> str: ...
+
+    @abc.abstractmethod
+    def fetch(self, version: str, folder: str) -> None: ...
+
+    @abc.abstractmethod
+    def install(self, files: Sequence[str]) -> None: ...
+
+    def keep(self, folder: str, given: Sequence[str]) -> None:
+        self.obtain(self.installed(), given, folder)
+
+    def put_back(self, folder: str) -> None:
+        self.install(files_in(folder))
+
+    def obtain(self, version: str, given: Sequence[str], folder: str) -> None:
+        for path in given:
+            shutil.copy(path, folder)
+        if not given:
+            self.fetch(version, folder)
+
+
+class Debs(Packages):
+    def _query(self, template: str, *names: str) -> str:
+        return self.runner.run(["dpkg-query", "--show", "--showformat", template, *names])
+
+    def _owner(self) -> str:
+        return self.runner.run(["dpkg-query", "--search", self.agent.source_file]).partition(":")[0]
+
+    def installed(self) -> str:
+        return self._query("${Version}", self._owner())
+
+    def fetch(self, version: str, folder: str) -> None:
+        # The packages of one source depend on each other's exact version.
+        source = self._query("${source:Package}", self._owner())
+        rows = (line.split() for line in self._query("${db:Status-Abbrev} ${source:Package} ${Package}\n").splitlines())
+        names = [f"{row[2]}={version}" for row in rows if row[0][1:] == "i" and row[1] == source]
+        self.runner._replace(directory=folder).run(["apt-get", "download", "--", *names])
+
+    def install(self, files: Sequence[str]) -> None:
+        self.runner.run(["dpkg", "--force-confold", "--install", *files])
+
+
+class Rpms(Packages):
+    def _owner(self, template: str) -> str:
+        return self.runner.run(["rpm", "--query", "--queryformat", template, "--file", self.agent.source_file])
+
+    def installed(self) -> str:
+        return self._owner("%{VERSION}-%{RELEASE}")
+
+    def fetch(self, version: str, folder: str) -> None:
+        source = self._owner("%{SOURCERPM}")
+        listing = self.runner.run(["rpm", "--query", "--all", "--queryformat", "%{SOURCERPM} %{NAME}\n"])
+        names = [f"{line.split()[1]}-{version}" for line in listing.splitlines() if line.split()[0] == source]
+        download = ["dnf", "download"] if shutil.which("dnf") else ["yumdownloader"]
+        self.runner.run([*download, "--destdir", folder, *names])
+
+    def install(self, files: Sequence[str]) -> None:
+        self.runner.run(["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *files])
+
+
+class Wheels(Packages):
+    """The way back is a copy of the installed files: a venv's wheels are often in no index."""
+
+    def _pip(self, *arguments: str) -> None:
+        self.runner.run([self.agent.python, "-m", "pip", *arguments])
+
+    def _installed_files(self) -> List[str]:
+        return [
+            p
+            for name in ("neutron", "neutron-[0-9]*-info")
+            for p in self.agent.place.glob(self.agent.site_packages, name)
+        ]
+
+    def installed(self) -> str:
+        return self.agent.version or ""
+
+    def fetch(self, version: str, folder: str) -> None:
+        self._pip("download", "--no-deps", "--only-binary=:all:", "--dest", folder, f"neutron=={version}")
+
+    def install(self, files: Sequence[str]) -> None:
+        self._pip("install", "--no-deps", "--no-index", "--force-reinstall", *files)
+
+    def keep(self, folder: str, given: Sequence[str]) -> None:
+        self.runner.run(["cp", "-a", "--", *self._installed_files(), folder])
+
+    def put_back(self, folder: str) -> None:
+        self.runner.run(["rm", "-rf", "--", *self._installed_files()])
+        self.runner.run(["cp", "-a", "--", *files_in(folder), self.agent.site_packages])
+
+
+def packaging(agent: Agent, timeout: float) -> Packages:
+    runner = Runner(timeout, environment=_ENVIRONMENT)
+    if agent.layout == "venv":
+        return Wheels(agent, runner)
+    if agent.layout == "package":
+        for system, query in ((Debs, ["dpkg-query", "--search"]), (Rpms, ["rpm", "--query", "--file"])):
+            if runner.ask([*query, agent.source_file]):
+                return system(agent, runner)
+    raise Failure(
+        f"This agent (layout {agent.layout}) was not installed on the host from a deb, an rpm or a wheel. "
+        "Put your build into its image, or unset neutron_ovs_package_version to have the source edited."
+    )

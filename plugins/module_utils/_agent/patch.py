@@ -1,0 +1,134 @@
+"""Puts fixes into the agent's source, or takes them out."""
+
+import contextlib
+import difflib
+import os
+from typing import Any, Dict, List, Sequence
+
+from .._errors import Failure
+from .._runner import CommandFailed
+from .._store.agent_record import AgentRecord, checksum
+from . import drift
+from .fixes import FIXES, Source
+from .locate import Agent
+
+_COMPILE = "import sys; compile(getattr(sys.stdin, 'buffer', sys.stdin).read(), 'ovs_neutron_agent.py', 'exec')"
+_UNCHECKED_HASH = b"\x01\0\0\0"
+
+
+def _wanted(source: Source, names: Sequence[str]) -> List[str]:
+    wanted = []
+    for name, fix in FIXES.items():
+        needed, present = fix.is_needed(source), fix.is_present(source.agent)
+        if name in names:
+            # Naming a fix for code that cannot have the fault is no error: fleets mix releases.
+            chosen = needed is not False or fix.is_ours(source.agent) or fix.fits(source.agent)
+        else:
+            chosen = "auto" in names and (bool(needed) or (needed is None and not present))
+        if chosen:
+            wanted.append(name)
+    return wanted
+
+
+class Patch:
+    """Plans on construction; `apply` carries the plan out."""
+
+    def __init__(self, agent: Agent, state_dir: str, present: bool, names: Sequence[str]) -> None:
+        self.agent = agent
+        self.source = agent.source()
+        self._store = AgentRecord(state_dir)
+        self._record = self._store.read()
+        self.running = drift.loaded(agent, self.source, self._record)
+        self.text = self.source.agent
+        applied = set(self._record.get("applied", ()))
+        if present:
+            wanted = _wanted(self.source, names)
+            for fix in (FIXES[name] for name in wanted):
+                self.text = self.text if fix.is_present(self.text) else fix.apply(self.text)
+            self.pending = [name for name in wanted if name not in self.running]
+            self._applied = applied.union(name for name in wanted if FIXES[name].is_ours(self.text))
+        else:
+            unwanted = [name for name in FIXES if name in names or "auto" in names]
+            ours = [name for name in unwanted if FIXES[name].is_ours(self.text)]
+            for name in ours:
+                self.text = FIXES[name].remove(self.text)
+            gone = [name for name in unwanted if not FIXES[name].is_present(self.text)]
+            self.pending = [name for name in gone if name in self.running or (name in ours and self._unknown_code())]
+            self._applied = applied.difference(unwanted)
+        if self.changes and not agent.place.is_writable(agent.source_file):
+            raise Failure(
+                f"{agent.source_file} is on a read-only file system or image, so it was left untouched. "
+                "Build the fix into the image; --check --diff on a writable copy shows the edit."
+            )
+
+    def _unknown_code(self) -> bool:
+        """The process predates the file, and no record says what it loaded."""
+        process = self.agent.process
+        return (
+            process is not None
+            and self._record.get("process") != process.identity
+            and not drift.runs_this_source(self.agent, self.source, self._record)
+        )
+
+    @property
+    def changes(self) -> bool:
+        return self.text != self.source.agent
+
+    def diff(self) -> Dict[str, str]:
+        path = self.agent.source_file
+        lines = difflib.unified_diff(self.source.agent.splitlines(True), self.text.splitlines(True), path, path)
+        return {"prepared": "".join(lines)}
+
+    def check(self) -> None:
+        agent, content = self.agent, self.text.encode("latin-1")
+        try:
+            if agent.process:
+                agent.place.runner(agent.process.user).run([agent.python, "-B", "-c", _COMPILE], content)
+            elif not agent.place.container and os.access(agent.python, os.X_OK):
+                agent.place.runner().run([agent.python, "-B", "-c", _COMPILE], content)
+            else:
+                compile(content, agent.source_file, "exec")
+        except (CommandFailed, SyntaxError) as error:
+            raise Failure(
+                f"The edited source does not compile ({error}), so {agent.source_file} was left untouched. "
+                "Check that the file is whole, or reinstall it."
+            ) from error
+
+    def apply(self) -> Dict[str, Any]:
+        if not self.changes and self._applied == set(self._record.get("applied", ())):
+            return {}
+        try:
+            # The record goes first: whenever this is killed, the next run knows what the process still lacks.
+            self._store.write(self._new_record())
+            if not self.changes:
+                return {}
+            backup = self._store.keep_original(self.source.agent)
+            self.agent.place.replace(self.agent.source_file, self.text.encode("latin-1"))
+        except (OSError, CommandFailed) as error:
+            with contextlib.suppress(OSError):
+                self._store.write(self._record)
+            raise Failure(
+                f"{self.agent.source_file} was left as it is: {error}. Check the free space and the mounts, then run again."
+            ) from error
+        self._drop_stale_bytecode()
+        return {"backup_file": backup}
+
+    def _new_record(self) -> Dict[str, Any]:
+        record: Dict[str, Any] = {**self._record, "applied": sorted(self._applied)}
+        process = self.agent.process
+        if process and record.get("process") != process.identity:
+            known = drift.runs_this_source(self.agent, self.source, self._record)
+            removed = [name for name in self.pending if not FIXES[name].is_present(self.text)]
+            record.update(
+                process=process.identity,
+                process_checksum=checksum(self.source.agent) if known else None,
+                process_fixes=sorted({*self.running, *removed}),
+            )
+        return record
+
+    def _drop_stale_bytecode(self) -> None:
+        """Python notices a changed source by itself, unless its cache was built not to look."""
+        place = self.agent.place
+        for path in place.glob(os.path.dirname(self.agent.source_file), "__pycache__/ovs_neutron_agent.*.pyc"):
+            if place.read(path)[4:8] == _UNCHECKED_HASH:
+                place.delete(path)

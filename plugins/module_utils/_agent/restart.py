@@ -1,0 +1,87 @@
+"""Restarts the agent, and waits until it has really taken over."""
+
+import time
+from typing import Any, Callable, Dict, List, Optional
+
+from .._errors import Failure
+from .._observe.switch import Switch
+from .._runner import CommandFailed, Runner
+from . import sync
+from .locate import Agent, find_process
+from .process import Process
+
+POLL_SECONDS = 0.5
+STEADY_SECONDS = 3
+CONTAINER_STOP_SECONDS = 30
+
+
+def restart_command(agent: Agent) -> List[str]:
+    if agent.service:
+        return ["systemctl", "restart", "--", agent.service]
+    container = agent.place.container
+    if container:
+        return [container.engine, "restart", "-t", str(CONTAINER_STOP_SECONDS), container.name]
+    raise Failure("No systemd unit or container is known to run this agent, so it cannot be restarted. Set service.")
+
+
+class Restart:
+    def __init__(self, agent: Agent, switch: Switch, options: Dict[str, Any]) -> None:
+        self._agent = agent
+        self._switch = switch
+        self._options = options
+        self._process: Optional[Process] = None
+
+    def run(self) -> Dict[str, Any]:
+        timeout, sync_timeout = self._options["timeout"], self._options["sync_timeout"]
+        before = self._switch.look()
+        expected = self._options["wiring"] or sync.wiring(before)
+        started = time.monotonic()
+        self._issue(sync_timeout)
+        self._wait(timeout, self._has_started, lambda: "did not start")
+        self._wait(sync_timeout, lambda: self._has_synced(before.flows.canary), lambda: "did not finish its first sync")
+        seconds = time.monotonic() - started
+        time.sleep(STEADY_SECONDS)
+        lost: List[str] = []
+
+        def all_wired() -> bool:
+            lost[:] = sync.losses(expected, sync.wiring(self._switch.look()))
+            return not lost
+
+        # A port whose details failed to load is wired in the agent's next round.
+        self._wait(
+            timeout, all_wired, lambda: f"did not give {len(lost)} ports back what they had: {', '.join(lost[:10])}"
+        )
+        return {"sync_seconds": round(seconds, 1), "ports_checked": len(expected)}
+
+    def _issue(self, timeout: float) -> None:
+        runner = Runner(timeout)
+        try:
+            if self._agent.service:  # After a crash loop, systemd refuses to start the unit.
+                runner.ask(["systemctl", "reset-failed", "--", self._agent.service])
+            runner.run(restart_command(self._agent))
+        except CommandFailed as error:
+            raise Failure(f"The agent did not restart: {error}. See its log.", changed=True) from error
+
+    def _has_started(self) -> bool:
+        process, old = find_process(self._options), self._agent.process
+        if process and not (old and old.identity == process.identity):
+            self._process = process
+        return self._process is not None
+
+    def _has_synced(self, old_cookie: Optional[int]) -> bool:
+        if old_cookie is None and self._process:
+            return sync.has_synced(self._switch, self._process)
+        return sync.has_replaced(self._switch, old_cookie)
+
+    def _wait(self, seconds: float, done: Callable[[], bool], complaint: Callable[[], str]) -> None:
+        deadline = time.monotonic() + seconds
+        while True:
+            finished = done()
+            current = find_process(self._options) if self._process else None
+            if self._process and (current is None or current.identity != self._process.identity):
+                raise Failure("The agent exited after its restart. See its log.", changed=True)
+            if finished:
+                return
+            if time.monotonic() > deadline:
+                raise Failure(f"After {seconds} s, the restarted agent {complaint()}. See its log.", changed=True)
+            time.sleep(POLL_SECONDS)

@@ -1,0 +1,81 @@
+"""What would make a restart of the agent dangerous."""
+
+import re
+import socket
+from typing import Dict, List, Optional, Set, Tuple
+
+from .._runner import Runner
+from . import config, systemd
+from .locate import Agent
+from .process import Process
+
+CLEANUP = "ovs-cleanup"
+PROBE_SECONDS = 5
+_ESTABLISHED = "01"
+_AMQP_GREETING = b"AMQP\0\0\x09\x01"
+
+
+def _connected_ports(agent: Agent, process: Process) -> Set[int]:
+    runner = agent.place.runner(process.user if agent.place.container else None)
+    inodes = set(re.findall(r"socket:\[(\d+)\]", runner.ask(["ls", "-l", f"/proc/{process.pid}/fd/"]) or ""))
+    tables = "".join(agent.place.text(f"/proc/{process.pid}/net/{name}") for name in ("tcp", "tcp6"))
+    sockets = [line.split() for line in tables.splitlines()]
+    return {
+        int(fields[2].rpartition(":")[2], 16)
+        for fields in sockets
+        if fields[3] == _ESTABLISHED and (fields[9] in inodes if inodes else fields[7] == str(process.user[0]))
+    }
+
+
+def _answers(broker: Tuple[str, int]) -> bool:
+    """A connection outlives a cut link by minutes, so ask afresh. A TLS listener answers by hanging up."""
+    try:
+        with socket.create_connection(broker, PROBE_SECONDS) as connection:
+            connection.sendall(_AMQP_GREETING)
+            connection.recv(1)
+    except ConnectionResetError:
+        return True
+    except (OSError, UnicodeError):
+        return False
+    return True
+
+
+def _rabbitmq(agent: Agent, process: Process, settings: config.Settings) -> Optional[str]:
+    brokers = config.brokers(settings)
+    ports = {port for _host, port in brokers} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
+    if not ports & _connected_ports(agent, process):
+        return "The agent has no connection to RabbitMQ, and a restart without one cuts provider traffic."
+    if brokers and not any(map(_answers, brokers)):
+        return "RabbitMQ does not answer this host, and a restart without it cuts provider traffic."
+    return None
+
+
+def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
+    own = systemd.properties(runner, service, "ExecStartPre", "ExecStopPost", "ConsistsOf", "RequiredBy", "BoundBy")
+    if not own:
+        return None
+    pulled_in = runner.run(["systemctl", "list-dependencies", "--plain", "--all", "--full", "--", service]).split()
+    restarted_too = " ".join(own.get(name, "") for name in ("ConsistsOf", "RequiredBy", "BoundBy")).split()
+    culprits = [service] if CLEANUP in own.get("ExecStartPre", "") + own.get("ExecStopPost", "") else []
+    for unit in sorted({unit for unit in pulled_in + restarted_too if CLEANUP in unit}):
+        state = systemd.properties(runner, unit, "LoadState", "ActiveState")
+        if state["LoadState"] == "loaded" and unit in (
+            restarted_too if state["ActiveState"] == "active" else pulled_in
+        ):
+            culprits.append(unit)
+    return f"A restart would run neutron-ovs-cleanup ({culprits[0]}), which unplugs every VM." if culprits else None
+
+
+def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) -> List[Dict[str, str]]:
+    found: Dict[str, Optional[str]] = {}
+    if agent.process is None:
+        found["unhealthy"] = "The agent is not running."
+    else:
+        if not synced:
+            found["unhealthy"] = "The agent has not finished its first sync, or its bridge cannot be read."
+        found["rabbitmq"] = _rabbitmq(agent, agent.process, settings)
+    if config.is_on(settings, "agent", "drop_flows_on_start"):
+        found["drop_flows_on_start"] = "drop_flows_on_start is set, so a restart cuts every VM off until the sync ends."
+    if agent.service:
+        found["ovs_cleanup"] = _ovs_cleanup(Runner(agent.place.timeout), agent.service)
+    return [{"code": code, "reason": reason} for code, reason in found.items() if reason]

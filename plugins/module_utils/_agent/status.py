@@ -1,0 +1,74 @@
+"""The answer of neutron_agent_info."""
+
+import socket
+from typing import Any, Dict
+
+from .._errors import Failure
+from .._observe.switch import Switch, find_switch
+from .._store.agent_record import AgentRecord
+from .._store.journal import Journal
+from . import config, drift, sync
+from .locate import Agent, locate
+from .risks import find_risks
+
+ROUTER_PORTS = ("qr-", "qg-", "sg-", "ha-")
+
+
+def _where(agent: Agent) -> Dict[str, Any]:
+    container = agent.place.container
+    return {
+        "running": agent.process is not None,
+        "pid": agent.process and agent.process.pid,
+        "layout": agent.layout,
+        "release": agent.version if agent.site_packages else None,
+        "python": agent.python or None,
+        "site_packages": agent.site_packages or None,
+        "service": agent.service or None,
+        "container": container and container.name,
+    }
+
+
+def _fixes(agent: Agent, state_dir: str) -> Dict[str, Any]:
+    if not agent.site_packages:
+        return {"state": "unknown", "fixes": {}, "source_changed": False}
+    source, record = agent.source(), AgentRecord(state_dir).read()
+    changed = agent.process is not None and not drift.runs_this_source(agent, source, record)
+    return {**drift.describe(source, drift.loaded(agent, source, record), record), "source_changed": changed}
+
+
+def _bridge(agent: Agent, switch: Switch, preflight: bool) -> Dict[str, Any]:
+    answer: Dict[str, Any] = {"synced": agent.process is not None and sync.has_synced(switch, agent.process)}
+    if preflight:
+        snapshot = switch.look()
+        dead = snapshot.flows.lines_by_reg5.keys() - snapshot.live_ofports
+        answer["wiring"] = sync.wiring(snapshot)
+        answer["has_routers"] = any(row.name.startswith(ROUTER_PORTS) for row in snapshot.rows)
+        if dead and answer["synced"]:  # The start-up sweep takes these flows, so this process leaked them.
+            answer["remembers_leaks"] = True
+    return answer
+
+
+def describe(options: Dict[str, Any]) -> Dict[str, Any]:
+    agent = locate(options)
+    if agent is None:
+        return {"found": False, "running": False, "state": "no_agent", "fixes": {}}
+    settings = config.read_settings(agent)
+    answer = {
+        "found": True,
+        **_where(agent),
+        **_fixes(agent, options["state_dir"]),
+        "neutron_host": settings.get(("default", "host")) or socket.gethostname(),
+        "firewall_driver": settings.get(("securitygroup", "firewall_driver")),
+        "remembers_leaks": bool(
+            agent.process and Journal(options["state_dir"]).last_written() > agent.process.started_at
+        ),
+        "synced": None,
+    }
+    try:
+        switch = find_switch(options, options["bridge"])
+        answer.update(_bridge(agent, switch, options["preflight"]) if switch else {})
+    except Failure as error:
+        answer["sync_error"] = str(error)
+    if options["preflight"]:
+        answer["risks"] = find_risks(agent, settings, answer["synced"])
+    return answer

@@ -1,0 +1,21 @@
+"""What systemd says about units."""
+
+import os
+from typing import Dict, Iterable
+
+from .._runner import Runner
+
+
+def properties(runner: Runner, unit: str, *names: str) -> Dict[str, str]:
+    """Empty on a host without systemd."""
+    if not os.path.isdir("/run/systemd/system"):
+        return {}
+    shown = runner.run(["systemctl", "show", "--property=" + ",".join(names), "--", unit])
+    found: Dict[str, str] = {}
+    for name, _equals, value in (line.partition("=") for line in shown.splitlines()):
+        found[name] = f"{found[name]} {value}" if name in found else value
+    return found
+
+
+def first_loaded(runner: Runner, units: Iterable[str]) -> str:
+    return next((unit for unit in units if properties(runner, unit, "LoadState").get("LoadState") == "loaded"), "")

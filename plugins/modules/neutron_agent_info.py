@@ -1,0 +1,100 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: neutron_agent_info
+short_description: Find Neutron's Open vSwitch agent and say which fixes it needs and has
+version_added: 1.0.0
+description:
+  - Finds the agent from its running process, in packages, a venv or a container.
+  - Judges each fix from the agent's source, both on disk and as the running process has loaded it.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  preflight:
+    description: Also look for what would make a restart dangerous. This reads every flow and contacts RabbitMQ.
+    type: bool
+    default: false
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._options
+  - fleetops.neutron_ovs._options.agent
+  - fleetops.neutron_ovs._options.switch
+  - fleetops.neutron_ovs._options.bridge
+  - fleetops.neutron_ovs._options.reads
+"""
+
+EXAMPLES = r"""
+- name: Ask about the agent
+  fleetops.neutron_ovs.neutron_agent_info:
+  become: true
+  register: agent
+  failed_when: agent.state == 'lost'
+"""
+
+RETURN = r"""
+found: {description: The host has an agent. It may be stopped., returned: success, type: bool}
+running: {description: The agent has a process., returned: success, type: bool}
+state:
+  description:
+    - The worst state in RV(fixes). V(no_agent) without an agent, and V(unknown) if its source cannot be found.
+  returned: success
+  type: str
+fixes:
+  description:
+    - For each fix, the booleans C(needed), C(on_disk) and C(running), and its C(state).
+    - The state is V(not_needed), V(missing), V(on_disk) (but not running), V(running), V(lost) (applied once,
+      and gone with an upgrade or a recreated container) or V(unrecognised).
+  returned: success
+  type: dict
+layout: {description: "V(package), V(venv), V(container) or V(source).", returned: with an agent, type: str}
+release: {description: The installed version of Neutron., returned: with an agent, type: str, sample: 14.0.0}
+pid: {description: The process as its container or host numbers it., returned: with an agent, type: int}
+python: {description: The agent's interpreter., returned: with an agent, type: str}
+site_packages: {description: The folder that holds the agent's package., returned: with an agent, type: str}
+service: {description: The systemd unit that restarts it., returned: with an agent, type: str}
+container: {description: Its container., returned: with an agent, type: str}
+neutron_host: {description: Neutron's name for this host., returned: with an agent, type: str}
+firewall_driver: {description: The setting of that name., returned: with an agent, type: str}
+source_changed: {description: The source has changed since the process started., returned: with an agent, type: bool}
+remembers_leaks:
+  description: Ports leaked or were cleaned up since the process started, so it may still hold them in memory.
+  returned: with an agent
+  type: bool
+synced:
+  description: The agent has finished its first sync. Null where the bridge cannot be read.
+  returned: with an agent
+  type: bool
+sync_error: {description: Why the bridge cannot be read., returned: when it cannot, type: str}
+risks:
+  description:
+    - The C(code) and C(reason) of each danger in a restart.
+    - The codes are V(unhealthy), V(rabbitmq), V(drop_flows_on_start) and V(ovs_cleanup).
+  returned: with an agent and O(preflight)
+  type: list
+  elements: dict
+has_routers: {description: The bridge has a router's port., returned: with O(preflight) and a bridge, type: bool}
+wiring:
+  description: What each live port has now, for M(fleetops.neutron_ovs.neutron_agent_restart).
+  returned: with O(preflight) and a bridge
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import _entry
+from ..module_utils._agent.status import describe
+
+OPTIONS = {
+    **_entry.AGENT_OPTIONS,
+    **_entry.SWITCH_OPTIONS,
+    **_entry.BRIDGE_OPTION,
+    "preflight": {"type": "bool", "default": False},
+}
+
+
+def main() -> None:
+    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), lambda module: describe(module.params))
+
+
+if __name__ == "__main__":
+    main()

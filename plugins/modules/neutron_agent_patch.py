@@ -1,0 +1,102 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: neutron_agent_patch
+short_description: Put fixes into the source of Neutron's Open vSwitch agent, or take them out
+version_added: 1.0.0
+description:
+  - Inserts a few marked lines into C(ovs_neutron_agent.py). Source that is not recognised is refused, untouched.
+  - Keeps the original in O(state_dir), compiles the result with the agent's own interpreter, and replaces the file
+    atomically with its owner, mode and SELinux label.
+  - Taking a fix out deletes those lines, so a newer release is never overwritten by a backup.
+  - Restarts nothing. The role C(agent_patch) does that.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  state:
+    description: Whether the fixes should be in the source. A fix that came with the package is never taken out.
+    type: str
+    choices: [present, absent]
+    default: present
+  fixes:
+    description:
+      - V(auto) puts in what the code needs, or takes out all that this module put in.
+      - Naming V(lp1992109) applies it also to Neutron 17 to 21, where it closes no known leak.
+    type: list
+    elements: str
+    choices: [auto, lp1992109, lost_removal]
+    default: [auto]
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._options
+  - fleetops.neutron_ovs._options.agent
+  - fleetops.neutron_ovs._options.changes
+"""
+
+EXAMPLES = r"""
+- name: Put in the fixes that this agent needs
+  fleetops.neutron_ovs.neutron_agent_patch:
+  become: true
+  register: edit
+
+- name: Restart it only if it runs other code
+  fleetops.neutron_ovs.neutron_agent_restart:
+  become: true
+  when: edit.restart_needed
+"""
+
+RETURN = r"""
+restart_needed:
+  description: The running agent differs from O(state). True also after an earlier run that was cut short.
+  returned: success
+  type: bool
+pending_fixes:
+  description: The fixes that a restart would bring in or take out.
+  returned: success
+  type: list
+  elements: str
+source_file: {description: The agent's file., returned: success, type: str}
+backup_file: {description: A copy of the file before this edit., returned: when the file was replaced, type: str}
+"""
+
+import contextlib
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import _entry
+from ..module_utils._agent.fixes import FIXES
+from ..module_utils._agent.locate import require_agent
+from ..module_utils._agent.patch import Patch
+from ..module_utils._store.files import locked
+
+OPTIONS = {
+    **_entry.AGENT_OPTIONS,
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "fixes": {"type": "list", "elements": "str", "choices": ["auto", *FIXES], "default": ["auto"]},
+}
+
+
+def edit(module: AnsibleModule) -> _entry.Result:
+    options = module.params
+    with contextlib.ExitStack() as stack:
+        if not module.check_mode:
+            stack.enter_context(locked(options["state_dir"], options["timeout"]))
+        patch = Patch(require_agent(options), options["state_dir"], options["state"] == "present", options["fixes"])
+        if patch.changes:
+            patch.check()
+        return {
+            "changed": patch.changes,
+            "restart_needed": bool(patch.pending),
+            "pending_fixes": patch.pending,
+            "source_file": patch.agent.source_file,
+            **({"diff": patch.diff()} if module._diff and patch.changes else {}),
+            **({} if module.check_mode else patch.apply()),
+        }
+
+
+def main() -> None:
+    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), edit)
+
+
+if __name__ == "__main__":
+    main()

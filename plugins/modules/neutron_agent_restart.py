@@ -1,0 +1,83 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: neutron_agent_restart
+short_description: Restart Neutron's Open vSwitch agent and wait until it has taken over
+version_added: 1.0.0
+description:
+  - Restarts the agent's unit or container, and never Open vSwitch.
+  - Waits until the canary flow has a new cookie and the old one has left tables 0, 60 and 71.
+  - Fails if the agent exits, or if a live port does not get back its VLAN, its flows or its firewall.
+  - Makes no preflight. The role C(agent_patch) does, with M(fleetops.neutron_ovs.neutron_agent_info).
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  sync_timeout:
+    description: Seconds that the first sync may take.
+    type: int
+    default: 900
+  wiring:
+    description:
+      - What the ports must have afterwards, from M(fleetops.neutron_ovs.neutron_agent_info).
+      - By default what they have just before the restart.
+    type: dict
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._options
+  - fleetops.neutron_ovs._options.agent
+  - fleetops.neutron_ovs._options.switch
+  - fleetops.neutron_ovs._options.bridge
+attributes:
+  check_mode: {description: Can run in check mode., support: full}
+  diff_mode: {description: Shows what changes in diff mode., support: none}
+"""
+
+EXAMPLES = r"""
+- name: Restart the agent of a busy network node
+  fleetops.neutron_ovs.neutron_agent_restart:
+    sync_timeout: 3600
+  become: true
+"""
+
+RETURN = r"""
+command: {description: What restarts the agent., returned: success, type: list, elements: str}
+sync_seconds: {description: From the restart to the end of the first sync., returned: outside check mode, type: float}
+ports_checked: {description: How many live ports were compared., returned: outside check mode, type: int}
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import _entry
+from ..module_utils._agent.locate import require_agent
+from ..module_utils._agent.restart import Restart, restart_command
+from ..module_utils._errors import Failure
+from ..module_utils._observe.switch import find_switch
+from ..module_utils._store.files import locked
+
+OPTIONS = {
+    **_entry.AGENT_OPTIONS,
+    **_entry.SWITCH_OPTIONS,
+    **_entry.BRIDGE_OPTION,
+    "sync_timeout": {"type": "int", "default": 900},
+    "wiring": {"type": "dict"},
+}
+
+
+def restart(module: AnsibleModule) -> _entry.Result:
+    options = module.params
+    agent, switch = require_agent(options), find_switch(options, options["bridge"])
+    answer = {"changed": True, "command": restart_command(agent)}
+    if switch is None:
+        raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
+    if module.check_mode:
+        return answer
+    with locked(options["state_dir"], options["timeout"]):
+        return {**answer, **Restart(agent, switch, options).run()}
+
+
+def main() -> None:
+    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restart)
+
+
+if __name__ == "__main__":
+    main()
