@@ -1,2 +1,26 @@
 ---
 requires_ansible: ">=2.15.0"
+# For module_defaults. Each group's modules share the options that the comment names.
+action_groups:
+  host:  # state_dir, timeout
+    - neutron_agent_info
+    - neutron_agent_package
+    - neutron_agent_patch
+    - neutron_agent_restart
+    - ovs_row_sightings
+    - ovs_stale
+    - ovs_stale_info
+    - ovs_stale_restore
+  switch:  # bridge, ovs_command_prefix, ovs_run_dir
+    - neutron_agent_info
+    - neutron_agent_restart
+    - ovs_stale
+    - ovs_stale_info
+  survey:  # only, spare, max_findings, settle_seconds, min_row_age, libvirt_uri, libvirt_command_prefix
+    - ovs_stale
+    - ovs_stale_info
+  agent:  # site_packages, service, container
+    - neutron_agent_info
+    - neutron_agent_package
+    - neutron_agent_patch
+    - neutron_agent_restart

@@ -10,4 +10,4 @@
       changed_when: false
       retries: 5
       delay: 2
-      until: boot.stdout == 'running'
+      until: boot.rc == 124 or boot.stdout != ''

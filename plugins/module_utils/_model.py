@@ -75,6 +75,7 @@ class Snapshot(NamedTuple):
     has_bundles: bool = True
     switch_id: str = ""
     taken_at: float = 0.0
+    hostname: str = ""  # As Open vSwitch knows it; OVN binds ports to this name.
 
     @property
     def backend(self) -> str:

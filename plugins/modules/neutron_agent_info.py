@@ -64,6 +64,7 @@ synced:
   description: The agent has finished its first sync. Null where the bridge cannot be read.
   returned: with an agent
   type: bool
+observed_at: {description: The host's clock in seconds since 1970., returned: with an agent, type: float}
 sync_error: {description: Why the bridge cannot be read., returned: when it cannot, type: str}
 risks:
   description:

@@ -50,6 +50,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+deployed: {description: The packages were already as O(state) asks., returned: success, type: bool}
 previous_version: {description: What was installed before this task., returned: success, type: str}
 restart_needed:
   description: The running agent is not the installed one. True also after an earlier run that was cut short.
@@ -84,6 +85,7 @@ def deploy(module: AnsibleModule) -> _entry.Result:
         deployment = Deployment(require_agent(options), options)
         answer = {
             "changed": deployment.changes,
+            "deployed": not deployment.changes,
             "previous_version": deployment.installed,
             "restart_needed": deployment.changes or deployment.awaits_restart(),
         }

@@ -46,6 +46,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+deployed: {description: The file was already as O(state) asks., returned: success, type: bool}
 restart_needed:
   description: The running agent differs from O(state). True also after an earlier run that was cut short.
   returned: success
@@ -82,10 +83,11 @@ def edit(module: AnsibleModule) -> _entry.Result:
         if not module.check_mode:
             stack.enter_context(locked(options["state_dir"], options["timeout"]))
         patch = Patch(require_agent(options), options["state_dir"], options["state"] == "present", options["fixes"])
-        if patch.changes:
+        if patch.changes and options["state"] == "present":
             patch.check()
         return {
             "changed": patch.changes,
+            "deployed": not patch.changes,
             "restart_needed": bool(patch.pending),
             "pending_fixes": patch.pending,
             "source_file": patch.agent.source_file,

@@ -33,7 +33,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 status:
-  description: V(clean), V(findings), or V(not_applicable) where the host has no Open vSwitch socket and no such process.
+  description: V(clean), V(findings), or V(not_applicable) where Open vSwitch has no socket and no process.
   returned: success
   type: str
 summary:
@@ -48,7 +48,8 @@ findings:
   contains:
     id: {description: Stays the same from run to run., type: str, sample: "flows:7:fa163e5df378"}
     kind:
-      description: V(flows), V(row), V(misdirected), V(miswired), V(unknown_flows), V(hybrid_plug), V(trunk_port) or V(qos).
+      description:
+        - V(flows), V(row), V(misdirected), V(miswired), V(unknown_flows), V(hybrid_plug), V(trunk_port) or V(qos).
       type: str
     verdict: {description: V(stale) or V(held)., type: str}
     needs_action: {description: False where nothing is wrong or waiting is enough., type: bool}
@@ -61,6 +62,7 @@ findings:
     instance_id: {description: The VM., type: str}
     project_id: {description: The port's project according to Neutron., type: str}
     present_host: {description: The host to which Neutron binds the port now., type: str}
+    bound_elsewhere: {description: Neutron binds the port to another host and does not expect it here., type: bool}
     tag: {description: The row's local VLAN., type: int}
     first_seen: {description: When the row was first seen orphaned., type: str}
     flow_count: {description: How many flows., type: int}
@@ -103,6 +105,10 @@ live_ports_omitted:
   description: How many live ports that list leaves out.
   returned: where Open vSwitch is present
   type: int
+hostname:
+  description: The host's name in Open vSwitch, or an empty string.
+  returned: where Open vSwitch is present
+  type: str
 observed_at:
   description: The host's clock at the last look, in seconds since 1970.
   returned: where Open vSwitch is present

@@ -166,8 +166,8 @@ class Vm:
 
     def reaches(self, other, seconds=3):
         address = getattr(other, "ip", other)
-        return self.host.succeeds(f"ip netns exec {self.namespace} ping -q -c1 -i0.2 -w{seconds} {address} || "
-                                  f"{{ sleep 0.5; ip netns exec {self.namespace} ping -q -c1 -W1 {address}; }}")  # fmt: skip
+        ping = f"ip netns exec {self.namespace} ping -q -c1"
+        return self.host.succeeds(f"{ping} -i0.2 -w{seconds} {address} || {{ sleep 0.5; {ping} -W1 {address}; }}")
 
     def wait_to_reach(self, other):
         wait_for(f"{self.ip} to reach {getattr(other, 'ip', other)}", lambda: self.reaches(other, 1), timeout=30)

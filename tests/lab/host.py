@@ -19,10 +19,11 @@ AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py
 
 
 class Host:
-    def __init__(self, name, tools=None):
+    def __init__(self, name, tools=None, **variables):
         self.name = name
         self.neutron_name = f"hv-{name}"
         self.tools = tools or name  # The container that has the OVS tools.
+        self.variables = variables  # For the inventory.
         self._has_modules = False
 
     def sh(self, script, stdin=None, check=True, tools=False):

@@ -57,8 +57,8 @@ class Cleanup:
             except bundle.PortCameBack as refusal:
                 if attempt == MAX_ATTEMPTS:
                     raise Failure(
-                        f"The switch refused the delete {MAX_ATTEMPTS} times, as it does when a port comes back. Nothing "
-                        "was removed. Run again; if it persists, look for flows of other tools at table 71, priority 65."
+                        f"The switch refused the delete {MAX_ATTEMPTS} times, as it does when a port comes back. "
+                        "Nothing was removed. Run again; if it persists, look for other tools' flows in table 71."
                     ) from refusal
                 survey = self.survey = self._surveyor.look_again(survey)
         self._rewire(self._to_rewire(survey))

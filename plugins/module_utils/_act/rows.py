@@ -16,8 +16,14 @@ MAX_CONFLICTS = 10
 
 # Columns that people and os-vif write. ovs-vswitchd fills in the others.
 _SETTINGS = {
-    "Interface": ["name", "type", "options", "other_config", "external_ids", "ofport_request", "mac", "mtu_request", "bfd", "lldp", "cfm_mpid", "ingress_policing_rate", "ingress_policing_burst", "ingress_policing_kpkts_rate", "ingress_policing_kpkts_burst"],
-    "Port": ["name", "tag", "trunks", "cvlans", "vlan_mode", "qos", "mac", "protected", "other_config", "external_ids", "lacp", "bond_mode", "bond_updelay", "bond_downdelay", "bond_fake_iface", "fake_bridge"],
+    "Interface": (
+        "name type options other_config external_ids ofport_request mac mtu_request bfd lldp cfm_mpid "
+        "ingress_policing_rate ingress_policing_burst ingress_policing_kpkts_rate ingress_policing_kpkts_burst"
+    ),
+    "Port": (
+        "name tag trunks cvlans vlan_mode qos mac protected other_config external_ids "
+        "lacp bond_mode bond_updelay bond_downdelay bond_fake_iface fake_bridge"
+    ),
 }
 _UNSET: List[Any] = [["set", []], ["map", []], 0, ""]
 
@@ -41,7 +47,7 @@ def _change_ports(bridge: str, verb: str, ports: List[Any]) -> Operation:
 
 
 def _settings(table: str, record: ovsdb.Record) -> ovsdb.Record:
-    return {name: record[name] for name in _SETTINGS[table] if record.get(name, "") not in _UNSET}
+    return {name: record[name] for name in _SETTINGS[table].split() if record.get(name, "") not in _UNSET}
 
 
 def _failed_at(results: List[Any]) -> Optional[int]:

@@ -2,6 +2,7 @@
 
 from typing import Any, Dict, List, Optional
 
+from .._runner import CommandFailed
 from .._store.agent_record import checksum
 from .fixes import FIXES, Fix, Source
 from .locate import Agent
@@ -18,7 +19,10 @@ def runs_this_source(agent: Agent, source: Source, record: Dict[str, Any]) -> bo
         return False
     if record.get("process") == agent.process.identity:
         return record.get("process_checksum") == checksum(source.agent)
-    return agent.place.changed_at(agent.source_file) < agent.process.started_at
+    try:
+        return agent.place.changed_at(agent.source_file) < agent.process.started_at
+    except CommandFailed:
+        return False  # Its container has just stopped.
 
 
 def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> List[str]:

@@ -108,7 +108,7 @@ class Patch:
             with contextlib.suppress(OSError):
                 self._store.write(self._record)
             raise Failure(
-                f"{self.agent.source_file} was left as it is: {error}. Check the free space and the mounts, then run again."
+                f"{self.agent.source_file} was left as it is: {error}. Check the free space and the mounts."
             ) from error
         self._drop_stale_bytecode()
         return {"backup_file": backup}

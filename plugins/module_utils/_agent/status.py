@@ -1,6 +1,7 @@
 """The answer of neutron_agent_info."""
 
 import socket
+import time
 from typing import Any, Dict
 
 from .._errors import Failure
@@ -63,6 +64,7 @@ def describe(options: Dict[str, Any]) -> Dict[str, Any]:
             agent.process and Journal(options["state_dir"]).last_written() > agent.process.started_at
         ),
         "synced": None,
+        "observed_at": time.time(),
     }
     try:
         switch = find_switch(options, options["bridge"])

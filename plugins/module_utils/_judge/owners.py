@@ -25,6 +25,8 @@ class Owners:
         domain = claimant or self._by_uuid.get(row.instance_id.lower())
         if domain is None:
             return None
+        if domain.running is None:
+            return why("vm_defined", domain=domain.name)
         if not domain.running:
             return why("vm_stopped", domain=domain.name)
         return why("vm_without_device" if claimant else "vm_on_host", domain=domain.name, name=row.name)

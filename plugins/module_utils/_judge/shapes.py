@@ -165,9 +165,9 @@ def recognise_reg5(flow: Flow, ofport: int) -> Optional[PortFlow]:
     shape = _BY_REG5.get((flow.table, flow.priority)) or _BY_REG5.get((flow.table, -1))
     if shape is None:
         return None
-    if "in_port=" in flow.match or "output:" in flow.actions:
-        if set(_IN_OR_OUT.findall(f"{flow.match} {flow.actions}")) - {str(ofport)}:
-            return None
+    names_ports = "in_port=" in flow.match or "output:" in flow.actions
+    if names_ports and set(_IN_OR_OUT.findall(f"{flow.match} {flow.actions}")) - {str(ofport)}:
+        return None
     return PortFlow(flow, shape, ofport)
 
 

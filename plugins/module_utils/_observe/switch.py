@@ -88,6 +88,7 @@ class Switch:
             has_bundles=ovsdb.takes_bundles(self._own_bridge(tables)),
             switch_id=switch_id,
             taken_at=time.time(),
+            hostname=ovsdb.mapping(tables["Open_vSwitch"][0]["external_ids"]).get("hostname", ""),
         )
         if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
             raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")

@@ -50,6 +50,7 @@ def describe(finding: Finding) -> Dict[str, Any]:
         "instance_id": (row and row.instance_id) or (port and port.instance_id) or None,
         "project_id": port.project_id if port else None,
         "present_host": (port and port.host) or None,
+        "bound_elsewhere": bool(port and port.host and not port.expected_here),
         "tag": row.tag if row else None,
         "first_seen": timestamp(finding.first_seen),
         "flow_count": len(flows),
@@ -109,6 +110,7 @@ def report(snapshot: Snapshot, evidence: Evidence, findings: Sequence[Finding], 
             {"mac": r.mac, "port_id": r.port_id, "instance_id": r.instance_id} for r in live[:MAX_LIVE_PORTS]
         ],
         "live_ports_omitted": max(0, len(live) - MAX_LIVE_PORTS),
+        "hostname": snapshot.hostname,
         "observed_at": snapshot.taken_at,
         "notes": [f"Neutron's API was no witness, so rows are held: {neutron.error}"]
         if neutron and neutron.error

@@ -1,0 +1,16 @@
+---
+- name: Audit
+  hosts: "{{ neutron_ovs_hosts | default('all') }}"
+  gather_facts: false
+  become: true
+  ignore_unreachable: true
+  # Neutron's answers expire after five minutes, so a large fleet goes in batches.
+  serial: "{{ neutron_ovs_serial | default(100) }}"
+  tasks:
+    - name: Audit
+      block:
+        - name: Run the role
+          ansible.builtin.import_role: {name: fleetops.neutron_ovs.stale_audit}
+      rescue:
+        - name: Note the failure
+          ansible.builtin.import_role: {name: fleetops.neutron_ovs.fleet_report, tasks_from: note_failure}

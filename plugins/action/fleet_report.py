@@ -1,0 +1,96 @@
+"""Builds the fleet report once, on the controller."""
+
+import json
+import shlex
+from typing import Any, Dict, List, Mapping, Optional
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils._report import artifacts, document, files, hosts, metrics, queries, table
+
+OPTIONS = {
+    "hosts": {"type": "list", "elements": "str", "default": []},
+    "sosreports": {"type": "list", "elements": "dict", "default": []},
+    "playbook": {"type": "str", "default": "audit"},
+    "directory": {"type": "path"},
+    "file_name": {"type": "str"},
+    "select": {"type": "str"},
+    "fail_when": {"type": "str"},
+    "with_metrics": {"type": "bool", "default": False},
+}
+# Without these, a command in the report would look elsewhere, or remove more than the report shows.
+REPEATED_SETTINGS = (
+    "hosts",
+    "bridge",
+    "state_dir",
+    "ovs_run_dir",
+    "ovs_command_prefix",
+    "only",
+    "spare",
+    "min_row_age",
+)
+
+
+def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
+    # raw_get skips templating, which would walk every finding of every host.
+    variables = hostvars.raw_get(name) if hasattr(hostvars, "raw_get") else hostvars[name]
+    return {key: variables[key] for key in hosts.VARIABLES if key in variables}
+
+
+def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
+    """A host that failed keeps its old file, whose age then raises the alert."""
+    looks = ((host, hosts.last_look(results[host["name"]])) for host in report["hosts"] if not host["errors"])
+    return {host["name"]: metrics.textfile(host, look) for host, look in looks if "bridge" in look}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def _commands(self, variables: Dict[str, Any]) -> hosts.Commands:
+        # Under AWX the inventory is a temporary file.
+        sources = [] if "awx_job_id" in variables else variables.get("ansible_inventory_sources", [])
+        given = self._task.get_variable_manager().extra_vars
+        settings = {key: given[key] for key in (f"neutron_ovs_{name}" for name in REPEATED_SETTINGS) if key in given}
+        return hosts.Commands(
+            "ansible-playbook" + "".join(f" -i {shlex.quote(str(source))}" for source in sources),
+            f" -e {shlex.quote(json.dumps(settings))}" if settings else "",
+        )
+
+    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
+        results = {name: _registered(variables["hostvars"], name) for name in options["hosts"]}
+        results.update(
+            (each["item"].rpartition("/")[2], {"stale_audit_result": each}) for each in options["sosreports"]
+        )
+        commands = None if options["sosreports"] else self._commands(variables)
+        report = document.build(results, options["playbook"], commands, bool(variables.get("ansible_check_mode")))
+        shown = report
+        lines: List[str] = []
+        problems, paths = [], []
+        try:
+            if options["select"]:
+                shown, lines = queries.select(options["select"], report)
+            if options["fail_when"] and queries.search("neutron_ovs_fail_when", options["fail_when"], report):
+                problems.append(f"neutron_ovs_fail_when holds: {options['fail_when']}")
+        except queries.BadQuery as error:
+            problems.append(str(error))
+        if options["directory"]:
+            try:
+                paths = files.write(
+                    options["directory"], options["file_name"] or options["playbook"], files.render(report, shown)
+                )
+            except OSError as error:
+                problems.append(f"The report cannot be written: {error}. Set neutron_ovs_report_dir.")
+        return {
+            **result,
+            "changed": False,
+            "lines": (lines or table.lines(shown)) + [f"Report: {path} (and .json, .csv)" for path in paths[-1:]],
+            "files": paths,
+            "totals": report["totals"],
+            "host_errors": {host["name"]: " ".join(host["errors"]) for host in report["hosts"] if host["errors"]},
+            "unreachable_hosts": [host["name"] for host in report["hosts"] if host["status"] == "unreachable"],
+            "problems": problems,
+            "artifacts": artifacts.of(report),
+            "metrics": _metrics(report, results) if options["with_metrics"] else {},
+        }

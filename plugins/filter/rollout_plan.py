@@ -1,0 +1,69 @@
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+name: rollout_plan
+short_description: Sort hosts into the batches of a rollout
+version_added: 1.0.0
+description:
+  - First one canary for each layout and release, one at a time. Then batches that double up to a limit. Then hosts
+    with routers, one at a time. Hosts that need no restart come last.
+author: fleetops.neutron_ovs contributors (@fleetops)
+positional: max_batch
+options:
+  _input:
+    description: The C(name), C(layout), C(release), C(has_routers) and C(restart) of each host that is due.
+    type: list
+    elements: dict
+    required: true
+  max_batch: {description: The most hosts in one batch., type: int, required: true}
+"""
+
+EXAMPLES = r"""
+plan: "{{ due_hosts | fleetops.neutron_ovs.rollout_plan(10) }}"
+"""
+
+RETURN = r"""
+_value:
+  description: The C(hosts) in order, the C(sizes) of their batches for C(serial), and the names of the C(canaries).
+  type: dict
+"""
+
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Tuple
+
+from ansible.errors import AnsibleFilterError
+
+
+def _growing(names: List[str], size: int, limit: int) -> Iterator[List[str]]:
+    while names:
+        size = min(size, limit)
+        yield names[:size]
+        names, size = names[size:], size * 2
+
+
+def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, List[Any]]:
+    if max_batch < 1:
+        raise AnsibleFilterError(f"neutron_ovs_max_batch is {max_batch}, but must be at least 1.")
+    due = sorted(hosts, key=lambda host: bool(host["has_routers"]))
+    canary_of: Dict[Tuple[str, str], str] = {}
+    for host in due:
+        if host["restart"]:
+            canary_of.setdefault((host["layout"], host["release"]), host["name"])
+    canaries = list(canary_of.values())
+    rest = [host for host in due if host["restart"] and host["name"] not in canaries]
+    batches = [
+        *_growing(canaries, 1, 1),
+        *_growing([host["name"] for host in rest if not host["has_routers"]], 2, max_batch),
+        *_growing([host["name"] for host in rest if host["has_routers"]], 1, 1),
+        *_growing([host["name"] for host in due if not host["restart"]], max_batch, max_batch),
+    ]
+    return {
+        "hosts": [name for batch in batches for name in batch],
+        "sizes": list(map(len, batches)),
+        "canaries": canaries,
+    }
+
+
+class FilterModule:
+    def filters(self) -> Dict[str, Callable[..., Any]]:
+        return {"rollout_plan": rollout_plan}

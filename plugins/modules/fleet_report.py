@@ -1,0 +1,49 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: fleet_report
+short_description: Build the fleet report from what this collection's roles found
+version_added: 1.0.0
+description:
+  - The work behind the role C(fleet_report). Use it once for all hosts, with C(run_once).
+  - Runs on the controller, and writes its files in check mode too.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  hosts: {description: The inventory hosts to report on., type: list, elements: str, default: []}
+  sosreports:
+    description: The C(results) of a loop of M(fleetops.neutron_ovs.ovs_sosreport_info) over paths.
+    type: list
+    elements: dict
+    default: []
+  playbook: {description: What the report and its artifacts are named after., type: str, default: audit}
+  directory: {description: Where the files go on the controller. Without it none are written., type: path}
+  file_name: {description: The files' name without a suffix. By default O(playbook)., type: str}
+  select: {description: JMESPath that picks what is shown., type: str}
+  fail_when: {description: JMESPath that adds to RV(problems) when it is true., type: str}
+  with_metrics: {description: Return RV(metrics)., type: bool, default: false}
+attributes:
+  check_mode: {description: Can run in check mode., support: full}
+  diff_mode: {description: Shows what changes in diff mode., support: none}
+"""
+
+EXAMPLES = r"""
+- name: Build the report
+  fleetops.neutron_ovs.fleet_report:
+    hosts: "{{ ansible_play_hosts_all }}"
+    directory: /srv/reports
+  run_once: true
+  register: report
+"""
+
+RETURN = r"""
+lines: {description: The table for a terminal., returned: success, type: list, elements: str}
+files: {description: The files written., returned: success, type: list, elements: str}
+totals: {description: The report's totals., returned: success, type: dict}
+host_errors: {description: Why each failed or unreachable host is so., returned: success, type: dict}
+unreachable_hosts: {description: The unreachable among them., returned: success, type: list, elements: str}
+problems: {description: Other reasons to fail the job., returned: success, type: list, elements: str}
+artifacts: {description: The data for M(ansible.builtin.set_stats)., returned: success, type: dict}
+metrics: {description: The Prometheus textfile of each host that was inspected., returned: success, type: dict}
+"""

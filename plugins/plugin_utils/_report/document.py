@@ -1,0 +1,95 @@
+"""The fleet report: one versioned document from which every other form is made. See docs/report.schema.json."""
+
+import time
+from collections import Counter
+from typing import Any, Dict, List, Mapping, Optional, Tuple
+
+from .hosts import NOTHING, Commands, Json, first_look, host_entry
+
+VERSION = 1
+STATUSES = ("unreachable", "failed", "findings", "clean", "not_audited", "not_applicable")
+AGENT_NEEDS_WORK = ("lost", "missing", "on_disk", "unrecognised")
+
+
+def _homes(looks: Mapping[str, Json]) -> Dict[str, List[str]]:
+    """For each MAC that some host captures, the hosts on which it is live."""
+    captured = {mac for look in looks.values() if look for mac in look["subjects"]["steered_macs"]}
+    homes: Dict[str, List[str]] = {}
+    for name, look in looks.items():
+        for mac in captured.intersection(look.get("live_macs", ())):
+            homes.setdefault(mac, []).append(name)
+    return homes
+
+
+def _hurt_on(host: Json, looks: Mapping[str, Json], homes: Mapping[str, List[str]]) -> List[Json]:
+    look = looks[host["name"]]
+    by_mac = {mac: f for f in host["findings"] if f["steers_traffic"] and f["needs_action"] for mac in f["macs"]}
+    dropping = set(look["subjects"]["dropping_macs"])
+    hurt = []
+    for mac in look["subjects"]["steered_macs"]:
+        finding = by_mac.get(mac, {})
+        miswired = finding.get("kind") == "miswired"
+        home = next((name for name in homes.get(mac, ()) if (name == host["name"]) == miswired), None)
+        port: Json = next((p for p in looks[home]["live_ports"] if p["mac"] == mac), {}) if home else {}
+        # A port that Neutron still binds to the host that lost it is stopped or shelved, and has no traffic to lose.
+        elsewhere = finding.get("present_host") if finding.get("bound_elsewhere") else None
+        if home or elsewhere or miswired or mac in dropping:
+            hurt.append(
+                {
+                    "mac": mac,
+                    "port_id": port.get("port_id") or finding.get("port_id"),
+                    "instance_id": port.get("instance_id") or finding.get("instance_id"),
+                    "project_id": finding.get("project_id"),
+                    "flows_on": host["name"],
+                    "lives_on": host["name"] if miswired else home or elsewhere,
+                    "dropping_traffic": mac in dropping,
+                    "cleared": finding.get("removed", False) or (miswired and finding["port_name"] in host["rewired"]),
+                }
+            )
+    return hurt
+
+
+def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
+    statuses = Counter(host["status"] for host in hosts)
+    return {
+        "hosts": len(hosts),
+        **{status: statuses[status] for status in STATUSES},
+        **{key: sum(host["remaining"][key] for host in hosts) for key in NOTHING},
+        **{f"removed_{key}": sum(host["removed"][key] for host in hosts) for key in ("flows", "rows")},
+        "needs_action": sum(host["needs_action"] for host in hosts),
+        "hurt_vms": len({vm["instance_id"] or vm["mac"] for vm in hurt if not vm["cleared"]}),
+        "agents_to_fix": sum(bool(host["agent"]) and host["agent"]["state"] in AGENT_NEEDS_WORK for host in hosts),
+    }
+
+
+def build(
+    results: Mapping[str, Mapping[str, Any]], playbook: str, commands: Optional[Commands], check_mode: bool
+) -> Json:
+    """`results` holds, for each host, the variables that the roles registered."""
+    hosts = [host_entry(name, own, commands, check_mode) for name, own in results.items()]
+    looks = {name: first_look(own) for name, own in results.items()}
+    homes = _homes(looks)
+    hurt = [vm for host in hosts if host["findings"] or host["findings_omitted"] for vm in _hurt_on(host, looks, homes)]
+    for vm in hurt if check_mode else ():
+        vm["cleared"] = False
+    hurting = Counter(vm["flows_on"] for vm in hurt if not vm["cleared"])
+
+    def worst_first(host: Json) -> Tuple[Any, ...]:
+        found = host["found"]["stale_flows"] + host["found"]["stale_rows"]
+        return (STATUSES.index(host["status"]), -hurting[host["name"]], -found, -host["needs_action"], host["name"])
+
+    run_ids = {host["run_id"] for host in hosts} - {None}
+    run_id = run_ids.pop() if len(run_ids) == 1 else None
+    return {
+        "version": VERSION,
+        "generated_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "playbook": playbook,
+        "check_mode": check_mode,
+        "run_id": run_id,
+        "undo_command": commands.playbook("restore", None, f"neutron_ovs_run_id={run_id}")
+        if commands and run_id
+        else None,
+        "totals": _totals(hosts, hurt),
+        "hurt_vms": sorted(hurt, key=lambda vm: (vm["cleared"], not vm["dropping_traffic"], vm["mac"])),
+        "hosts": sorted(hosts, key=worst_first),
+    }

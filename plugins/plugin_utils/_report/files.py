@@ -1,0 +1,73 @@
+"""The report as JSON, CSV and HTML."""
+
+import csv
+import io
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Dict, Iterator, List
+
+from .hosts import Json
+
+FINDING_COLUMNS = (
+    "id", "kind", "verdict", "removed", "needs_action", "dropping_traffic", "reason_code", "reason", "ofport",
+    "flow_count", "port_name", "port_id", "instance_id", "project_id", "present_host", "first_seen",
+)  # fmt: skip
+_FORMULA_STARTS = frozenset("=+-@\t\r\n ")
+
+
+def as_json(document: Json) -> str:
+    """A line for each host: indenting is several times slower, and this still suits grep and diff."""
+    head = json.dumps({key: value for key, value in document.items() if key != "hosts"})
+    return head[:-1] + ', "hosts": [\n' + ",\n".join(map(json.dumps, document["hosts"])) + "\n]}\n"
+
+
+def _csv_rows(document: Json) -> Iterator[List[Any]]:
+    for host in document["hosts"]:
+        start = [host["name"], host["status"], host["agent"] and host["agent"]["state"], " ".join(host["errors"])]
+        for finding in host["findings"]:
+            yield [*start, " ".join(finding["macs"]), *map(finding.get, FINDING_COLUMNS)]
+        if not host["findings"] or host["findings_omitted"]:
+            cut = f"{host['findings_omitted']} more findings are left out." if host["findings_omitted"] else None
+            yield [*start, None, *(cut if column == "reason" else None for column in FINDING_COLUMNS)]
+
+
+def as_csv(document: Json) -> str:
+    target = io.StringIO()
+    writer = csv.writer(target)
+    writer.writerow(["host", "status", "agent_state", "error", "macs", *FINDING_COLUMNS])
+    # A spreadsheet would run a port name that starts like a formula.
+    writer.writerows(
+        ["'" + cell if isinstance(cell, str) and cell[:1] in _FORMULA_STARTS else cell for cell in row]
+        for row in _csv_rows(document)
+    )
+    return target.getvalue()
+
+
+def as_html(json_text: str) -> str:
+    """The page's script builds all that is shown from this data, as text nodes."""
+    page = Path(__file__).with_name("page")
+    parts = {"STYLE": (page / "style.css").read_text("utf-8"), "SCRIPT": (page / "script.js").read_text("utf-8")}
+    html = (page / "index.html").read_text("utf-8")
+    for name, text in parts.items():
+        html = html.replace(f"/*{name}*/", text)
+    return html.replace("/*DATA*/", json_text.replace("<", "\\u003c"))
+
+
+def render(document: Json, shown: Json) -> Dict[str, str]:
+    """By file suffix. The JSON is always whole."""
+    whole = as_json(document)
+    return {"json": whole, "csv": as_csv(shown), "html": as_html(whole if shown is document else as_json(shown))}
+
+
+def write(directory: str, name: str, texts: Dict[str, str]) -> List[str]:
+    os.makedirs(directory, exist_ok=True)
+    paths = []
+    for suffix, text in texts.items():
+        paths.append(os.path.abspath(os.path.join(directory, f"{name}.{suffix}")))
+        with tempfile.TemporaryDirectory(dir=directory, prefix=".") as scratch:
+            new = Path(scratch, suffix)
+            new.write_bytes(text.encode("utf-8", "replace"))
+            new.replace(paths[-1])
+    return paths

@@ -1,0 +1,109 @@
+"""One host's entry in the report, from the variables that the roles registered."""
+
+import shlex
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional
+
+Json = Dict[str, Any]
+
+AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after", "stale_audit_agent")
+TASK_VARIABLES = ("stale_audit_result", "stale_cleanup_look", "stale_cleanup_result", "stale_restore_result")
+VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, "agent_patch_outcome", "fleet_report_errors")
+NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
+_NO_RESULT: Json = {}
+
+
+class Commands(NamedTuple):
+    """The start and the end of a command line that reaches the same fleet with the same settings."""
+
+    start: str = "ansible-playbook"
+    settings: str = ""
+
+    def playbook(self, name: str, host: Optional[str], *extra: str) -> str:
+        limit = f" --limit {shlex.quote(host)}" if host else ""
+        return f"{self.start} fleetops.neutron_ovs.{name}{limit}{self.settings}" + "".join(f" -e {e}" for e in extra)
+
+
+def _result(results: Mapping[str, Any], name: str, proof: str) -> Json:
+    found: Json = results.get(name) or _NO_RESULT
+    return found if proof in found else _NO_RESULT
+
+
+def first_look(results: Mapping[str, Any]) -> Json:
+    return _result(results, "stale_cleanup_result", "status") or _result(results, "stale_audit_result", "status")
+
+
+def last_look(results: Mapping[str, Any]) -> Json:
+    audit, first = _result(results, "stale_audit_result", "status"), first_look(results)
+    return audit if audit and audit.get("observed_at", 0) >= first.get("observed_at", 0) else first
+
+
+def _agent(results: Mapping[str, Any]) -> Optional[Json]:
+    seen = [results[name] for name in AGENT_VARIABLES if "found" in (results.get(name) or ())]
+    if not seen:
+        return None
+    latest = max(seen, key=lambda agent: agent.get("observed_at", 0))
+    return {
+        "state": latest["state"],
+        "running": latest["running"],
+        "release": latest.get("release"),
+        "layout": latest.get("layout"),
+        "fixes": {name: fix["state"] for name, fix in latest["fixes"].items()},
+        "remembers_leaks": latest.get("remembers_leaks", False),
+        "outcome": results.get("agent_patch_outcome"),
+    }
+
+
+def _restore(results: Mapping[str, Any]) -> Optional[Json]:
+    result = _result(results, "stale_restore_result", "found") or _result(results, "stale_restore_result", "runs")
+    return {key: result[key] for key in ("runs", "found", "restored", "skipped_entries") if key in result} or None
+
+
+def _remaining(cleanup: Json, last: Json) -> Json:
+    summary: Json = cleanup["remaining"] if last is cleanup and "remaining" in cleanup else last.get("summary", NOTHING)
+    return summary
+
+
+def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Commands], check_mode: bool) -> Json:
+    tasks = [results[key] for key in TASK_VARIABLES + AGENT_VARIABLES if results.get(key)]
+    unreachable = [str(task.get("msg", "")) for task in tasks if task.get("unreachable")]
+    errors: List[str] = list(results.get("fleet_report_errors") or ())
+    errors = unreachable[:1] or errors or [str(task.get("msg", "")) for task in tasks if task.get("failed")]
+    if not tasks and not errors:
+        errors = ["No role ran on this host."]
+    cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
+    remaining, removed = _remaining(cleanup, last), cleanup.get("removed", _NO_RESULT)
+    removed_ids = set(removed.get("ids", ()))
+    findings = [{**finding, "removed": finding["id"] in removed_ids} for finding in first.get("findings", ())]
+    subjects = last.get("subjects", _NO_RESULT)
+    stale_ids, status = subjects.get("stale_ids", []), last.get("status", "not_audited")
+    if last is not first:
+        listed = {finding["id"] for finding in findings}
+        findings += [{**finding, "removed": False} for finding in last["findings"] if finding["id"] not in listed]
+    elif removed_ids and not check_mode:
+        stale_ids = [identity for identity in stale_ids if identity not in removed_ids]
+        status = "findings" if stale_ids or subjects["held_ids"] or any(remaining.values()) else "clean"
+    undoable = cleanup["run_id"] if removed_ids and not check_mode else None
+    return {
+        "name": name,
+        "status": "unreachable" if unreachable else "failed" if errors else status,
+        "errors": errors,
+        "backend": last.get("bridge", _NO_RESULT).get("backend"),
+        "found": first.get("summary", NOTHING),
+        "removed": {"flows": removed.get("flows", 0), "rows": removed.get("rows", 0)},
+        "remaining": remaining,
+        "rewired": cleanup.get("rewired", []),
+        "needs_action": last.get("needs_action", 0) - (len(removed_ids) if last is first and not check_mode else 0),
+        "held_reasons": (first if cleanup else last).get("held_reasons", {}),
+        "findings": findings,
+        "findings_omitted": first.get("findings_omitted", 0),
+        "stale_ids": stale_ids,
+        "miswired_ids": subjects.get("miswired_ids", []),
+        "notes": first.get("notes", []),
+        "agent": _agent(results),
+        "restore": _restore(results),
+        "run_id": undoable,
+        "cleanup_command": commands.playbook("cleanup", name) if commands and stale_ids else None,
+        "undo_command": commands.playbook("restore", name, f"neutron_ovs_run_id={undoable}")
+        if commands and undoable
+        else None,
+    }

@@ -1,0 +1,139 @@
+"use strict";
+const report = JSON.parse(document.getElementById("data").textContent);
+const PAGE = 100;
+const byId = (id) => document.getElementById(id);
+const words = (code) => code.replaceAll("_", " ");
+
+// Strings become text nodes, so nothing from a host is ever read as markup.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.filter((child) => child !== null && child !== undefined));
+  return node;
+}
+
+const tableRow = (cells, tag = "td") => element("tr", "", ...cells.map((cell) => element(tag, "", cell ?? "")));
+const command = (label, text) => (text ? element("p", "", `${label}: `, element("code", "", text)) : null);
+
+function showPaged(target, button, items, render, first = PAGE) {
+  let shown = 0;
+  const showMore = (count) => {
+    target.append(...items.slice(shown, shown + count).map(render));
+    shown += count;
+    button.hidden = shown >= items.length;
+    button.textContent = `Show more (${items.length - shown} left)`;
+  };
+  target.replaceChildren();
+  button.onclick = () => showMore(PAGE);
+  showMore(first);
+}
+
+function showTotals() {
+  const totals = report.totals;
+  const mode = report.check_mode ? ", check mode: nothing was changed" : "";
+  byId("about").textContent = `${report.playbook}, ${report.generated_at}${mode}`;
+  const cards = [
+    ["hosts", totals.hosts], ["clean", totals.clean], ["failed or unreachable", totals.failed + totals.unreachable, true],
+    ["VMs hurt", totals.hurt_vms, true], ["stale flows", totals.stale_flows, true], ["stale rows", totals.stale_rows, true],
+    [report.check_mode ? "would be removed" : "removed", totals.removed_flows + totals.removed_rows],
+    ["agents to fix", totals.agents_to_fix, true],
+  ];
+  for (const [label, count, isBad] of cards) {
+    byId("totals").append(element("div", "", element("b", isBad && count ? "bad" : "", count.toLocaleString("en")), label));
+  }
+  byId("undo").append(command("Undo this run", report.undo_command) ?? "");
+}
+
+function hurtRow(vm) {
+  const state = vm.cleared ? "cleared" : vm.dropping_traffic ? "dropping traffic now" : "captured, no traffic seen";
+  const styled = element("span", vm.cleared ? "clean" : vm.dropping_traffic ? "bad" : "", state);
+  return tableRow([vm.instance_id || "unknown", vm.mac, vm.lives_on ?? "unknown", vm.flows_on, styled]);
+}
+
+const amounts = (host) => ({
+  stale: host.remaining.stale_flows + host.remaining.stale_rows,
+  removed: report.check_mode ? 0 : host.removed.flows + host.removed.rows,
+  held: host.remaining.held_flows + host.remaining.held_rows,
+});
+const largest = report.hosts.reduce((most, host) => Math.max(most, Object.values(amounts(host)).reduce((a, b) => a + b)), 1);
+
+function chart(host) {
+  const parts = Object.entries(amounts(host)).filter(([, count]) => count);
+  const bars = parts.map(([name, count]) => {
+    const bar = element("i", name);
+    bar.style.width = `max(2px, ${(60 * count) / largest}%)`;
+    return bar;
+  });
+  return element("span", "chart", ...bars, element("small", "", parts.map(([name, count]) => `${count} ${name}`).join(", ")));
+}
+
+function agentText(agent) {
+  if (!agent || agent.state === "no_agent") return "";
+  const outcome = agent.outcome && agent.outcome !== "unchanged" ? `, ${words(agent.outcome)}` : "";
+  return `${agent.release ?? "unknown release"}: fix ${words(agent.state)}${agent.running ? "" : ", stopped"}${outcome}`;
+}
+
+function findingRow(finding) {
+  const verdict = !finding.removed ? finding.verdict : report.check_mode ? "would be removed" : "removed";
+  const names = [finding.port_name, ...finding.macs, finding.instance_id].filter(Boolean);
+  const subject = element("span", "", ...names.map((name) => element("div", "", name)));
+  return tableRow([`${verdict} ${words(finding.kind)}`, subject, finding.flow_count ? `${finding.flow_count}` : "", finding.reason]);
+}
+
+function detail(host) {
+  const heading = tableRow(["Verdict", "Port", "Flows", "Reason"], "th");
+  return element(
+    "div", "detail",
+    ...host.errors.map((error) => element("p", "bad", error)),
+    host.findings.length ? element("table", "", heading, ...host.findings.map(findingRow)) : element("p", "", "No findings are listed."),
+    host.findings_omitted ? element("p", "", `${host.findings_omitted} more findings are left out; raise neutron_ovs_max_findings.`) : null,
+    ...host.notes.map((note) => element("p", "", note)),
+    command("Clean up", host.cleanup_command),
+    command("Undo", host.undo_command),
+  );
+}
+
+function hostRow(host) {
+  const middle = host.errors.length ? element("span", "bad", host.errors[0].slice(0, 130)) : chart(host);
+  const cells = [element("span", "", host.name), element("span", host.status, words(host.status)), middle];
+  const row = element("details", "", element("summary", "host-line", ...cells, element("span", "", agentText(host.agent))));
+  row.addEventListener("toggle", () => row.append(detail(host)), { once: true });
+  return row;
+}
+
+const searchTexts = new Map();
+function searchText(item) {
+  if (!searchTexts.has(item)) {
+    const values = (value) => (value && typeof value === "object" ? Object.values(value).map(values).join("\n") : value ?? "");
+    const hurt = item.findings ? hurtByHost.get(item.name) : null;
+    searchTexts.set(item, values([item, hurt]).toLowerCase());
+  }
+  return searchTexts.get(item);
+}
+
+const hurtByHost = new Map(report.hosts.map((host) => [host.name, []]));
+report.hurt_vms.forEach((vm) => hurtByHost.get(vm.flows_on).push(vm));
+
+const FILTERS = {
+  status: (host) => [host.status],
+  kind: (host) => host.findings.map((finding) => finding.kind),
+  agent: (host) => (host.agent ? [host.agent.state] : []),
+};
+
+function showMatches() {
+  const query = byId("search").value.trim().toLowerCase();
+  const found = (item) => !query || searchText(item).includes(query);
+  const chosen = Object.entries(FILTERS).filter(([id]) => byId(id).value);
+  const hosts = report.hosts.filter((host) => chosen.every(([id, of]) => of(host).includes(byId(id).value)) && found(host));
+  byId("count").textContent = `${hosts.length} of ${report.totals.hosts} hosts`;
+  showPaged(byId("hosts"), byId("more-hosts"), hosts, hostRow);
+  showPaged(byId("hurt"), byId("more-hurt"), report.hurt_vms.filter(found), hurtRow, 10);
+}
+
+for (const [id, of] of Object.entries(FILTERS)) {
+  byId(id).append(...[...new Set(report.hosts.flatMap(of))].sort().map((value) => new Option(words(value), value)));
+}
+byId("filters").addEventListener("input", showMatches);
+byId("hurt-section").hidden = !report.hurt_vms.length;
+showTotals();
+showMatches();

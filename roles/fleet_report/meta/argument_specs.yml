@@ -1,0 +1,35 @@
+---
+argument_specs:
+  main:
+    short_description: Report on the fleet as a table, JSON, CSV, HTML, metrics and AWX artifacts
+    options:
+      fleet_report_playbook:
+        description: What the report and its artifacts are named after.
+        type: str
+      fleet_report_sosreports:
+        description: Results of ovs_sosreport_info to report on in place of the play's hosts.
+        type: list
+        elements: dict
+      fleet_report_accept_risks:
+        description: Preflight refusals to override.
+        type: list
+        elements: str
+        choices: [unreachable, unhealthy, rabbitmq, drop_flows_on_start, ovs_cleanup]
+      fleet_report_dir:
+        description: The folder on the controller for the JSON, CSV and HTML. Empty writes none.
+        type: str
+      fleet_report_host:
+        description: A host to which the files are also copied.
+        type: str
+      fleet_report_host_dir:
+        description: The folder on that host.
+        type: str
+      fleet_report_select:
+        description: JMESPath over the report that picks what is shown.
+        type: str
+      fleet_report_fail_when:
+        description: JMESPath over the report that fails the job when it is true.
+        type: str
+      fleet_report_textfile_dir:
+        description: node_exporter's textfile folder on each host. Empty writes no metrics.
+        type: str
