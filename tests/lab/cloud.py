@@ -1,7 +1,6 @@
 """Neutron's API, and "VMs" that send real traffic: network namespaces on a veth named like a tap."""
 
 import contextlib
-import itertools
 import json
 import re
 import subprocess
@@ -10,6 +9,7 @@ import urllib.error
 import urllib.request
 import uuid
 
+from .host import STATE_DIR
 from .shell import run, wait_for
 
 PROJECT = "0f1ee70b5c0de4a11ab0000000000001"
@@ -21,6 +21,8 @@ class Neutron:
         template = '{{(index .NetworkSettings.Networks "novs-management").IPAddress}}'
         address = run("docker", "inspect", "-f", template, "novs-controller").stdout.strip()
         self.url = f"http://{address}:96{release}"
+        self.credentials = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": self.url, "no_proxy": address}
+        self.vms = []
         wait_for("Neutron's API", self._answers, timeout=240)
 
     def _answers(self):
@@ -58,6 +60,16 @@ class Neutron:
             self.create("security_group_rule", security_group_id=group["id"], direction="ingress", protocol="icmp")
         return group["id"]
 
+    def tidy(self):
+        """Leaves the hosts of these VMs clean for the next test."""
+        hosts = {vm.host for vm in self.vms}
+        while self.vms:
+            self.vms.pop().unplug()
+        for host in hosts:
+            host.settle()
+            host.clean()
+            host.sh(f"rm -rf {STATE_DIR}/journal")
+
     def network(self, cidr="192.0.2.0/24"):
         return Network(self, cidr)
 
@@ -70,6 +82,7 @@ class Network:
         self.open_group = neutron.security_group(allow_ping=True)
 
     def port(self, host, **fields):
+        self.neutron.wait_for_agents(host)
         if fields.get("port_security_enabled", True):
             fields.setdefault("security_groups", [self.open_group])
         defaults = {
@@ -84,8 +97,6 @@ class Network:
 
 
 class Vm:
-    _nudges = itertools.count()
-
     def __init__(self, neutron, port, host, prefix="tap"):
         self.neutron, self.port, self.host = neutron, port, host
         self.id, self.mac, self.instance = port["id"], port["mac_address"], port["device_id"]
@@ -93,6 +104,7 @@ class Vm:
         self.tap = prefix + self.id[:11]
         self.namespace = "vm-" + self.id[:11]
         self.ofport = None
+        neutron.vms.append(self)
 
     @property
     def device_script(self):
@@ -133,11 +145,8 @@ class Vm:
         """The userspace datapath does not see a device go, as the kernel's would."""
         self.host.sh(f"ovs-appctl dpctl/del-if netdev@ovs-netdev {self.tap}", check=False, tools=True)
         self.host.vsctl("set", "Open_vSwitch", ".", f"external_ids:nudge={time.time_ns()}")
-        wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) == -1)
-        # An ofport change alone does not wake the Stein agent; a port that comes and goes does.
-        nudge = f"nudge{next(self._nudges)}"
-        self.host.vsctl("add-port", "br-int", nudge, "--", "set", "Interface", nudge, "type=internal")
-        self.host.vsctl("del-port", nudge)
+        wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) < 0)
+        self.host.nudge_agent()
         wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"))
         time.sleep(1.5)
 

@@ -16,6 +16,8 @@ PLUGINS = "/opt/lab/ansible_collections/fleetops/neutron_ovs"
 STATE_DIR = "/var/lib/neutron-ovs-remediation"
 AGENT_UNIT = "neutron-openvswitch-agent"
 AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
+STEIN = "/openstack/venvs/neutron-14/lib/python3.6/site-packages"
+STEIN_SOURCE = f"{STEIN}/{AGENT_FILE}"
 
 
 class Host:
@@ -56,10 +58,31 @@ class Host:
         return set(self.vsctl("list-ports", "br-int").split())
 
     def ofport(self, name):
-        return int(self.vsctl("get", "Interface", name, "ofport"))
+        """Negative while the port has no number, or no row."""
+        return int(self.vsctl("--if-exists", "get", "Interface", name, "ofport").strip("[]") or -2)
 
     def agent_pid(self):
         return self.sh("pgrep -of 'bin/neutron-openvswitch-agen[t] '", check=False).strip()
+
+    def nudge_agent(self):
+        """An ofport change alone does not wake the Stein agent; a port that comes and goes does."""
+        self.sh(
+            "ovs-vsctl add-port br-int nudge$$ -- set Interface nudge$$ type=internal; ovs-vsctl del-port nudge$$",
+            tools=True,
+        )
+
+    def agent(self, **arguments):
+        return self.module("neutron_agent_info", **arguments)
+
+    def wait_for_sync(self):
+        wait_for(f"the agent of {self.name} to sync", lambda: self.agent().get("synced"), timeout=180)
+
+    def restart_agent(self):
+        self.module("neutron_agent_restart")
+
+    def state(self):
+        """All that a run which changes nothing must leave as it is."""
+        return self.flows(), self.rows(), self.agent_pid(), self.sh(f"find {STATE_DIR} -type f", check=False)
 
     def settle(self, seconds=2):
         """Waits until the agent has stopped changing flows."""
@@ -82,7 +105,7 @@ class Host:
             archive = subprocess.run(
                 ["tar", "-C", root, "--exclude=__pycache__", "-c", folder], capture_output=True, check=True
             )
-            script = f"rm -rf {target}/{folder}; mkdir -p {target}; tar -C {target} -x"
+            script = f"rm -rf {target}/{folder}; mkdir -p {target} /opt/lab/ansible; tar -C {target} -x; touch /opt/lab/ansible/__init__.py"
             subprocess.run(["docker", "exec", "-i", self.name, "sh", "-c", script], input=archive.stdout, check=True)
         self._has_modules = True
 

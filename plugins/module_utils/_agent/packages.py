@@ -1,6 +1,7 @@
 """The packaging systems that an agent comes from: debs, rpms and wheels."""
 
 import abc
+import csv
 import glob
 import os
 import shutil
@@ -109,11 +110,23 @@ class Wheels(Packages):
         self._pip("install", "--no-deps", "--no-index", "--force-reinstall", *files)
 
     def keep(self, folder: str, given: Sequence[str]) -> None:
-        self.runner.run(["cp", "-a", "--", *self._installed_files(), folder])
+        site_packages = self.agent.site_packages
+        listing = "".join(
+            map(self.agent.place.text, self.agent.place.glob(site_packages, "neutron-[0-9]*-info/RECORD"))
+        )
+        scripts = (
+            os.path.join(site_packages, row[0])
+            for row in csv.reader(listing.splitlines())
+            if row and row[0][:2] == ".."
+        )
+        paths = [*self._installed_files(), *filter(os.path.lexists, map(os.path.normpath, scripts))]
+        self.runner.run(
+            ["tar", "--create", "--absolute-names", "--file", os.path.join(folder, "installed.tar"), *paths]
+        )
 
     def put_back(self, folder: str) -> None:
         self.runner.run(["rm", "-rf", "--", *self._installed_files()])
-        self.runner.run(["cp", "-a", "--", *files_in(folder), self.agent.site_packages])
+        self.runner.run(["tar", "--extract", "--absolute-names", "--file", os.path.join(folder, "installed.tar")])
 
 
 def packaging(agent: Agent, timeout: float) -> Packages:

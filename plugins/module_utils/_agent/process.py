@@ -44,7 +44,9 @@ class Process(NamedTuple):
 
 def _agent_argv(command_line: str) -> Optional[List[str]]:
     renamed = _RENAMED.match(command_line.replace("\0", " "))
-    argv = renamed.group(1).split() if renamed else command_line.rstrip("\0").split("\0")
+    argv = [renamed.group(1)] if renamed else command_line.rstrip("\0").split("\0")
+    if len(argv) == 1:  # Setting a process's title joins its words.
+        argv = argv[0].split()
     operands = [word for word in argv[1:] if not word.startswith("-")]
     if operands and _PYTHON.fullmatch(os.path.basename(argv[0])) and os.path.basename(operands[0]) == PROGRAM:
         return argv

@@ -1,0 +1,120 @@
+"""Ports that come back, and MACs that are shared. A wrong delete here bypasses a security group."""
+
+import pytest
+
+from lab.cloud import Vm
+from lab.shell import wait_for
+
+VRRP = {"ip_address": "192.0.2.200", "mac_address": "00:00:5e:00:01:07"}
+
+
+@pytest.fixture
+def closed_group(neutron):
+    return [neutron.security_group(allow_ping=False)]
+
+
+def delivered_pings(sender, vm, address=None, mac=None):
+    """Counts at the VM, since its replies could be dropped for another cause."""
+    counter = f"ip netns exec {vm.namespace} nstat -asz IcmpInEchos | awk '/Icmp/ {{print $2}}'"
+    before = int(vm.host.sh(counter))
+    sender.learn(address or vm.ip, mac or vm.mac)
+    sender.reaches(address or vm.ip, seconds=1)
+    return int(vm.host.sh(counter)) - before
+
+
+def test_the_switch_refuses_the_delete_when_the_mac_is_plugged_after_the_last_look(network, here, closed_group):
+    neighbour = network.boot(here)
+    vm = network.boot(here, security_groups=closed_group).leak()
+    steering = [flow for flow in here.flows_of(vm.ofport, vm.mac) if "->reg5" in flow]
+    wired = (
+        f"until ovs-ofctl dump-flows br-int table=71,dl_src={vm.mac} | grep -q priority=65; do sleep 0.2; done; sleep 2"
+    )
+
+    with here.intercepting("ovs-ofctl", "*--bundle*", f"{vm.device_script}\n{vm.row_script()}\n{wired}"):
+        here.clean()
+
+    vm.wait_until_wired()
+    assert len([flow for flow in here.flows_of(vm.ofport) if f"dl_dst={vm.mac}" in flow]) == len(steering)
+    assert delivered_pings(neighbour, vm) == 0
+    assert vm.reaches(neighbour)
+
+    # What the same delete does without its guard.
+    for flow in steering:
+        selector = flow.partition(" actions")[0].partition(", ")[2].replace(" ", "")
+        here.sh(f"ovs-ofctl --strict del-flows br-int {selector}")
+    assert delivered_pings(neighbour, vm) > 0
+
+
+def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed_group):
+    neighbour = network.boot(here)
+    survivor = network.boot(here, allowed_address_pairs=[VRRP])
+    here.sh(f"""
+        ip -n {survivor.namespace} link add vrrp link eth0 address {VRRP["mac_address"]} type macvlan
+        ip -n {survivor.namespace} address add {VRRP["ip_address"]}/32 dev vrrp
+        ip -n {survivor.namespace} link set vrrp up""")
+    here.settle()
+    neighbour.learn(VRRP["ip_address"], VRRP["mac_address"])
+    neighbour.wait_to_reach(VRRP["ip_address"])
+    # In no group with the survivor, so that the agent has no cause to touch the survivor again.
+    network.boot(here, allowed_address_pairs=[VRRP], security_groups=closed_group).leak()
+    assert not neighbour.reaches(VRRP["ip_address"])
+    shared = here.flows(f"dl_dst={VRRP['mac_address']}")
+
+    held = here.clean()
+
+    [finding] = [finding for finding in held["findings"] if finding["kind"] == "miswired"]
+    assert (finding["port_name"], finding["reason_code"]) == (survivor.tap, "steered_to_dead_port")
+    assert held["removed"]["flows"] > 0
+    assert here.flows(f"dl_dst={VRRP['mac_address']}") == shared
+
+    with neighbour.pinging(survivor) as pings:
+        assert here.clean(rewire=True)["rewired"] == [survivor.tap]
+    assert pings["lost"] <= 2  # The agent rewrites the port's flows, and not in one step.
+    assert neighbour.reaches(VRRP["ip_address"])
+    assert here.audit()["status"] == "clean"
+
+    network.neutron.update_port(survivor.port, security_groups=closed_group)
+    address = VRRP["ip_address"], VRRP["mac_address"]
+    wait_for("the closed group to filter", lambda: delivered_pings(neighbour, survivor, *address) == 0, timeout=30)
+
+
+def test_a_live_port_that_lost_its_flows_is_rewired(network, here):
+    neighbour, vm = network.boot(here), network.boot(here)
+    here.settle()
+    wired = here.flows_of(vm.ofport)
+    here.sh(f"ovs-ofctl del-flows br-int in_port={vm.ofport}")
+    assert not vm.reaches(neighbour)
+
+    result = here.clean(rewire=True)
+
+    assert [finding["reason_code"] for finding in result["findings"]] == ["lost_flows"]
+    vm.wait_to_reach(neighbour)
+    here.settle()
+    assert len(here.flows_of(vm.ofport)) == len(wired)
+
+
+def test_a_mac_steered_to_the_heir_of_its_number_is_freed(neutron, network, here, there):
+    neighbour, departed = network.boot(here), network.boot(here).leak()
+    heir = Vm(neutron, network.port(here), here).plug(f"ofport_request={departed.ofport}")
+    moved = departed.move_to(there)
+    here.settle()
+    assert not neighbour.reaches(moved)
+
+    result = here.clean()
+
+    assert [finding["kind"] for finding in result["findings"]] == ["misdirected"]
+    assert neighbour.reaches(moved)
+    assert neighbour.reaches(heir)
+    heir.unplug()
+    here.restart_agent()  # It remembers the departed port.
+
+
+def test_rising_counters_mark_a_finding_as_dropping_traffic(network, here):
+    neighbour, vm = network.boot(here), network.boot(here).leak()
+    assert [finding["dropping_traffic"] for finding in here.audit(settle_seconds=2)["findings"]] == [False]
+    neighbour.learn(vm.ip, vm.mac)
+
+    ping = f"ip netns exec {neighbour.namespace} ping -q -i0.1 -w5 {vm.ip} >/dev/null &"
+    result = here.module("ovs_stale_info", before=ping, settle_seconds=3)
+
+    assert result["subjects"]["dropping_macs"] == [vm.mac]

@@ -1,0 +1,86 @@
+"""Neutron's real API as evidence."""
+
+import json
+import socket
+
+import pytest
+
+from lab.cloud import PROJECT, Vm
+from lab.playbooks import playbook
+from lab.stand_ins import keystone
+
+
+def row_of(run, host, vm):
+    return next(f for f in run.host(host)["findings"] if f["kind"] == "row" and f["port_name"] == vm.tap)
+
+
+def test_neutron_shortens_the_wait_or_holds_at_any_age(neutron, network, here, there):
+    deleted, moved, target, old_style_target, bound_here = (
+        Vm(neutron, network.port(host), here).add_row() for host in (here, there, there, there, here)
+    )
+    neutron.call("DELETE", f"ports/{deleted.id}")
+    neutron.call("POST", f"ports/{target.id}/bindings", {"binding": {"host": here.neutron_name}})
+    neutron.update_port(old_style_target.port, **{"binding:profile": {"migrating_to": here.neutron_name}})
+    assert here.audit(min_row_age=0)["summary"]["stale_rows"] == 5
+
+    first = playbook("cleanup", [here], environment=neutron.credentials)
+    ageless = playbook("cleanup", [here], environment=neutron.credentials, min_row_age=0)
+
+    assert [row_of(first, here, vm)["reason_code"] for vm in (deleted, moved)] == ["port_gone", "bound_elsewhere"]
+    assert not {deleted.tap, moved.tap} & here.rows()
+    for vm in (target, old_style_target, bound_here):
+        assert row_of(ageless, here, vm)["reason_code"] == "expected_here"
+        assert vm.tap in here.rows()
+
+
+def test_a_black_holed_vm_is_found_by_its_instance_id_without_auditing_its_new_host(neutron, network, here, there):
+    network.boot(here).leak()
+    vm = network.boot(here).leak()
+    vm.move_to(there)
+
+    run = playbook("audit", [here], environment=neutron.credentials, only=[vm.instance])
+
+    assert len(run.host(here)["findings"]) == 1
+    [hurt] = run.report["hurt_vms"]
+    assert (hurt["port_id"], hurt["instance_id"], hurt["project_id"]) == (vm.id, vm.instance, PROJECT)
+    assert (hurt["flows_on"], hurt["lives_on"]) == (here.name, there.neutron_name)
+
+
+def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
+    leaked, orphan = network.boot(here).leak(), Vm(neutron, network.port(here), here).add_row()
+    neutron.call("DELETE", f"ports/{orphan.id}")
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        down = {**neutron.credentials, "OS_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        run = playbook("cleanup", [here], environment=down, min_row_age=0)
+
+    assert row_of(run, here, orphan)["reason_code"] == "neutron_unavailable"
+    assert orphan.tap in here.rows()
+    assert not here.flows_of(leaked.ofport, leaked.mac)
+    assert "Neutron's API was no witness" in run.output
+
+
+@pytest.mark.parametrize(
+    ("user", "password", "reason"),
+    [
+        ("admin", "s3cret-word", "port_gone"),
+        ("member", "s3cret-word", "neutron_unavailable"),
+        ("admin", "s3cret-typo", "neutron_unavailable"),
+    ],
+)
+def test_only_an_admin_is_a_witness_and_no_password_is_shown(neutron, network, here, tmp_path, user, password, reason):
+    orphan = Vm(neutron, network.port(here), here).add_row()
+    neutron.call("DELETE", f"ports/{orphan.id}")
+
+    with keystone(neutron.url, password="s3cret-word") as auth_url:
+        auth = {"auth_url": auth_url, "username": user, "password": password, "user_domain_id": "d", "project_id": "p"}
+        (tmp_path / "clouds.yaml").write_text(
+            json.dumps({"clouds": {"lab": {"auth": auth, "auth_type": "v3password"}}})
+        )
+        environment = {"OS_CLIENT_CONFIG_FILE": str(tmp_path / "clouds.yaml"), "no_proxy": "*"}
+        run = playbook("audit", [here], "-vvvv", environment=environment, cloud="lab")
+
+    assert row_of(run, here, orphan)["reason_code"] == reason
+    assert "s3cret" not in run.output + json.dumps(run.report)
+    assert "s3cret" not in here.sh("journalctl --no-pager")

@@ -1,0 +1,70 @@
+"""Neutron's features write per-port flows of other shapes. On a healthy host none of them is stale."""
+
+import pytest
+
+from lab.cloud import Vm
+from lab.shell import wait_for
+
+L3_AGENT = "/openstack/venvs/neutron-14/bin/neutron-l3-agent --config-file /etc/neutron/neutron.conf"
+
+
+@pytest.fixture
+def routed(neutron, network, here):
+    """Two VMs on different networks behind a distributed router."""
+    here.sh(f"systemctl is-active l3-agent || systemd-run --unit l3-agent {L3_AGENT}")
+    wait_for("the L3 agent", lambda: neutron.call("GET", "agents?binary=neutron-l3-agent")["agents"])
+    networks = network, neutron.network("198.51.100.0/24")
+    router = neutron.create("router", distributed=True)
+    for each in networks:
+        neutron.call("PUT", f"routers/{router['id']}/add_router_interface", {"subnet_id": each.subnet["id"]})
+    vms = [each.boot(here) for each in networks]
+    for vm, each in zip(vms, networks, strict=True):
+        here.sh(f"ip -n {vm.namespace} route add default via {each.subnet['gateway_ip']}")
+    vms[0].wait_to_reach(vms[1])
+    return vms
+
+
+def trunk_with_a_subport(neutron, network, sub_network, host):
+    parent = Vm(neutron, network.port(host), host)
+    sub = Vm(neutron, sub_network.port(host, device_owner="", device_id="", **{"binding:host_id": ""}), host)
+    sub_ports = [{"port_id": sub.id, "segmentation_type": "vlan", "segmentation_id": 100}]
+    bridge = "tbr-" + neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"][:11]
+    host.sh(parent.device_script + sub.device_script)
+    host.vsctl("add-br", bridge, "--", "set", "Bridge", bridge, "datapath_type=netdev")
+    host.sh(parent.row_script(bridge=bridge))
+    host.vsctl("add-port", bridge, sub.tap, "tag=100")  # Stands for the guest's VLAN interface.
+    return parent, sub
+
+
+def limited(neutron, network, host):
+    policy = neutron.create("policy", "qos/policies", name="limited")["id"]
+    rules = f"qos/policies/{policy}"
+    neutron.create("dscp_marking_rule", f"{rules}/dscp_marking_rules", dscp_mark=26)
+    neutron.create("bandwidth_limit_rule", f"{rules}/bandwidth_limit_rules", max_kbps=9000, direction="ingress")
+    return network.boot(host, qos_policy_id=policy)
+
+
+def test_a_router_a_trunk_qos_and_a_disabled_port_are_left_alone(neutron, network, routed, here):
+    sub_network = neutron.network("203.0.113.0/24")
+    parent, sub = trunk_with_a_subport(neutron, network, sub_network, here)
+    shaped, disabled = limited(neutron, network, here), network.boot(here)
+    pairs = [routed, (routed[0], parent), (sub_network.boot(here), sub), (routed[0], shaped)]
+    neutron.update_port(disabled.port, admin_state_up=False)
+    wait_for("the dead VLAN", lambda: here.vsctl("get", "Port", disabled.tap, "tag") == "4095")
+    for sender, receiver in pairs:
+        sender.wait_to_reach(receiver)
+    here.settle()
+    healthy = here.flows()
+    assert any("ip_dscp" in flow for flow in healthy)
+    assert any("table=2," in flow and shaped.mac in flow for flow in healthy)  # DVR, for a VLAN network.
+
+    assert here.audit(settle_seconds=1)["findings"] == []
+    lost = limited(neutron, network, here).leak()
+    result = here.clean(min_row_age=0)
+
+    assert result["removed"]["flows"] > 30
+    assert not here.flows_of(lost.ofport, lost.mac)
+    assert here.flows() >= healthy
+    assert {finding["kind"] for finding in here.audit()["findings"]} <= {"qos"}
+    assert all(sender.reaches(receiver) for sender, receiver in pairs)
+    assert not routed[0].reaches(disabled)

@@ -1,0 +1,33 @@
+---
+platforms:
+  - &node
+    name: novs-controller
+    image: neutron-ovs-lab:node
+    pre_build_image: true
+    override_command: false
+    tty: true
+    cgroupns_mode: private
+    capabilities: [NET_ADMIN, SYS_ADMIN, SYS_NICE, IPC_LOCK, SYS_PTRACE, DAC_READ_SEARCH]
+    security_opts: [apparmor=unconfined]
+    devices: ["/dev/net/tun:/dev/net/tun"]
+    tmpfs: [/run, /run/lock]
+    docker_networks:
+      - {name: novs-management, internal: true}
+      - {name: novs-provider, internal: true}
+    networks: [{name: novs-management}]
+    env: {LAB_ROLE: controller, LAB_RELEASE: "14 21 29"}
+  - &compute
+    <<: *node
+    name: novs-compute1
+    networks: [{name: novs-management}, {name: novs-provider}]
+    env: {LAB_ROLE: compute, LAB_RELEASE: "14"}
+  - <<: *compute
+    name: novs-compute2
+  - <<: *compute
+    name: novs-compute3
+  - <<: *compute
+    name: novs-debian
+    env: {LAB_ROLE: compute, LAB_RELEASE: "21"}
+  - <<: *compute
+    name: novs-current
+    env: {LAB_ROLE: compute, LAB_RELEASE: "29"}

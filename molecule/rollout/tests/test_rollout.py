@@ -1,0 +1,139 @@
+import re
+
+import pytest
+
+from lab import builds
+from lab.host import AGENT_UNIT, STATE_DIR, STEIN_SOURCE
+from lab.playbooks import playbook, started
+from lab.shell import wait_for
+
+
+def fingerprint(host):
+    return host.agent_pid(), host.sh(f"sha256sum {STEIN_SOURCE}")
+
+
+def test_a_good_rollout_goes_canary_first_and_pings_run_throughout(network, trio, capsys):
+    first, second, third = (network.boot(host) for host in trio)
+
+    with first.pinging(second) as across, third.pinging(first) as back:
+        run = playbook("patch_agent", trio, batch_pause=1)
+
+    assert [host["agent"]["state"] for host in run.report["hosts"]] == ["running"] * 3
+    batches = run.output.split("PLAY [Roll out")[1:]
+    assert [len(set(re.findall(r"changed: \[(\S+)\]", batch))) for batch in batches] == [1, 2]
+    assert run.output.count("Pausing for 1 seconds") == 1
+    sent, lost = across["sent"] + back["sent"], across["lost"] + back["lost"]
+    with capsys.disabled():
+        print(f"\n{lost} of {sent} pings were lost during the rollout")
+    assert lost < sent * 0.05
+    assert "Pausing" not in playbook("patch_agent", trio, batch_pause=30).output
+
+
+@pytest.mark.parametrize(
+    ("code", "complaint"),
+    [(builds.CRASHES, "exited|did not start"), (builds.FORGETS_THE_FIREWALL, "did not give")],
+    ids=["crashes", "loses flows"],
+)
+def test_a_bad_build_breaks_only_the_canary_which_is_rolled_back(network, trio, code, complaint):
+    canary, others = trio[0], trio[1:]
+    vms = network.boot(canary), network.boot(canary)
+    [wheel] = {builds.wheel(host, "14.0.0+bad", code) for host in trio}
+    before = [fingerprint(host) for host in trio]
+
+    run = playbook(
+        "patch_agent", trio, fails=True, package_version="14.0.0+bad", package_files=[wheel], timeout=10, max_failures=5
+    )
+
+    assert re.search(complaint, run.host(canary)["errors"][0])
+    assert [run.host(host)["agent"]["outcome"] for host in trio] == ["rolled_back", "waiting", "waiting"]
+    assert [fingerprint(host) for host in others] == before[1:]
+    assert fingerprint(canary)[1] == before[0][1]
+    assert (canary.agent()["release"], canary.agent()["synced"]) == ("14.0.0", True)
+    assert vms[0].reaches(vms[1])
+
+
+def test_a_good_wheel_is_installed_and_taken_back(trio, here):
+    settings = {"package_version": "14.0.0+fix", "package_files": [builds.wheel(here, "14.0.0+fix", "")]}
+
+    assert playbook("patch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.0+fix"
+    assert not playbook("patch_agent", [here], **settings).changed
+    assert playbook("unpatch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.0"
+
+
+def test_a_run_killed_between_the_edit_and_the_restart_is_finished_by_the_next(trio, here):
+    agent = here.agent_pid()
+    with (
+        here.intercepting("systemctl", "reset-failed*", "touch /tmp/reached; sleep 3; kill -KILL $MODULE; exit 1"),
+        started("patch_agent", [here]),
+    ):
+        wait_for("the restart", lambda: here.succeeds("rm /tmp/reached"))
+    assert (here.agent()["state"], here.agent_pid()) == ("on_disk", agent)
+
+    playbook("patch_agent", [here])
+
+    assert here.agent()["state"] == "running"
+
+
+def test_a_fix_that_an_upgrade_took_is_lost_and_no_backup_goes_over_the_upgrade(trio, here):
+    upgraded = here.sh(f"cat {STEIN_SOURCE}") + "# A newer release.\n"
+    playbook("patch_agent", [here])
+    here.sh(f"cat > {STEIN_SOURCE}", stdin=upgraded)
+
+    assert playbook("audit", [here]).host(here)["agent"]["state"] == "lost"
+    playbook("unpatch_agent", [here])
+
+    assert here.sh(f"cat {STEIN_SOURCE}") == upgraded
+
+
+SWITCH_PID = "$(cat /run/openvswitch/ovs-vswitchd.pid)"
+DATABASE_PID = "$(cat /run/openvswitch/ovsdb-server.pid)"
+FAULTS = {
+    "module killed": "kill -KILL $MODULE",
+    "agent restarted": f"(sleep 4; /usr/bin/systemctl restart {AGENT_UNIT}) &",
+    "vswitchd frozen": f"kill -STOP {SWITCH_PID}; (sleep 9; kill -CONT {SWITCH_PID}) &",
+    "ovsdb frozen": f"kill -STOP {DATABASE_PID}; (sleep 9; kill -CONT {DATABASE_PID}) &",
+    "vswitchd restarted": "(sleep 3; /usr/bin/systemctl restart ovs-vswitchd) &",
+    "ovsdb restarted": "(sleep 3; /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd restart) &",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_after_a_fault_during_the_restart_ports_work_and_the_next_run_converges(network, trio, here, fault):
+    vms = network.boot(here), network.boot(here)
+
+    with (
+        here.intercepting("systemctl", "restart*", FAULTS[fault]),
+        started("patch_agent", [here], timeout=6, sync_timeout=60) as (run, _report),
+    ):
+        output = run.communicate()[0]
+
+    assert "Traceback" not in output
+    here.wait_for_sync()
+    vms[0].wait_to_reach(vms[1])
+    playbook("patch_agent", [here])
+    assert here.agent()["state"] == "running"
+    assert vms[0].reaches(vms[1])
+
+
+def test_a_full_disk_leaves_the_agent_untouched(trio, here):
+    before = fingerprint(here)
+    here.sh(f"mkdir -p {STATE_DIR}; mount -t tmpfs -o size=16k tmpfs {STATE_DIR}")
+    try:
+        run = playbook("patch_agent", [here], fails=True)
+    finally:
+        here.sh(f"umount {STATE_DIR}")
+
+    assert "No space left" in run.host(here)["errors"][0]
+    assert fingerprint(here) == before
+
+
+def test_two_rollouts_at_once_converge(network, trio, here):
+    vms = network.boot(here), network.boot(here)
+
+    with started("patch_agent", [here]) as (first, _), started("patch_agent", [here]) as (second, _):
+        first.communicate(), second.communicate()
+
+    playbook("patch_agent", [here])
+    assert here.agent()["state"] == "running"
+    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "1\n"
+    assert vms[0].reaches(vms[1])

@@ -1,0 +1,131 @@
+"""Random life on a host with a real agent, while clean-ups run back to back."""
+
+import random
+import threading
+from collections import Counter
+
+from .cloud import Vm
+from .domains import Domain
+from .shell import wait_for
+
+EVENTS_PER_ROUND = 8
+MAX_LIVE = 7
+
+
+class Churn:
+    def __init__(self, network, host, seed, prefix="tap"):
+        self.network, self.host, self.prefix = network, host, prefix
+        self.random = random.Random(seed)
+        self.live, self.stopped, self.departed = [], [], []
+        self.free_numbers = []
+        self.counts = Counter()
+        self.other_group = network.neutron.security_group(allow_ping=True)
+        self.witness = network.boot(host, prefix)
+
+    def take(self, vms):
+        return vms.pop(self.random.randrange(len(vms)))
+
+    def plug(self, *settings):
+        port = self.network.port(self.host, port_security_enabled=self.random.random() > 0.3)
+        self.live.append(Vm(self.network.neutron, port, self.host, self.prefix).plug(*settings))
+
+    def reuse_number(self):
+        self.plug(f"ofport_request={self.take(self.free_numbers)}")
+        self.host.vsctl("clear", "Interface", self.live[-1].tap, "ofport_request")
+
+    def unplug(self):
+        vm = self.take(self.live)
+        vm.unplug()
+        self.depart(vm)
+
+    def leak(self):
+        vm = self.take(self.live).lose_device()
+        self.host.vsctl("--if-exists", "del-port", vm.tap)
+        self.depart(vm)
+
+    def depart(self, vm):
+        self.departed.append(vm)
+        self.free_numbers.append(vm.ofport)
+
+    def come_back(self):
+        vm = self.take(self.departed)
+        if vm.ofport not in self.free_numbers:
+            # The agent itself deletes the heir's flows when a port that it remembers returns. See docs/limits.md.
+            self.counts["not_returned"] += 1
+            return
+        self.free_numbers.remove(vm.ofport)
+        self.live.append(vm.plug())
+
+    def stop(self):
+        vm = self.take(self.live)
+        self.stopped.append(Domain(vm))
+        vm.lose_device()
+
+    def start(self):
+        domain = self.take(self.stopped)
+        assert domain.vm.tap in self.host.rows(), "the row of a stopped VM was removed"
+        self.host.sh(domain.vm.device_script)
+        self.host.vsctl("set", "Open_vSwitch", ".", f"external_ids:nudge={self.counts['events']}")
+        self.host.nudge_agent()
+        self.live.append(domain.vm.wait_until_wired())
+        domain.remove()
+
+    def change_group(self):
+        vm = self.random.choice(self.live)
+        if vm.port["port_security_enabled"]:
+            groups = [self.network.open_group, self.other_group]
+            self.network.neutron.update_port(
+                vm.port, security_groups=self.random.sample(groups, self.random.randint(1, 2))
+            )
+
+    def event(self):
+        room = len(self.live) < MAX_LIVE
+        possible = [self.plug] * 2 * room + [self.unplug, self.leak, self.leak, self.stop, self.change_group] * bool(
+            self.live
+        )
+        possible += [self.come_back] * 2 * bool(room and self.departed) + [self.start] * 2 * bool(self.stopped)
+        possible += [self.reuse_number] * bool(room and self.free_numbers)
+        chosen = self.random.choice(possible)
+        chosen()
+        self.counts.update([chosen.__name__, "events"])
+
+    def clean_until(self, done, errors):
+        try:
+            while not done.is_set():
+                result = self.host.clean(min_row_age=0)
+                self.counts.update(
+                    cleanups=1, **{f"removed_{kind}": result["removed"][kind] for kind in ("flows", "rows")}
+                )
+        except AssertionError as error:
+            errors.append(error)
+
+    def check(self):
+        self.host.settle()
+        self.host.clean(min_row_age=0)
+        for vm in self.live:
+            wait_for(f"{vm.tap} at ofport {vm.ofport} to answer", lambda vm=vm: self.witness.reaches(vm, 1), timeout=10)
+        left = [finding for finding in self.host.audit(min_row_age=0)["findings"] if finding["needs_action"]]
+        assert not left, left
+        for vm in self.departed:  # Not by the product's own judgement.
+            assert not self.host.flows(f"dl_dst={vm.mac}"), vm.mac
+
+    def run(self, events, progress=lambda counts: None):
+        try:
+            while self.counts["events"] < events:
+                done, errors = threading.Event(), []
+                cleaner = threading.Thread(target=self.clean_until, args=(done, errors))
+                cleaner.start()
+                try:
+                    for _ in range(EVENTS_PER_ROUND):
+                        self.event()
+                finally:
+                    done.set()
+                    cleaner.join()
+                assert not errors, errors
+                self.check()
+                self.departed, self.free_numbers = self.departed[-10:], self.free_numbers[-10:]
+                progress(self.counts)
+        finally:
+            for domain in self.stopped:
+                domain.remove()
+        return self.counts

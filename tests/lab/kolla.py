@@ -1,0 +1,41 @@
+"""A host shaped like Kolla's: it has a container engine, and neither OVS tools nor libvirt nor Neutron."""
+
+import contextlib
+import os
+
+from .host import Host, container
+from .images import NODE
+from .shell import run
+
+NAME = "novs-kolla"
+AGENT = "neutron_openvswitch_agent"
+OVS_CTL = "/usr/share/openvswitch/scripts/ovs-ctl --system-id=random"
+AGENT_COMMAND = (
+    "/openstack/venvs/neutron-14/bin/neutron-openvswitch-agent "
+    "--config-file /etc/neutron/neutron.conf --config-file /etc/neutron/plugins/ml2/openvswitch_agent.ini"
+)
+SOCKETS = f"--volume=novs-kolla-{os.getpid()}:/run/openvswitch"
+
+
+def _service(name, script, *options):
+    return container(name, NODE, f"--network=container:{NAME}", SOCKETS, *options, command=["bash", "-ec", script])
+
+
+def agent_container(*options):
+    script = f"sudo -E lab-agent-config; exec {AGENT_COMMAND}"
+    return _service(AGENT, script, "--user=neutron", "--env=LAB_RELEASE=14", "--restart=unless-stopped", *options)
+
+
+@contextlib.contextmanager
+def kolla_host():
+    """Without its agent. The service containers are its siblings under this machine's engine."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(run, "docker", "volume", "rm", "--force", f"novs-kolla-{os.getpid()}")
+        options = ["--network=novs-management", f"--hostname={NAME}", "--env=LAB_ROLE=kolla", SOCKETS]
+        stack.enter_context(container(NAME, NODE, *options, "--volume=/var/run/docker.sock:/run/docker.sock"))
+        run("docker", "network", "connect", "novs-provider", NAME)
+        stack.enter_context(_service("nova_libvirt", "virtlogd --daemon; exec libvirtd"))
+        stack.enter_context(_service("openvswitch_db", "exec sleep infinity")).sh(f"{OVS_CTL} --no-ovs-vswitchd start")
+        switch = stack.enter_context(_service("openvswitch_vswitchd", "exec sleep infinity"))
+        switch.sh(f"{OVS_CTL} --no-ovsdb-server start; lab-bridges 14")
+        yield Host(NAME, tools=switch.name)

@@ -1,0 +1,48 @@
+"""Bridges recorded from real agents, and how to load one into a real switch."""
+
+import re
+import shlex
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[1] / "data" / "recordings"
+NAMES = sorted(path.name for path in FOLDER.iterdir() if path.is_dir())
+DEPARTED_MAC = "fa:16:3e:8c:69:f1"  # In stein-ofport-reused, steered to the heir of its number.
+
+
+def bare(flow):
+    """Without what differs between two dumps of one flow."""
+    return re.sub(r"(duration|n_packets|n_bytes|idle_age|hard_age)=[^,]*, |reset_counts |table=0, ", "", flow.strip())
+
+
+class Recording:
+    def __init__(self, name):
+        self.path = FOLDER / name
+        self.stale = {bare(line) for line in self.read("stale.flows").splitlines()}
+        self.flows = [
+            bare(line)
+            for line in self.read("ovs-ofctl_-O_OpenFlow13_dump-flows_br-int").splitlines()
+            if "actions=" in line
+        ]
+        self.misdirected = {flow for flow in self.flows if name == "stein-ofport-reused" and DEPARTED_MAC in flow}
+
+    def read(self, name):
+        return (self.path / name).read_text()
+
+    def ports(self):
+        """Read without the product's own reader: name, number, tag and external_ids."""
+        show, listing = self.read("ovs-vsctl_-t_5_show"), self.read("ovs-vsctl_-t_5_list_interface")
+        for number, name in re.findall(
+            r"(?m)^ (\d+)\((.*)\)", self.read("ovs-ofctl_-O_OpenFlow13_dump-ports-desc_br-int")
+        ):
+            record = next(part for part in listing.split("\n\n") if re.search(rf'(?m)^name +: "?{name}"?$', part))
+            tag = re.search(rf'Port "?{name}"?\n +tag: (\d+)', show)
+            yield name, int(number), tag and int(tag.group(1)), re.search(r"external_ids +: (.*)", record).group(1)
+
+    def load(self, host):
+        for name, number, tag, external_ids in self.ports():
+            host.add_port(name, number, f"external_ids={shlex.quote(external_ids)}", tag=tag)
+        # Stein's DSCP flow loads only through OpenFlow 1.0.
+        old_style = self.read("ovs-ofctl_dump-flows_br-int").splitlines()
+        host.add_flows([flow for flow in self.flows if "ip_dscp" not in flow])
+        host.add_flows([bare(line) for line in old_style if "mod_nw_tos" in line], "OpenFlow10")
+        return self

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from lab.recordings import Recording
+from lab.switch import switch_host
+
+
+@pytest.fixture(scope="session")
+def running_switch():
+    with switch_host(f"novs-switch-{os.getpid()}") as host:
+        yield host
+
+
+@pytest.fixture
+def switch(running_switch):
+    return running_switch.reset()
+
+
+@pytest.fixture
+def leaked(switch):
+    """Three lost ports and 75 stale flows."""
+    return Recording("stein-native-leaked").load(switch)
