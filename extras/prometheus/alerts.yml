@@ -1,0 +1,31 @@
+---
+groups:
+  - name: neutron-ovs
+    rules:
+      - alert: NeutronOvsDroppingTraffic
+        expr: neutron_ovs_dropping_macs > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Leftover flows on {{ $labels.instance }} drop a VM's traffic. Run the playbook cleanup there.
+      - alert: NeutronOvsStaleEntries
+        expr: neutron_ovs_stale_entries > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: There are stale {{ $labels.kind }} on {{ $labels.instance }}. Read the report, then approve a clean-up.
+      - alert: NeutronOvsFixLost
+        expr: neutron_ovs_agent_fix{state="lost"} == 1
+        labels: {severity: warning}
+        annotations:
+          summary: An upgrade took the agent's fix from {{ $labels.instance }}. Run the playbook patch_agent.
+      - alert: NeutronOvsJobStopped
+        expr: time() - neutron_ovs_last_success_timestamp_seconds > 36 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: No run has inspected {{ $labels.instance }} for 36 hours. Check the nightly job.
+      - alert: NeutronOvsNoMetrics
+        expr: absent(neutron_ovs_last_success_timestamp_seconds)
+        for: 36h
+        labels: {severity: warning}
+        annotations:
+          summary: No host reports. Check the nightly job and neutron_ovs_textfile_dir.

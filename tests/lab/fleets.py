@@ -1,0 +1,49 @@
+"""Results for a made-up fleet, from the real module on the recordings."""
+
+import functools
+import json
+
+from .modules import run_module
+from .recordings import FOLDER
+
+AGENT = {"found": True, "running": True, "release": "14.0.0", "layout": "venv", "observed_at": 1.0}
+
+
+@functools.cache
+def _audit(recording):
+    result = run_module("ovs_sosreport_info", path=FOLDER / recording)
+    del result["invocation"]
+    return json.dumps({**result, "notes": []})
+
+
+def audited(recording, number=0, state="missing"):
+    """One host's registered variables. Hosts of different numbers share no MAC."""
+    result = json.loads(
+        _audit(recording).replace("fa:16:3e", f"fa:{0x16 + (number >> 8):02x}:{(0x3E + number) & 255:02x}")
+    )
+    agent = {**AGENT, "state": state, "fixes": {"lp1992109": {"state": state}}}
+    return {"stale_audit_result": result, "stale_audit_agent": agent}
+
+
+def give_a_home(lost_on, home):
+    """Makes a MAC that is stale on one host live on another. Returns its port."""
+    look, port = home["stale_audit_result"], home["stale_audit_result"]["live_ports"][0]
+    port["mac"] = lost_on["stale_audit_result"]["subjects"]["steered_macs"][0]
+    port["instance_id"] = port["port_id"][::-1].replace("-", "")[:8] + "-7c1e-4b52-9d0a-" + port["mac"].replace(":", "")
+    look["live_macs"].append(port["mac"])
+    return port
+
+
+def fleet(size):
+    """Every fifth host leaks, and one of its VMs lives on the next."""
+    leaks = ("stein-native-leaked", "stein-ofport-reused", "neutron29-native-leaked")
+    hosts = {}
+    for number in range(size):
+        leaking = number % 5 == 0
+        name = f"compute{number:04d}"
+        hosts[name] = audited(
+            leaks[number % 3] if leaking else "stein-healthy", number, "missing" if leaking else "running"
+        )
+        if number % 5 == 1:
+            give_a_home(hosts[f"compute{number - 1:04d}"], hosts[name])
+    return hosts

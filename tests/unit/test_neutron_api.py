@@ -1,0 +1,76 @@
+"""Answers that the lab's real Neutron cannot be made to give. None of them may read as "the port is gone"."""
+
+import os
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.neutron import read_answers
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
+from lab.stand_ins import serving
+
+IDS = [f"port-{number:03d}" for number in range(250)]
+
+
+def port(identity):
+    return {
+        "id": identity,
+        "mac_address": "m",
+        "device_id": "d",
+        "device_owner": "",
+        "tenant_id": "t",
+        "binding:host_id": "other",
+    }
+
+
+def paged(query):
+    ids = [identity for identity in query["id"] if identity > query.get("marker", [""])[0]]
+    return 200, {"ports": list(map(port, ids[:60])), "ports_links": [{"rel": "next"}] if ids[60:] else []}
+
+
+@pytest.fixture
+def asking(monkeypatch):
+    def with_answers(ports, agents=({"host": "here"},)):
+        def answer(path, _body):
+            kind, query = urlsplit(path).path.rpartition("/")[2], parse_qs(urlsplit(path).query)
+            return ports(query) if kind == "ports" else (200, {"agents": list(agents), "extensions": []})
+
+        with serving(answer) as url:
+            environment = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": url, "no_proxy": "*"}
+            monkeypatch.setattr(os, "environ", environment)
+            look = {"observed_at": 100.0, "subjects": {"port_ids": IDS, "macs": []}}
+            return ask({"look": look, "host_names": ["here"], "cloud": None, "timeout": 5, "admin_role": "admin"})
+
+    return with_answers
+
+
+def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
+    batches = []
+
+    answers = asking(lambda query: batches.append(len(query["id"])) or paged(query))
+
+    assert [each["id"] for each in answers["ports"]] == IDS
+    assert batches == [100, 100, 100, 100, 50]
+    assert not read_answers(answers, now=400).error
+    assert "old" in read_answers(answers, now=401).error
+
+
+@pytest.mark.parametrize(
+    "ports",
+    [
+        lambda query: (403, {}),
+        lambda query: (404, {}),
+        lambda query: (200, {"unexpected": []}),
+        lambda query: (200, {"ports": [{"id": "a port without its binding"}]}),
+        lambda query: (500, {}) if IDS[-1] in query["id"] else paged(query),
+    ],
+)
+def test_a_bad_answer_is_no_witness(asking, ports):
+    answers = asking(ports)
+
+    assert answers["error"]
+    assert not answers["asked_port_ids"]
+
+
+def test_a_cloud_that_shows_no_agent_on_this_host_is_no_witness(asking):
+    assert "no agent on here" in asking(lambda query: (200, {"ports": []}), agents=[])["error"]

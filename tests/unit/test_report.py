@@ -1,0 +1,90 @@
+import csv
+import io
+import json
+
+import jsonschema
+import pytest
+
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import (
+    artifacts,
+    document,
+    files,
+    queries,
+    table,
+)
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import Commands
+from lab.fleets import audited, fleet, give_a_home
+from lab.shell import REPO
+
+
+def build(results):
+    report = document.build(results, "audit", Commands(), check_mode=False)
+    jsonschema.validate(report, json.loads((REPO / "docs/report.schema.json").read_text()))
+    return report
+
+
+def test_hosts_that_were_not_inspected_come_first_and_are_never_clean():
+    report = build({
+        "fine": audited("stein-healthy"),
+        "leaky": audited("stein-native-leaked", 1),
+        "away": {"stale_audit_result": {"unreachable": True, "msg": "no route"}},
+        "hung": {"stale_audit_result": {"failed": True, "msg": "OVSDB cannot be reached"}},
+        "forgotten": {},
+    })  # fmt: skip
+
+    assert [host["status"] for host in report["hosts"]] == ["unreachable", "failed", "failed", "findings", "clean"]
+    assert (report["totals"]["clean"], report["totals"]["stale_flows"]) == (1, 75)
+    assert json.loads(files.as_json(report)) == report
+    assert "away: no route" in table.lines(report)
+
+
+def test_a_mac_that_is_stale_here_and_live_there_names_its_vm():
+    results = {"old": audited("stein-native-leaked"), "new": audited("stein-healthy", 1)}
+    port = give_a_home(results["old"], results["new"])
+
+    [vm] = build(results)["hurt_vms"]
+
+    assert (vm["instance_id"], vm["flows_on"], vm["lives_on"]) == (port["instance_id"], "old", "new")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])
+def test_a_formula_stays_text_in_the_csv(text):
+    results = {"host": audited("stein-native-leaked")}
+    results["host"]["stale_audit_result"]["findings"][0]["port_name"] = text
+
+    rows = list(csv.DictReader(io.StringIO(files.as_csv(build(results)))))
+
+    assert rows[0]["port_name"] == "'" + text
+    assert len(rows) == 3
+
+
+def test_control_characters_never_reach_the_terminal():
+    lines = table.lines(build({"host": {"fleet_report_errors": ["\x1b[2J\nPLAY RECAP"]}}))
+
+    assert "host: \\x1b[2J\\nPLAY RECAP" in lines
+
+
+def test_the_table_stays_short_for_a_large_fleet():
+    assert len(table.lines(build(fleet(200)))) < 80
+
+
+def test_select_narrows_the_hosts_or_shows_its_own_answer():
+    report = build(fleet(10))
+
+    shown, _lines = queries.select("hosts[?status=='findings']", report)
+
+    assert [host["name"] for host in shown["hosts"]] == ["compute0000", "compute0005"]
+    assert queries.select("totals.clean", report)[1] == ["8"]
+
+
+@pytest.mark.parametrize("expression", ["totals.stael_flows > `0`", "hosts[", "length(`1`)"])
+def test_a_condition_that_could_never_fire_is_an_error(expression):
+    with pytest.raises(queries.BadQuery, match="neutron_ovs_fail_when"):
+        queries.search("neutron_ovs_fail_when", expression, build(fleet(1)))
+
+
+def test_similar_host_names_get_distinct_artifact_keys():
+    keys = artifacts.of(build({name: audited("stein-healthy") for name in ("a-b", "a.b", "a_b", "10.0.0.1")}))
+
+    assert len(keys) == 4
+    assert all(key.isidentifier() for key in keys)
