@@ -75,6 +75,9 @@ class ActionModule(ActionBase):
                 problems.append(f"neutron_ovs_fail_when holds: {options['fail_when']}")
         except queries.BadQuery as error:
             problems.append(str(error))
+        undone = [host["restore"]["found"] for host in report["hosts"] if "found" in (host["restore"] or ())]
+        if undone and not any(undone):
+            problems.append("No host has a journal of this run. Run restore without neutron_ovs_run_id to list them.")
         if options["directory"]:
             try:
                 paths = files.write(

@@ -29,6 +29,7 @@ class NeutronApi:
     def __init__(self, cloud: Optional[str], timeout: int, admin_role: str) -> None:
         try:
             import openstack
+            from keystoneauth1.adapter import Adapter
         except ImportError as error:
             raise NoWitness("openstacksdk is not installed on the controller") from error
         region = openstack.config.get_cloud_region(cloud=cloud or None, api_timeout=timeout)
@@ -38,7 +39,13 @@ class NeutronApi:
             roles = {role.lower() for role in auth.get_access(region.get_session()).role_names}
             if admin_role.lower() not in roles:
                 raise NoWitness(f"the credentials lack the role {admin_role}, so they cannot see every project's ports")
-        self._client = region.get_session_client("network")
+        self._client = Adapter(
+            region.get_session(),
+            service_type="network",
+            interface=region.get_interface("network"),
+            region_name=region.get_region_name("network") or None,
+            endpoint_override=region.get_endpoint("network"),
+        )
         self._prefix = "" if self._client.get_endpoint().rstrip("/").endswith("v2.0") else "/v2.0"
 
     def _list(self, path: str, **filters: Any) -> Iterator[Port]:

@@ -90,7 +90,8 @@ class Network:
             "device_owner": "compute:nova",
             "device_id": str(uuid.uuid4()),
         }
-        return self.neutron.create("port", network_id=self.id, **{**defaults, **fields})
+        port = self.neutron.create("port", network_id=self.id, **{**defaults, **fields})
+        return {**port, "prefix_length": self.subnet["cidr"].partition("/")[2]}
 
     def boot(self, host, prefix="tap", **fields):
         return Vm(self.neutron, self.port(host, **fields), host, prefix).plug()
@@ -112,7 +113,7 @@ class Vm:
             ip netns add {self.namespace}
             ip link add {self.tap} type veth peer name eth0 address {self.mac} netns {self.namespace}
             ip link set {self.tap} up
-            ip -n {self.namespace} address add {self.ip}/24 dev eth0
+            ip -n {self.namespace} address add {self.ip}/{self.port["prefix_length"]} dev eth0
             ip -n {self.namespace} link set eth0 up
         """
 

@@ -24,6 +24,7 @@ class Domain:
 
     def start(self):
         self.vm.host.sh(f"virsh start --paused {self.name}")  # Paused, so that it costs no CPU.
+        self.vm.add_row().host.nudge_agent()
         self.vm.wait_until_wired()
         return self
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import ansible
 import yaml
 
+from .engine import require
 from .shell import REPO, run, wait_for
 
 PLUGINS = "/opt/lab/ansible_collections/fleetops/neutron_ovs"
@@ -39,6 +40,27 @@ class Host:
 
     def write(self, path, text, mode="644"):
         self.sh(f"mkdir -p $(dirname {path}); cat > {path}; chmod {mode} {path}", stdin=text)
+
+    def over_ssh(self, **variables):
+        """This host, reached as a user with sudo through real SSH, and through no network."""
+        require("ssh", "openssh-client")
+        key = REPO / ".cache" / "lab-key"
+        if not key.exists():
+            key.parent.mkdir(exist_ok=True)
+            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+        self.sh("id ops || useradd -m -p '*' ops; mkdir -p /run/sshd; rm -f /run/nologin")
+        self.write("/etc/sudoers.d/ops", "ops ALL=(ALL) NOPASSWD: ALL\n")
+        self.write("/home/ops/.ssh/authorized_keys", key.with_suffix(".pub").read_text())
+        proxy = f"-o ProxyCommand='docker exec -i {self.name} /usr/sbin/sshd -i -o UsePAM=no'"
+        ssh = {
+            "ansible_connection": "ssh",
+            "ansible_host": self.name,
+            "ansible_user": "ops",
+            "ansible_ssh_private_key_file": str(key),
+            "ansible_ssh_args": "-o ControlMaster=auto -o ControlPersist=10s",
+            "ansible_ssh_common_args": f"{proxy} -F /dev/null -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no",
+        }
+        return type(self)(self.name, self.tools, **ssh, **variables)
 
     def vsctl(self, *words):
         return self.sh(shlex.join(["ovs-vsctl", "--timeout=60", *map(str, words)]), tools=True).strip()

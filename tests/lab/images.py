@@ -52,3 +52,20 @@ def build_node():
         shutil.copyfile(bundle, Path(context, "ca-bundle.crt"))
         build = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={parent}"]
         subprocess.run([*build, "-t", NODE, context], check=True)
+
+
+def build_switch(suite):
+    """Only Open vSwitch, of another Debian release."""
+    image = f"neutron-ovs-lab:{suite}"
+    install = "apt-get update && apt-get install -y --no-install-recommends openvswitch-switch python3 iproute2"
+    run(
+        "docker",
+        "build",
+        "--force-rm",
+        "--network=host",
+        "-t",
+        image,
+        "-",
+        stdin=f"FROM {base(suite, ['procps'])}\nRUN {install}\n",
+    )
+    return image

@@ -56,19 +56,19 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
 
 
 @pytest.mark.parametrize(
-    "ports",
+    ("ports", "error"),
     [
-        lambda query: (403, {}),
-        lambda query: (404, {}),
-        lambda query: (200, {"unexpected": []}),
-        lambda query: (200, {"ports": [{"id": "a port without its binding"}]}),
-        lambda query: (500, {}) if IDS[-1] in query["id"] else paged(query),
+        (lambda query: (403, {}), "HTTP 403"),
+        (lambda query: (404, {}), "HTTP 404"),
+        (lambda query: (200, {"unexpected": []}), "KeyError"),
+        (lambda query: (200, {"ports": [{"id": "a port without its binding"}]}), "where ports are bound"),
+        (lambda query: (500, {}) if IDS[-1] in query["id"] else paged(query), "HTTP 500"),
     ],
 )
-def test_a_bad_answer_is_no_witness(asking, ports):
+def test_a_bad_answer_is_no_witness(asking, ports, error):
     answers = asking(ports)
 
-    assert answers["error"]
+    assert error in answers["error"]
     assert not answers["asked_port_ids"]
 
 

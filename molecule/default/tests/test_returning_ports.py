@@ -5,7 +5,7 @@ import pytest
 from lab.cloud import Vm
 from lab.shell import wait_for
 
-VRRP = {"ip_address": "192.0.2.200", "mac_address": "00:00:5e:00:01:07"}
+VRRP = {"ip_address": "192.0.2.1", "mac_address": "00:00:5e:00:01:07"}
 
 
 @pytest.fixture
@@ -51,7 +51,9 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
     here.sh(f"""
         ip -n {survivor.namespace} link add vrrp link eth0 address {VRRP["mac_address"]} type macvlan
         ip -n {survivor.namespace} address add {VRRP["ip_address"]}/32 dev vrrp
-        ip -n {survivor.namespace} link set vrrp up""")
+        ip -n {survivor.namespace} link set vrrp up
+        ip -n {survivor.namespace} route add default dev vrrp table 7
+        ip -n {survivor.namespace} rule add from {VRRP["ip_address"]} table 7""")
     here.settle()
     neighbour.learn(VRRP["ip_address"], VRRP["mac_address"])
     neighbour.wait_to_reach(VRRP["ip_address"])

@@ -32,7 +32,7 @@ def test_an_orphaned_row_comes_of_age_through_audits_and_goes_with_its_flows(net
 
 
 def test_a_stopped_vm_is_held_and_its_port_works_when_it_starts(neutron, network, here):
-    vm = Vm(neutron, network.port(here), here).add_row()
+    vm = Vm(neutron, network.port(here), here)
     domain = Domain(vm)
     try:
         domain.start().stop()

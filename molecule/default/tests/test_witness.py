@@ -19,7 +19,7 @@ def test_neutron_shortens_the_wait_or_holds_at_any_age(neutron, network, here, t
         Vm(neutron, network.port(host), here).add_row() for host in (here, there, there, there, here)
     )
     neutron.call("DELETE", f"ports/{deleted.id}")
-    neutron.call("POST", f"ports/{target.id}/bindings", {"binding": {"host": here.neutron_name}})
+    neutron.create("binding", f"ports/{target.id}/bindings", host=here.neutron_name)
     neutron.update_port(old_style_target.port, **{"binding:profile": {"migrating_to": here.neutron_name}})
     assert here.audit(min_row_age=0)["summary"]["stale_rows"] == 5
 
@@ -58,15 +58,15 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     assert row_of(run, here, orphan)["reason_code"] == "neutron_unavailable"
     assert orphan.tap in here.rows()
     assert not here.flows_of(leaked.ofport, leaked.mac)
-    assert "Neutron's API was no witness" in run.output
+    assert "Neutron's API was no witness, so rows are held: ConnectFailure" in run.output
 
 
 @pytest.mark.parametrize(
     ("user", "password", "reason"),
     [
-        ("admin", "s3cret-word", "port_gone"),
-        ("member", "s3cret-word", "neutron_unavailable"),
-        ("admin", "s3cret-typo", "neutron_unavailable"),
+        ("admin", "s3cret-word", "no port in Neutron"),
+        ("member", "s3cret-word", "lack the role admin"),
+        ("admin", "s3cret-typo", "Unauthorized"),
     ],
 )
 def test_only_an_admin_is_a_witness_and_no_password_is_shown(neutron, network, here, tmp_path, user, password, reason):
@@ -81,6 +81,6 @@ def test_only_an_admin_is_a_witness_and_no_password_is_shown(neutron, network, h
         environment = {"OS_CLIENT_CONFIG_FILE": str(tmp_path / "clouds.yaml"), "no_proxy": "*"}
         run = playbook("audit", [here], "-vvvv", environment=environment, cloud="lab")
 
-    assert row_of(run, here, orphan)["reason_code"] == reason
+    assert reason in row_of(run, here, orphan)["reason"]
     assert "s3cret" not in run.output + json.dumps(run.report)
     assert "s3cret" not in here.sh("journalctl --no-pager")

@@ -1,0 +1,160 @@
+"""The fixes on the published source of every series of Neutron."""
+
+import ast
+import contextlib
+import os
+import sys
+import zipfile
+from collections import defaultdict
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import pytest
+
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import locate
+from lab import tools
+from lab.host import AGENT_FILE
+from lab.modules import run_module
+
+NEEDS = {
+    **dict.fromkeys(["12.1.1", "13.0.7", "14.0.0", "14.4.2", "15.3.4", "16.4.2"], "lp1992109"),
+    **dict.fromkeys(["17.4.1", "18.6.0", "19.7.0", "20.5.0", "21.2.1"]),
+    **dict.fromkeys(["22.2.1", "23.5.0", "24.2.2", "25.2.3", "26.0.6", "27.0.4", "28.0.0"]),
+    **dict.fromkeys(["28.0.1", "28.0.2", "29.0.0"], "lost_removal"),
+}
+
+
+@pytest.fixture(autouse=True)
+def no_running_agent(monkeypatch):
+    """This machine's processes and containers may be a lab's, and are not these tests' to look at."""
+    monkeypatch.setattr(locate, "_find", lambda options: (locate.Place(options["timeout"]), None))
+
+
+class Install:
+    def __init__(self, release, folder):
+        with zipfile.ZipFile(tools.neutron_wheel(release)) as wheel:
+            wheel.extractall(folder, [AGENT_FILE, "neutron/agent/common/ovs_lib.py"])
+        self.file = folder / AGENT_FILE
+        self.options = {"site_packages": folder, "state_dir": folder / "state"}
+
+    def patch(self, **arguments):
+        return run_module("neutron_agent_patch", **self.options, **arguments)
+
+    def method(self, name):
+        [node] = [node for node in ast.walk(ast.parse(self.file.read_text())) if getattr(node, "name", "") == name]
+        node.decorator_list = []
+        scope = {
+            "ovs_lib": SimpleNamespace(INVALID_OFPORT=-1, UNASSIGNED_OFPORT=[]),
+            "LOG": MagicMock(),
+            "PortInfo": lambda **given: defaultdict(set, given),
+        }
+        exec(compile(ast.Module([node], []), name, "exec"), scope)
+        return scope[name]
+
+    def moves(self):
+        return self.method("_get_ofport_moves")({"lost": -1, "moved": 8}, {"lost": 5, "moved": 6})
+
+    def events_at_minus_one(self):
+        agent = MagicMock(ancillary_brs=[], check_changed_vlans=set)
+        agent.int_br.portid_from_external_ids = lambda ids: ids["iface-id"]
+        events = {
+            kind: [{"name": kind, "ofport": -1, "external_ids": {"attached-mac": "m", "iface-id": kind}}]
+            for kind in ("added", "removed")
+        }
+        ports, _ancillary, waiting = self.method("process_ports_events")(
+            agent, {**events, "modified": []}, set(), set(), set(), {}, {}
+        )
+        return ports["added"], ports["removed"], waiting
+
+
+@pytest.mark.parametrize("release", NEEDS)
+def test_a_release_gets_what_it_needs_and_is_given_back_byte_for_byte(release, tmp_path):
+    install, needed = Install(release, tmp_path), NEEDS[release]
+    original = install.file.read_bytes()
+    fixed_upstream = int(release.split(".")[0]) >= 22
+    assert install.moves() == (["moved"] if fixed_upstream else ["lost", "moved"])
+    assert install.events_at_minus_one()[1] == (set() if needed == "lost_removal" else {"removed"})
+
+    assert install.patch()["pending_fixes"] == ([needed] if needed else [])
+    assert (install.file.read_bytes() != original) == bool(needed)
+    assert install.patch(fixes=["lp1992109", "lost_removal"])["changed"] == (not needed and not fixed_upstream)
+
+    assert install.moves() == ["moved"]
+    assert install.events_at_minus_one()[1] == {"removed"}
+    assert needed != "lost_removal" or install.events_at_minus_one() == (set(), {"removed"}, {"added"})
+    assert not install.patch()["changed"]
+    install.patch(state="absent")
+    assert install.file.read_bytes() == original
+
+
+@pytest.fixture
+def stein(tmp_path):
+    return Install("14.0.0", tmp_path)
+
+
+def edit(install, old, new):
+    assert old in install.file.read_text()
+    install.file.write_text(install.file.read_text().replace(old, new))
+    return install.file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("port_moves.append(name)", "port_moves += [name]", "not code that the fix"),
+        ("def main(", "def main((", "does not compile"),
+    ],
+)
+def test_strange_source_is_refused_untouched(stein, old, new, complaint):
+    before = edit(stein, old, new)
+
+    assert complaint in stein.patch(fails=True)["msg"]
+    assert stein.file.read_bytes() == before
+
+
+def test_a_vendors_backport_is_recognised_and_never_taken_out(stein):
+    line = "            if ofport != current_ofport:\n"
+    before = edit(
+        stein, line, "            if current_ofport == ovs_lib.INVALID_OFPORT:\n                continue\n" + line
+    )
+
+    assert not stein.patch()["changed"]
+    assert not stein.patch(state="absent")["changed"]
+    assert stein.file.read_bytes() == before
+
+
+def test_the_original_is_kept_and_attributes_survive(stein):
+    original = stein.file.read_bytes()
+    stein.file.chmod(0o640)
+    os.setxattr(stein.file, "user.label", b"kept")  # An SELinux label is such an attribute.
+
+    with open(stein.patch()["backup_file"], "rb") as backup:
+        assert backup.read() == original
+
+    assert (stein.file.stat().st_mode & 0o777, os.getxattr(stein.file, "user.label")) == (0o640, b"kept")
+
+
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_a_kill_at_any_write_leaves_a_whole_file_and_the_next_run_converges(stein, state):
+    original = stein.file.read_bytes()
+    stein.patch()
+    versions = {"absent": original, "present": stein.file.read_bytes()}
+    for survived in range(100):
+        stein.patch(state="absent" if state == "present" else "present")
+        child = os.fork()
+        if child == 0:
+            calls = iter(range(survived))
+            sys.setprofile(lambda _frame, event, function, calls=calls: (
+                event == "c_call" and function in (os.fsync, os.replace) and next(calls, None) is None and os._exit(9)
+            ))  # fmt: skip
+            with contextlib.suppress(BaseException):
+                stein.patch(state=state)
+            os._exit(0)
+        killed = os.waitpid(child, 0)[1]
+
+        assert stein.file.read_bytes() in versions.values()
+        stein.patch(state=state)
+        assert stein.file.read_bytes() == versions[state]
+        if not killed:
+            break
+    assert survived >= 9

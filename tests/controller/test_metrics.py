@@ -1,0 +1,54 @@
+"""The alert rules, fed by promtool with the metrics that the collection really writes."""
+
+import json
+
+import pytest
+
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import hosts, metrics
+from lab import tools
+from lab.fleets import audited
+from lab.shell import REPO, run
+
+
+def textfile(recording, state, dropping=False):
+    results = audited(recording, state=state)
+    look = results["stale_audit_result"]
+    look["observed_at"] = 0  # promtool's clock starts there.
+    look["subjects"]["dropping_macs"] = look["subjects"]["steered_macs"] * dropping
+    return metrics.textfile(hosts.host_entry("host", results, None, False), look)
+
+
+def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
+    text = textfile("stein-native-leaked", "missing", dropping=True)
+
+    run(tools.promtool(), "check", "metrics", stdin=text)
+
+    assert 'neutron_ovs_stale_entries{kind="flows"} 75' in text
+    assert "fa:16" not in text
+
+
+@pytest.mark.parametrize(
+    ("host", "hours", "alerts"),
+    [
+        (("stein-healthy", "running"), 30, []),
+        (("stein-healthy", "running"), 37, ["JobStopped"]),
+        (("stein-healthy", "lost"), 1, ["FixLost"]),
+        (("stein-native-leaked", "missing"), 1, ["StaleEntries"]),
+        (("stein-native-leaked", "missing", True), 1, ["DroppingTraffic", "StaleEntries"]),
+        (None, 37, ["NoMetrics"]),
+    ],
+)
+def test_exactly_these_alerts_fire(tmp_path, host, hours, alerts):
+    samples = [line.split() for line in textfile(*host).splitlines() if not line.startswith("#")] if host else []
+    firing = {
+        "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
+        "eval_time": f"{hours}h",
+        "exp_samples": [{"labels": f'{{alertname="NeutronOvs{name}"}}', "value": 1} for name in alerts],
+    }
+    series = [{"series": name, "values": f"{value}+0x2400"} for name, value in samples]
+    cases = [{"interval": "1m", "input_series": series, "promql_expr_test": [firing]}]
+    (tmp_path / "test.yml").write_text(
+        json.dumps({"rule_files": [str(REPO / "extras/prometheus/alerts.yml")], "tests": cases})
+    )
+
+    assert "SUCCESS" in run(tools.promtool(), "test", "rules", tmp_path / "test.yml").stdout

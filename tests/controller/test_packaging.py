@@ -1,0 +1,114 @@
+import json
+import shutil
+import tarfile
+
+import pytest
+
+from lab import tools
+from lab.playbooks import own_environment
+from lab.recordings import FOLDER
+from lab.repository import committed_copy
+from lab.shell import REPO, run
+
+# These fetch a bootstrap script from the internet before they start.
+ONLINE_SANITY_TESTS = [
+    "ansible-doc",
+    "changelog",
+    "import",
+    "pep8",
+    "pylint",
+    "runtime-metadata",
+    "validate-modules",
+    "yamllint",
+]
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    return committed_copy(tmp_path_factory.mktemp("git") / "ansible_collections/fleetops/neutron_ovs")
+
+
+@pytest.fixture(scope="module")
+def tarball(clone, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("build")
+    run("ansible-galaxy", "collection", "build", clone, "--output-path", folder)
+    return next(folder.iterdir())
+
+
+@pytest.mark.parametrize("source", ["tarball", "git"])
+def test_the_installed_collection_runs_by_its_full_names(source, clone, tarball, tmp_path):
+    options = {
+        "cwd": tmp_path,
+        "env": {**own_environment(), "ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed"), "PYTHONPATH": ""},
+    }
+    run(
+        "ansible-galaxy",
+        "collection",
+        "install",
+        "--no-deps",
+        tarball if source == "tarball" else f"git+file://{clone}",
+        **options,
+    )
+    reports = tmp_path / "reports"
+    shutil.copytree(FOLDER / "stein-healthy", reports / "unpacked")
+    with tarfile.open(reports / "packed.tar.xz", "w:xz") as archive:
+        archive.add(FOLDER / "stein-native-leaked", "sosreport/sos_commands/openvswitch")
+    (reports / "broken.tar.xz").write_text("not an archive")
+
+    names = [f"fleetops.neutron_ovs.{path.stem}" for path in REPO.glob("playbooks/*.yml")]
+    run("ansible-playbook", "--syntax-check", "-i", "host,", *names, **options)
+    done = run(
+        "ansible-playbook",
+        "fleetops.neutron_ovs.audit_sosreports",
+        "-e",
+        "neutron_ovs_sosreports=reports",
+        check=False,
+        **options,
+    )
+
+    assert done.returncode == 2, done.stdout + done.stderr
+    report = json.loads((tmp_path / "neutron-ovs-report/audit_sosreports.json").read_text())
+    assert [(host["name"], host["status"]) for host in report["hosts"]] == [
+        ("broken.tar.xz", "failed"),
+        ("packed.tar.xz", "findings"),
+        ("unpacked", "clean"),
+    ]
+
+
+def test_galaxy_importer_has_no_warning(tarball, tmp_path):
+    folder = tools.venv_with("galaxy-importer")
+    environment = {
+        **own_environment(),
+        "PATH": f"{folder}:/usr/bin:/bin",
+        "PYTHONPATH": "",
+        "ANSIBLE_HOME": str(tmp_path),
+    }
+    del environment["ANSIBLE_COLLECTIONS_PATH"]
+
+    done = run(folder / "python", "-m", "galaxy_importer.main", tarball, cwd=tmp_path, env=environment)
+
+    assert "Importer processing completed successfully" in done.stdout
+    assert [line for line in (done.stdout + done.stderr).splitlines() if line.startswith(("WARNING", "ERROR"))] == []
+
+
+def test_the_sanity_tests_that_run_offline(tarball, tmp_path):
+    run(
+        "ansible-galaxy",
+        "collection",
+        "install",
+        "--offline",
+        "--force",
+        tarball,
+        "-p",
+        tmp_path,
+        env={**own_environment(), "ANSIBLE_COLLECTIONS_PATH": str(tmp_path)},
+    )
+    installed = tmp_path / "ansible_collections/fleetops/neutron_ovs"
+    (installed / "tests").mkdir()
+    shutil.copy(REPO / "tests/config.yml", installed / "tests")
+
+    done = run(
+        "ansible-test", "sanity", "--local", *(f"--skip-test={name}" for name in ONLINE_SANITY_TESTS), cwd=installed
+    )
+
+    assert 'Running sanity test "compile"' in done.stdout

@@ -1,0 +1,64 @@
+"""The HTML report in headless Chromium."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, files
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import Commands
+from lab import tools
+from lab.fleets import fleet
+
+MARKUP = '</script><img src=x onerror="document.title=1"><!--'
+
+
+@pytest.fixture
+def show(tmp_path):
+    errors, requests = [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=tools.chromium()).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+
+        def opened(results):
+            report = document.build(results, "audit", Commands(), check_mode=False)
+            page.goto("file://" + files.write(tmp_path, "audit", files.render(report, report))[-1])
+            return page
+
+        yield opened
+    assert not errors
+    assert len(requests) == 1
+
+
+def test_a_thousand_hosts_are_searched_filtered_and_drawn_a_page_at_a_time(show):
+    results = {**fleet(999), "away": {"stale_audit_result": {"unreachable": True, "msg": "no route"}}}
+    lost_mac = results["compute0995"]["stale_audit_result"]["subjects"]["steered_macs"][0]
+    page = show(results)
+    rows = page.locator("#hosts details")
+
+    assert page.inner_text("#count") == "1000 of 1000 hosts"
+    assert "unreachable" in rows.first.inner_text()
+    assert page.locator("*").count() < 2000
+    assert rows.nth(1).locator("i.stale").bounding_box()["width"] > rows.last.locator("i.stale").bounding_box()["width"]
+    page.click("#more-hosts")
+    assert rows.count() == 200
+
+    page.select_option("#status", "findings")
+    assert page.inner_text("#count") == "200 of 1000 hosts"
+    page.fill("#search", lost_mac.upper())
+    assert rows.count() == 1
+    assert "compute0996" in page.inner_text("#hurt")
+    rows.first.click()
+    assert "any more" in page.inner_text(".detail")
+    assert page.inner_text(".detail code") == "ansible-playbook fleetops.neutron_ovs.cleanup --limit compute0995"
+
+
+def test_markup_from_a_host_stays_text(show):
+    results = fleet(1)
+    results["compute0000"]["stale_audit_result"]["findings"][0].update(port_name=MARKUP, reason=MARKUP)
+    page = show({MARKUP: results["compute0000"]})
+
+    page.click("#hosts summary")
+
+    assert page.inner_text(".detail table").count(MARKUP) == 2
+    assert page.locator("img").count() == 0
+    assert page.title() == "Neutron OVS fleet report"

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+
+from lab import images
+from lab.host import PLUGINS, container
+from lab.recordings import Recording
+from lab.shell import REPO
+from lab.switch import Switch
+
+
+def test_all_code_that_runs_on_hosts_imports_on_python_36(switch):
+    switch.install_modules()
+    paths = [
+        path.relative_to(REPO).with_suffix("")
+        for path in REPO.glob("plugins/module_utils/**/*.py")
+        if path.stem != "_entry"
+    ]
+    imports = "; ".join("import ansible_collections.fleetops.neutron_ovs." + ".".join(path.parts) for path in paths)
+
+    assert switch.succeeds(f"PYTHONPATH=/opt/lab /opt/python3.6/bin/python -c '{imports}'")
+    assert switch.succeeds(f"/opt/python3.6/bin/python -m compileall -q {PLUGINS}/plugins/module*")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("suite", "version"), [("bullseye", "2.15"), ("trixie", "3.5")])
+def test_other_releases_of_open_vswitch(suite, version):
+    name = f"novs-{suite}-{os.getpid()}"
+    with container(name, images.build_switch(suite), "--network=none", command=["sleep", "infinity"]):
+        switch = Switch(name)
+        switch.sh("/usr/share/openvswitch/scripts/ovs-ctl start --system-id=random")
+        assert version in switch.vsctl("--version")
+        Recording("stein-native-leaked").load(switch.reset())
+        switch.vsctl("set", "Bridge", "br-int", "protocols=OpenFlow10,OpenFlow13")
+        switch.add_flows(["table=82,priority=74,ct_state=+est-rel-rpl,ip,nw_proto=2,reg5=21,actions=output:21"])
+        switch.add_dead_rows(2)
+        switch.write("/usr/local/bin/virsh", "#!/bin/sh\n", "755")  # A libvirt without domains.
+        before = switch.flows(), switch.rows()
+
+        result = switch.clean(min_row_age=0)
+
+        assert (result["removed"]["flows"], result["removed"]["rows"]) == (76, 2)
+        assert not switch.flows_of(21)
+        switch.restore(result["run_id"])
+        assert (switch.flows(), switch.rows()) == before
