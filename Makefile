@@ -8,7 +8,42 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/playbooks/collections
 export PYTHONPATH := $(CURDIR)/tests:$(CURDIR)/playbooks/collections
 export MOLECULE_GLOB := molecule/*/molecule.yml
 
-.PHONY: demo test test-all lint unit switch lab
+SEED ?= 1
+EVENTS ?= 1000
+
+# Runs a command on a scenario's lab, and takes the lab down whatever happens.
+on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
+	molecule destroy -s $(1) && molecule converge -s $(1) && $(2)
+
+.PHONY: demo test test-all lint unit lab bench soak
+.NOTPARALLEL:
+
+demo: lab
+	@$(call on_lab,default,python -u -m lab.demo)
+
+test: lint unit lab
+	pytest --durations=5 -m 'not slow' tests/controller tests/switch
+	molecule test
+
+test-all: test
+	pytest -m slow tests/switch
+	molecule test -s rollout
+	molecule test -s features
+
+lint: $(READY)
+	ruff check .
+	ruff format --check .
+	mypy
+	ansible-lint --offline
+
+unit: $(READY)
+	pytest
+
+bench: lab
+	@$(call on_lab,default,python -m bench one_host report fleet)
+
+soak: lab
+	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS))
 
 $(READY): requirements-dev.txt
 	@echo "==> Installing the development tools into .venv"

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from typing import Any, Dict, List, Mapping, Optional
+from typing import Any, Dict, Iterator, List, Mapping, Optional
 
 from ansible.plugins.action import ActionBase
 
@@ -20,15 +20,9 @@ OPTIONS = {
 }
 # Without these, a command in the report would look elsewhere, or remove more than the report shows.
 REPEATED_SETTINGS = (
-    "hosts",
-    "bridge",
-    "state_dir",
-    "ovs_run_dir",
-    "ovs_command_prefix",
-    "only",
-    "spare",
-    "min_row_age",
-)
+    "hosts", "bridge", "state_dir", "ovs_run_dir", "ovs_command_prefix", "libvirt_uri", "libvirt_command_prefix",
+    "api", "cloud", "admin_role", "neutron_host", "only", "spare", "kinds", "min_row_age", "settle_seconds",
+)  # fmt: skip
 
 
 def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
@@ -40,7 +34,16 @@ def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
 def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
     """A host that failed keeps its old file, whose age then raises the alert."""
     looks = ((host, hosts.last_look(results[host["name"]])) for host in report["hosts"] if not host["errors"])
-    return {host["name"]: metrics.textfile(host, look) for host, look in looks if "bridge" in look}
+    return {host["name"]: metrics.textfile(host, results[host["name"]]) for host, look in looks if "bridge" in look}
+
+
+def _unfinished(report: hosts.Json) -> Iterator[str]:
+    undone = [host["restore"]["found"] for host in report["hosts"] if "found" in (host["restore"] or ())]
+    if undone and not any(undone):
+        yield "No host has a journal of this run. Run restore without neutron_ovs_run_id to list the runs."
+    waiting = [host for host in report["hosts"] if host["agent"] and host["agent"]["outcome"] == "waiting"]
+    if waiting:
+        yield f"The rollout stopped before {len(waiting)} of its hosts. Mend what stopped it, then run it again."
 
 
 class ActionModule(ActionBase):
@@ -67,7 +70,7 @@ class ActionModule(ActionBase):
         report = document.build(results, options["playbook"], commands, bool(variables.get("ansible_check_mode")))
         shown = report
         lines: List[str] = []
-        problems, paths = [], []
+        problems, paths = list(_unfinished(report)), []
         try:
             if options["select"]:
                 shown, lines = queries.select(options["select"], report)
@@ -75,9 +78,6 @@ class ActionModule(ActionBase):
                 problems.append(f"neutron_ovs_fail_when holds: {options['fail_when']}")
         except queries.BadQuery as error:
             problems.append(str(error))
-        undone = [host["restore"]["found"] for host in report["hosts"] if "found" in (host["restore"] or ())]
-        if undone and not any(undone):
-            problems.append("No host has a journal of this run. Run restore without neutron_ovs_run_id to list them.")
         if options["directory"]:
             try:
                 paths = files.write(
@@ -92,7 +92,9 @@ class ActionModule(ActionBase):
             "files": paths,
             "totals": report["totals"],
             "host_errors": {host["name"]: " ".join(host["errors"]) for host in report["hosts"] if host["errors"]},
-            "unreachable_hosts": [host["name"] for host in report["hosts"] if host["status"] == "unreachable"],
+            "unreachable_hosts": [
+                host["name"] for host in report["hosts"] if host["status"] == "unreachable" and len(host["errors"]) == 1
+            ],
             "problems": problems,
             "artifacts": artifacts.of(report),
             "metrics": _metrics(report, results) if options["with_metrics"] else {},

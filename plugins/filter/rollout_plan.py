@@ -12,7 +12,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 positional: max_batch
 options:
   _input:
-    description: The C(name), C(layout), C(release), C(has_routers) and C(restart) of each host that is due.
+    description: The C(name), C(layout), C(release), C(has_ports), C(has_routers) and C(restart) of each host that is due.
     type: list
     elements: dict
     required: true
@@ -44,7 +44,8 @@ def _growing(names: List[str], size: int, limit: int) -> Iterator[List[str]]:
 def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, List[Any]]:
     if max_batch < 1:
         raise AnsibleFilterError(f"neutron_ovs_max_batch is {max_batch}, but must be at least 1.")
-    due = sorted(hosts, key=lambda host: bool(host["has_routers"]))
+    # A host without ports would pass with any build, so it makes a poor canary.
+    due = sorted(hosts, key=lambda host: (bool(host["has_routers"]), not host["has_ports"]))
     canary_of: Dict[Tuple[str, str], str] = {}
     for host in due:
         if host["restart"]:

@@ -119,3 +119,4 @@ class Evidence(NamedTuple):
     first_seen: Optional[Dict[str, float]] = None  # None where rows cannot be watched over time.
     devices: FrozenSet[str] = frozenset()
     neutron: Optional[NeutronAnswers] = None
+    former_ofports: Optional[Dict[str, int]] = None  # By MAC: numbers that the running agent may still remember.

@@ -5,6 +5,7 @@ import time
 from typing import Any, Dict, List, NamedTuple, Optional
 
 from ._errors import Failure
+from ._flow import CANARY_TABLE
 from ._judge.finding import Finding
 from ._judge.selection import Selection
 from ._judge.verdicts import confirm, judge
@@ -12,6 +13,7 @@ from ._model import Evidence, Snapshot
 from ._observe.libvirt import Libvirt
 from ._observe.neutron import read_answers
 from ._observe.switch import Switch
+from ._store.journal import Journal
 from ._store.sightings import Sightings
 
 
@@ -41,11 +43,11 @@ class Surveyor:
         first = self.look()
         if not any(finding.needs_action for finding in first.findings):
             return first
-        time.sleep(self._options["settle_seconds"])
         about_live_ports = any(finding.kind in ("miswired", "misdirected") for finding in first.judged)
         return self.look_again(first, quick and not about_live_ports)
 
     def look_again(self, earlier: Survey, quick: bool = False) -> Survey:
+        time.sleep(self._options["settle_seconds"])
         later = self.look(earlier, quick)
         if later.snapshot.flows.canary != earlier.snapshot.flows.canary:
             raise Failure(
@@ -65,6 +67,14 @@ class Surveyor:
             first_seen=earlier.sightings if earlier else self.sightings.read(),
             devices=frozenset(name for name in waiting if os.path.exists(b"/sys/class/net/" + name.encode())),
             neutron=read_answers(self._options["neutron"], now),
+            former_ofports=self._former_ofports(snapshot, now),
         )
         judged = judge(snapshot, evidence, self._options["min_row_age"])
         return Survey(snapshot, evidence, judged, self.selection.apply(judged))
+
+    def _former_ofports(self, snapshot: Snapshot, now: float) -> Dict[str, int]:
+        """Once a row's flows have been removed, only the journal knows which number it had."""
+        if all(row.is_live for row in snapshot.rows):
+            return {}
+        agent_age = max((flow.age for flow in snapshot.flows.others if flow.table == CANARY_TABLE), default=0)
+        return Journal(self._options["state_dir"]).ofports_since(now - agent_age)

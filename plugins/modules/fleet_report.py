@@ -42,7 +42,7 @@ lines: {description: The table for a terminal., returned: success, type: list, e
 files: {description: The files written., returned: success, type: list, elements: str}
 totals: {description: The report's totals., returned: success, type: dict}
 host_errors: {description: Why each failed or unreachable host is so., returned: success, type: dict}
-unreachable_hosts: {description: The unreachable among them., returned: success, type: list, elements: str}
+unreachable_hosts: {description: Those that were merely unreachable., returned: success, type: list, elements: str}
 problems: {description: Other reasons to fail the job., returned: success, type: list, elements: str}
 artifacts: {description: The data for M(ansible.builtin.set_stats)., returned: success, type: dict}
 metrics: {description: The Prometheus textfile of each host that was inspected., returned: success, type: dict}

@@ -83,7 +83,9 @@ run_id:
   type: str
   sample: 20260114T020000Z-9f3a
 removed:
-  description: The numbers of C(flows) and C(rows) removed, and the findings' C(ids). In check mode, what would go.
+  description:
+    - The numbers of C(flows) and C(rows) removed, the findings' C(ids), and the C(macs) that were freed.
+    - In check mode, what would go.
   returned: success, and failures after the host was judged
   type: dict
 rewired:

@@ -141,6 +141,7 @@ def inspect(module: AnsibleModule) -> _entry.Result:
     surveyor = Surveyor(switch, module.params)
     survey = surveyor.survey(quick=True)
     answer = result.report(survey.snapshot, survey.evidence, survey.findings, module.params["max_findings"])
+    answer["notes"] += surveyor.selection.blind_spots(survey.judged)
     update = surveyor.sightings.update_to(survey.sightings)
     return {**answer, "sightings": update} if update else answer
 

@@ -15,7 +15,7 @@ def textfile(recording, state, dropping=False):
     look = results["stale_audit_result"]
     look["observed_at"] = 0  # promtool's clock starts there.
     look["subjects"]["dropping_macs"] = look["subjects"]["steered_macs"] * dropping
-    return metrics.textfile(hosts.host_entry("host", results, None, False), look)
+    return metrics.textfile(hosts.host_entry("host", results, None, False), results)
 
 
 def test_promtool_accepts_the_metrics_and_no_label_names_a_port():

@@ -142,3 +142,11 @@ def test_a_run_that_cannot_get_the_lock_says_so(switch, world):
 
     assert "Another run" in switch.clean(before=holder, timeout=1, fails=True)["msg"]
     assert (switch.flows(), switch.rows()) == world
+
+
+def test_a_flow_that_outlives_its_delete_fails_the_run(switch, leaked):
+    rewritten = "/usr/bin/ovs-ofctl add-flow br-int cookie=0x10,table=71,priority=10,reg5=21,actions=drop"
+    switch.sh(rewritten.replace("0x10", "0x20"))
+
+    with switch.intercepting("ovs-ofctl", "*--bundle*", rewritten):
+        assert "still there" in switch.clean(fails=True)["msg"]

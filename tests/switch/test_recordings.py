@@ -115,3 +115,8 @@ def test_the_journal_keeps_the_latest_runs(switch, leaked):
         switch.clean(only=[identity], run_id=f"run-{index}", keep_runs=2)
 
     assert [run["run_id"] for run in switch.module("ovs_stale_restore")["runs"]] == ["run-1", "run-2"]
+
+
+def test_a_name_that_only_neutron_could_match_is_pointed_out(switch, leaked):
+    assert "known only by their MAC" in switch.audit(only=["tap0123456-78"])["notes"][0]
+    assert not switch.audit(only=[LOST_MAC])["notes"]

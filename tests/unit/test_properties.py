@@ -152,3 +152,9 @@ def test_the_guard_covers_every_number_but_the_exempt(exempt, other):
 
     for number in {*exempt, other}:
         assert any(number & mask == value for value, mask in cover) == (number not in exempt)
+
+
+def test_an_address_pair_with_a_multicast_mac_is_no_fault():
+    port = Port.numbered(10)
+
+    assert findings_of(SHARED_FLOWS + port.flows() + port._replace(mac="03:bf:00:00:00:01").flows(), [port]) == []

@@ -88,3 +88,24 @@ def test_similar_host_names_get_distinct_artifact_keys():
 
     assert len(keys) == 4
     assert all(key.isidentifier() for key in keys)
+
+
+def test_a_vm_that_the_last_audit_finds_free_is_no_longer_hurt():
+    first, new = audited("stein-native-leaked"), audited("stein-healthy", 1)
+    give_a_home(first, new)
+    old = {"stale_cleanup_result": first["stale_audit_result"], **audited("stein-healthy")}
+    old["stale_cleanup_result"]["observed_at"] = 0
+
+    report = build({"old": old, "new": new})
+
+    assert [vm["cleared"] for vm in report["hurt_vms"]] == [True]
+    assert report["totals"]["hurt_vms"] == 0
+
+
+def test_a_host_that_was_lost_during_a_rollback_shows_both_errors():
+    lost = {
+        "agent_patch_agent_after": {"unreachable": True, "msg": "no route"},
+        "fleet_report_errors": ["ROLLBACK FAILED"],
+    }
+
+    assert build({"host": lost})["hosts"][0]["errors"] == ["no route", "ROLLBACK FAILED"]

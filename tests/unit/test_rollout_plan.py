@@ -1,8 +1,15 @@
 from ansible_collections.fleetops.neutron_ovs.plugins.filter.rollout_plan import rollout_plan
 
 
-def host(name, layout="venv", release="14.0.0", has_routers=False, restart=True):
-    return {"name": name, "layout": layout, "release": release, "has_routers": has_routers, "restart": restart}
+def host(name, layout="venv", release="14.0.0", has_routers=False, restart=True, has_ports=True):
+    return {
+        "name": name,
+        "layout": layout,
+        "release": release,
+        "has_routers": has_routers,
+        "restart": restart,
+        "has_ports": has_ports,
+    }
 
 
 def test_canaries_then_growing_batches_then_routers_singly():
@@ -18,3 +25,7 @@ def test_canaries_then_growing_batches_then_routers_singly():
     assert plan["sizes"] == [1, 1, 1, 2, 4, 8, 10, 5, 1, 1, 1]
     assert plan["hosts"][-3:] == ["net1", "net2", "quiet"]
     assert sorted(plan["hosts"]) == sorted(each["name"] for each in hosts)
+
+
+def test_a_host_without_ports_is_not_the_canary():
+    assert rollout_plan([host("empty", has_ports=False), host("busy")], 10)["canaries"] == ["busy"]

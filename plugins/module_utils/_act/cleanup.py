@@ -42,12 +42,14 @@ class Cleanup:
 
     def rehearse(self) -> None:
         self.survey = self._surveyor.survey()
+        self.warnings += self._surveyor.selection.blind_spots(self.survey.judged)
         enforce_max_ports(self.survey.findings, self._options["max_ports"])
         self.removed = stale(self.survey.findings)
         self.rewired = [row.name for row in self._to_rewire(self.survey)]
 
     def run(self) -> None:
         survey = self.survey = self._surveyor.survey()
+        self.warnings += self._surveyor.selection.blind_spots(survey.judged)
         self._note_sightings(survey)
         for attempt in range(1, MAX_ATTEMPTS + 1):
             enforce_max_ports(survey.findings, self._options["max_ports"])
@@ -143,7 +145,8 @@ class Cleanup:
             )
         removed = {finding.id: finding for finding in self.removed}
         for finding in after.judged:
-            if finding.id in removed and (finding.kind == "row" or set(finding.flows) & set(removed[finding.id].flows)):
+            gone = {flow.key for flow in removed[finding.id].flows} if finding.id in removed else None
+            if gone is not None and (finding.kind == "row" or any(flow.key in gone for flow in finding.flows)):
                 raise Failure(f"{finding.id} is still there after its removal. Find out what writes it again.")
         deadline = time.monotonic() + self._options["timeout"]
         while self._still_miswired(after):

@@ -5,6 +5,7 @@ import time
 from typing import Any, Dict
 
 from .._errors import Failure
+from .._model import Snapshot
 from .._observe.switch import Switch, find_switch
 from .._store.agent_record import AgentRecord
 from .._store.journal import Journal
@@ -12,6 +13,7 @@ from . import config, drift, sync
 from .locate import Agent, locate
 from .risks import find_risks
 
+UNPLUG_SECONDS = 3  # The agent polls every two.
 ROUTER_PORTS = ("qr-", "qg-", "sg-", "ha-")
 
 
@@ -37,14 +39,23 @@ def _fixes(agent: Agent, state_dir: str) -> Dict[str, Any]:
     return {**drift.describe(source, drift.loaded(agent, source, record), record), "source_changed": changed}
 
 
+def _has_leaked(switch: Switch, snapshot: Snapshot) -> bool:
+    """The start-up sweep takes a dead port's firewall flows, so any that stay were leaked by this process."""
+    dead = snapshot.flows.lines_by_reg5.keys() - snapshot.live_ofports
+    if dead:
+        time.sleep(UNPLUG_SECONDS)
+        later = switch.look()
+        dead &= later.flows.lines_by_reg5.keys() - later.live_ofports
+    return bool(dead)
+
+
 def _bridge(agent: Agent, switch: Switch, preflight: bool) -> Dict[str, Any]:
     answer: Dict[str, Any] = {"synced": agent.process is not None and sync.has_synced(switch, agent.process)}
     if preflight:
         snapshot = switch.look()
-        dead = snapshot.flows.lines_by_reg5.keys() - snapshot.live_ofports
         answer["wiring"] = sync.wiring(snapshot)
         answer["has_routers"] = any(row.name.startswith(ROUTER_PORTS) for row in snapshot.rows)
-        if dead and answer["synced"]:  # The start-up sweep takes these flows, so this process leaked them.
+        if answer["synced"] and _has_leaked(switch, snapshot):
             answer["remembers_leaks"] = True
     return answer
 

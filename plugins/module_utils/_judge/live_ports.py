@@ -57,7 +57,8 @@ def _own_fault(
     if entry.vlans and row.tag not in entry.vlans:
         return why("wrong_vlan", name=row.name, vlan=min(entry.vlans), tag=row.tag)
     if _is_filtered(entry):
-        sources = wiring.sent_from.get(ofport, set())
+        # An address pair may have a multicast MAC, and flows that steer those are not read as a port's.
+        sources = set(filter(shapes.UNICAST_MAC.fullmatch, wiring.sent_from.get(ofport, ())))
         if not sources or any((t, mac, row.tag) not in steered for mac in sources for t in _FIREWALL_STEERING_TABLES):
             return why("lost_flows", name=row.name)
     return None

@@ -7,6 +7,10 @@ from .._errors import Failure
 from .finding import REMOVABLE_KINDS, Finding, stale
 
 _DASHED_MAC = re.compile(r"[0-9a-f]{2}(-[0-9a-f]{2}){5}")
+_BLIND_SPOT = (
+    "Some stale flows are known only by their MAC, so a port or instance in only or spare could not be matched "
+    "against them. Give the MAC, or let Neutron be asked."
+)
 
 
 def _normal(names: Iterable[str]) -> Set[str]:
@@ -44,6 +48,15 @@ class Selection(NamedTuple):
                 finding = finding.held("not_approved")
             chosen.append(finding)
         return chosen
+
+    def blind_spots(self, findings: List[Finding]) -> List[str]:
+        """Says so where a name could not be tested, because all that is known of a lost port is its MAC."""
+        if not self.only and not self.spare:
+            return []
+        matched = {name for finding in findings for name in _names(finding)}
+        unmatched = [name for name in _normal([*self.only, *self.spare]) - matched if ":" not in name]
+        nameless = [finding for finding in stale(findings) if not finding.row and not finding.neutron_ports]
+        return [_BLIND_SPOT] if unmatched and nameless else []
 
     def rewirable(self, findings: List[Finding]) -> List[Finding]:
         """Miswired ports that may be rewired. Replacing an internal port's row would recreate its device."""

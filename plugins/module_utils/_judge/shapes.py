@@ -104,7 +104,7 @@ def _index() -> Tuple[
 _BY_PLACE, _BY_REG5 = _index()
 _OUTPUT = re.compile(r"output:([0-9]+)\b")
 _IN_OR_OUT = re.compile(r"(?:in_port=|output:)([^, ]+)")
-_MAC = re.compile(r"[0-9a-f][02468ace](?::[0-9a-f]{2}){5}")
+UNICAST_MAC = re.compile(r"[0-9a-f][02468ace](?::[0-9a-f]{2}){5}")
 _SETS_REG5 = re.compile(r":0x([0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])")
 _SETS_REG6 = re.compile(r":0x([0-9a-f]+)->(?:reg6\b|NXM_NX_REG6\[\])")
 
@@ -136,7 +136,7 @@ def _place(flow: Flow, fields: Dict[str, str], shape: Shape) -> Optional[PortFlo
     elif shape.names_port_by == OUTPUT:
         ofport = _number(_OUTPUT, flow.actions, 10)
     addresses = (fields.get("dl_dst", ""), fields.get("dl_src", ""))
-    mac = "" if shape.role == ROUTER_ARP else next(filter(_MAC.fullmatch, addresses), "")
+    mac = "" if shape.role == ROUTER_ARP else next(filter(UNICAST_MAC.fullmatch, addresses), "")
     if ofport is None and shape.names_port_by != MAC_ONLY:
         return None
     if not mac and (shape.names_port_by == MAC_ONLY or shape.role == STEERS):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Dict, List, Optional
 
 from .._model import Evidence, NeutronAnswers, NeutronPort, Snapshot
-from .finding import Finding
+from .finding import Finding, why
 from .flows import judge_flows
 from .owners import Owners
 from .rows import judge_leftovers, judge_rows
@@ -18,6 +18,11 @@ def judge(snapshot: Snapshot, evidence: Evidence, min_row_age: int) -> List[Find
     owners = Owners(evidence)
     flows = judge_flows(snapshot, owners)
     inherited = {f.row.uuid: f.why for f in flows if f.row and f.why.code == "number_inherited"}
+    live = {row.ofport: row for row in snapshot.rows if row.is_live}
+    for row in snapshot.rows if evidence.former_ofports else ():
+        heir = live.get((evidence.former_ofports or {}).get(row.mac))
+        if heir:
+            inherited[row.uuid] = why("number_inherited", heir=heir.name, name=row.name)
     rows = [
         found._replace(why=inherited[found.row.uuid])
         if found.is_stale and found.row and found.row.uuid in inherited

@@ -78,6 +78,12 @@ class Journal:
         runs = self.run_ids()
         return os.path.getmtime(self._paths(runs[-1])[-1]) if runs else 0.0
 
+    def ofports_since(self, moment: float) -> Dict[str, int]:
+        """By MAC, the dead numbers whose flows were removed after this time."""
+        recent = [path for run_id in self.run_ids() for path in self._paths(run_id) if os.path.getmtime(path) > moment]
+        records = (record for path in recent for record in _read_step(path).records if record["kind"] == "flows")
+        return {mac: record["ofport"] for record in records for mac in record["macs"]}
+
     def steps(self, run_id: str) -> List[Step]:
         return [_read_step(path) for path in self._paths(check_run_id(run_id))]
 

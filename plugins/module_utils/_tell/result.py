@@ -123,7 +123,12 @@ def removal(run_id: str, removed: Sequence[Finding], rewired: Sequence[str]) -> 
     return {
         "changed": bool(removed or rewired),
         "run_id": run_id,
-        "removed": {"flows": counts["stale_flows"], "rows": counts["stale_rows"], "ids": [f.id for f in removed]},
+        "removed": {
+            "flows": counts["stale_flows"],
+            "rows": counts["stale_rows"],
+            "ids": [f.id for f in removed],
+            "macs": sorted({mac for finding in removed for mac in _steered_macs(finding)}),
+        },
         "rewired": list(rewired),
     }
 

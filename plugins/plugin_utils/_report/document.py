@@ -2,18 +2,21 @@
 
 import time
 from collections import Counter
-from typing import Any, Dict, List, Mapping, Optional, Tuple
+from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
 
-from .hosts import NOTHING, Commands, Json, first_look, host_entry
+from .hosts import NOTHING, Commands, Json, first_look, host_entry, last_look, still_captured
 
 VERSION = 1
 STATUSES = ("unreachable", "failed", "findings", "clean", "not_audited", "not_applicable")
 AGENT_NEEDS_WORK = ("lost", "missing", "on_disk", "unrecognised")
 
 
-def _homes(looks: Mapping[str, Json]) -> Dict[str, List[str]]:
+def _seen(results: Mapping[str, Any], key: str) -> Set[str]:
+    return {mac for look in (first_look(results), last_look(results)) if look for mac in look["subjects"][key]}
+
+
+def _homes(looks: Mapping[str, Json], captured: Set[str]) -> Dict[str, List[str]]:
     """For each MAC that some host captures, the hosts on which it is live."""
-    captured = {mac for look in looks.values() if look for mac in look["subjects"]["steered_macs"]}
     homes: Dict[str, List[str]] = {}
     for name, look in looks.items():
         for mac in captured.intersection(look.get("live_macs", ())):
@@ -21,12 +24,13 @@ def _homes(looks: Mapping[str, Json]) -> Dict[str, List[str]]:
     return homes
 
 
-def _hurt_on(host: Json, looks: Mapping[str, Json], homes: Mapping[str, List[str]]) -> List[Json]:
-    look = looks[host["name"]]
+def _hurt_on(
+    host: Json, results: Mapping[str, Any], looks: Mapping[str, Json], homes: Mapping[str, List[str]]
+) -> List[Json]:
     by_mac = {mac: f for f in host["findings"] if f["steers_traffic"] and f["needs_action"] for mac in f["macs"]}
-    dropping = set(look["subjects"]["dropping_macs"])
+    dropping, captured = _seen(results, "dropping_macs"), still_captured(results)
     hurt = []
-    for mac in look["subjects"]["steered_macs"]:
+    for mac in _seen(results, "steered_macs"):
         finding = by_mac.get(mac, {})
         miswired = finding.get("kind") == "miswired"
         home = next((name for name in homes.get(mac, ()) if (name == host["name"]) == miswired), None)
@@ -43,7 +47,7 @@ def _hurt_on(host: Json, looks: Mapping[str, Json], homes: Mapping[str, List[str
                     "flows_on": host["name"],
                     "lives_on": host["name"] if miswired else home or elsewhere,
                     "dropping_traffic": mac in dropping,
-                    "cleared": finding.get("removed", False) or (miswired and finding["port_name"] in host["rewired"]),
+                    "cleared": mac not in captured or (miswired and finding["port_name"] in host["rewired"]),
                 }
             )
     return hurt
@@ -68,8 +72,9 @@ def build(
     """`results` holds, for each host, the variables that the roles registered."""
     hosts = [host_entry(name, own, commands, check_mode) for name, own in results.items()]
     looks = {name: first_look(own) for name, own in results.items()}
-    homes = _homes(looks)
-    hurt = [vm for host in hosts if host["findings"] or host["findings_omitted"] for vm in _hurt_on(host, looks, homes)]
+    affected = [host for host in hosts if host["findings"] or host["findings_omitted"]]
+    homes = _homes(looks, {mac for host in affected for mac in _seen(results[host["name"]], "steered_macs")})
+    hurt = [vm for host in affected for vm in _hurt_on(host, results[host["name"]], looks, homes)]
     for vm in hurt if check_mode else ():
         vm["cleared"] = False
     hurting = Counter(vm["flows_on"] for vm in hurt if not vm["cleared"])

@@ -1,7 +1,7 @@
 """One host's entry in the report, from the variables that the roles registered."""
 
 import shlex
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set
 
 Json = Dict[str, Any]
 
@@ -37,6 +37,12 @@ def last_look(results: Mapping[str, Any]) -> Json:
     return audit if audit and audit.get("observed_at", 0) >= first.get("observed_at", 0) else first
 
 
+def still_captured(results: Mapping[str, Any], key: str = "steered_macs") -> Set[str]:
+    """The MACs of this list of subjects that the run has not freed."""
+    last = last_look(results)
+    return set(last["subjects"][key]).difference(last.get("removed", _NO_RESULT).get("macs", ()))
+
+
 def _agent(results: Mapping[str, Any]) -> Optional[Json]:
     seen = [results[name] for name in AGENT_VARIABLES if "found" in (results.get(name) or ())]
     if not seen:
@@ -67,7 +73,7 @@ def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Command
     tasks = [results[key] for key in TASK_VARIABLES + AGENT_VARIABLES if results.get(key)]
     unreachable = [str(task.get("msg", "")) for task in tasks if task.get("unreachable")]
     errors: List[str] = list(results.get("fleet_report_errors") or ())
-    errors = unreachable[:1] or errors or [str(task.get("msg", "")) for task in tasks if task.get("failed")]
+    errors = unreachable[:1] + errors or [str(task.get("msg", "")) for task in tasks if task.get("failed")]
     if not tasks and not errors:
         errors = ["No role ran on this host."]
     cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
@@ -93,7 +99,7 @@ def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Command
         "remaining": remaining,
         "rewired": cleanup.get("rewired", []),
         "needs_action": last.get("needs_action", 0) - (len(removed_ids) if last is first and not check_mode else 0),
-        "held_reasons": (first if cleanup else last).get("held_reasons", {}),
+        "held_reasons": last.get("held_reasons", {}),
         "findings": findings,
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,

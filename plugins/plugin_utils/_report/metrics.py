@@ -1,8 +1,8 @@
 """One host's gauges for node_exporter's textfile collector. No label names a port."""
 
-from typing import Iterator, Mapping, Union
+from typing import Any, Iterator, Mapping, Union
 
-from .hosts import Json
+from .hosts import Json, last_look, still_captured
 
 AGENT_STATES = ("not_needed", "missing", "on_disk", "running", "lost", "unrecognised")
 
@@ -16,9 +16,9 @@ def _gauge(name: str, meaning: str, values: Union[float, Mapping[str, float]], l
         yield f"neutron_ovs_{name} {int(values)}"
 
 
-def textfile(host: Json, look: Json) -> str:
+def textfile(host: Json, results: Mapping[str, Any]) -> str:
     remaining, state = host["remaining"], host["agent"] and host["agent"]["state"]
-    cleared = {mac for finding in host["findings"] if finding["removed"] for mac in finding["macs"]}
+    look, dropping = last_look(results), still_captured(results, "dropping_macs")
     lines = [
         *_gauge("bridge_ports", "Interface rows on the bridge.", look["bridge"]["ports"]),
         *_gauge(
@@ -31,7 +31,7 @@ def textfile(host: Json, look: Json) -> str:
         *_gauge(
             "dropping_macs",
             "MACs whose traffic leftover flows drop.",
-            len(set(look["subjects"]["dropping_macs"]) - cleared),
+            len(dropping),
         ),
         *_gauge("agent_fix", "One for the state of the agent's fixes.", {s: s == state for s in AGENT_STATES}, "state"),
         *_gauge("last_success_timestamp_seconds", "When the host was last inspected.", look["observed_at"]),

@@ -33,6 +33,7 @@
           name: "{{ inventory_hostname }}"
           layout: "{{ agent_patch_agent.layout }}"
           release: "{{ agent_patch_agent.release }}"
+          has_ports: "{{ agent_patch_agent.wiring | default({}) | length > 0 }}"
           has_routers: "{{ agent_patch_agent.has_routers | default(false) }}"
           restart: "{{ __agent_patch_restart_due | bool }}"
           fixes: "{{ __agent_patch_plan.pending_fixes | default([]) }}"

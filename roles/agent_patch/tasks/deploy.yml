@@ -61,6 +61,15 @@
           Its unit had been changed; run again.
       when: agent_patch_agent_after.site_packages != agent_patch_agent.site_packages
 
+    - name: Fail if the restart undid the edit
+      ansible.builtin.fail:
+        msg: The restart undid the edit. Find what recreates the container or the file.
+      when:
+        - not ansible_check_mode
+        - >-
+          agent_patch_due.fixes | map('extract', agent_patch_agent_after.fixes, 'running')
+          | reject('eq', agent_patch_state == 'present') | list | length > 0
+
     - name: Note the success
       ansible.builtin.set_fact:
         agent_patch_outcome: "{{ 'restarted' if agent_patch_due.restart | bool else 'changed' }}"

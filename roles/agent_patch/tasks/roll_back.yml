@@ -15,7 +15,7 @@
       fleetops.neutron_ovs.neutron_agent_package:
         state: "{{ __agent_patch_opposite }}"
       register: __agent_patch_installed
-      when: __agent_patch_by_package | bool
+      when: __agent_patch_installation.restart_needed | default(false)
 
     - name: Restart the agent on its earlier code
       fleetops.neutron_ovs.neutron_agent_restart:

@@ -1,0 +1,6 @@
+---
+profile: production
+exclude_paths:
+  - .cache
+  - .venv
+  - playbooks/collections

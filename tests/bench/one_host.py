@@ -1,0 +1,104 @@
+"""One large host, on a real ovs-vswitchd whose ports are dummies."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+from statistics import median
+
+from ovs.flow.ofp import OFPFlow
+
+from lab.bridges import SHARED_FLOWS, Port
+from lab.host import container
+from lab.images import NODE
+from lab.modules import COLLECTION
+from lab.shell import say
+from lab.switch import Switch
+
+from .figures import seconds, show
+
+ROUNDS = 5
+START = """
+    /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
+    ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null
+"""
+OFCTL = "ovs-ofctl -O OpenFlow13"
+
+
+def fill(switch, size):
+    """Returns the stale flows, a fifth of all."""
+    sample = Port.numbered(10)
+    lost_count, live_count = size // 5 // len(sample.flows(leaked=True)), size * 4 // 5 // len(sample.flows())
+    ports = [Port.numbered(number) for number in range(10, 10 + lost_count + live_count)]
+    lost = set(ports[:: len(ports) // lost_count][:lost_count])
+    commands = [
+        f"-- add-port br-int up{number} -- set Interface up{number} ofport_request={number}" for number in (1, 2, 3)
+    ]
+    commands += [f"{port.add_command()} ofport_request={port.number}" for port in ports if port not in lost]
+    switch.reset().sh("xargs -s 1000000 ovs-vsctl 2>/dev/null", stdin="\n".join(commands))
+    flows = SHARED_FLOWS + [flow for port in ports for flow in port.flows(leaked=port in lost)]
+    switch.sh(f"{OFCTL} --bundle add-flows br-int -", stdin="\n".join(flows))
+    return [flow for port in lost for flow in port.flows(leaked=True)]
+
+
+def command_seconds(switch, command):
+    return json.loads(switch.sh(f"python3 /tmp/timed.py command {shlex.quote(command)}"))["seconds"]
+
+
+def timed_module(switch, name, **arguments):
+    arguments = json.dumps({"ANSIBLE_MODULE_ARGS": {"settle_seconds": 0, **arguments}})
+    script = f"PYTHONPATH=/opt/lab python3 /tmp/timed.py module {COLLECTION}.plugins.modules.{name}"
+    figures = json.loads(switch.sh(script, stdin=arguments))
+    return {**figures, "kilobytes": len(figures["output"]) / 1000, "result": json.loads(figures["output"])}
+
+
+def measure(switch, size, limits):
+    stale = fill(switch, size)
+    selectors = [flow.partition(", ")[2].partition(" actions")[0].replace(" ", "") for flow in stale]
+    cookie = int(stale[0].partition(",")[0].partition("=")[2], 16) & ~1
+    switch.write(
+        "/tmp/deletes", "".join(f"delete_strict cookie={cookie:#x}/0xfffffffffffffffe,{s}\n" for s in selectors)
+    )
+    switch.write("/tmp/stale", "\n".join(stale))
+    put_back = f"{OFCTL} --bundle add-flows br-int /tmp/stale"
+    dumps, bundles, audits, cleanups = [], [], [], []
+    for _ in range(ROUNDS):  # In turn, so that a slow moment hits figure and baseline alike.
+        dumps.append(command_seconds(switch, f"{OFCTL} dump-flows br-int > /tmp/dump"))
+        audits.append(timed_module(switch, "ovs_stale_info"))
+        bundles.append(command_seconds(switch, f"{OFCTL} --bundle add-flows br-int /tmp/deletes"))
+        switch.sh(put_back)
+        cleanups.append(timed_module(switch, "ovs_stale", max_ports=size))
+        switch.sh(put_back)
+        assert (
+            audits[-1]["result"]["summary"]["stale_flows"] == cleanups[-1]["result"]["removed"]["flows"] == len(stale)
+        )
+    say(f"{audits[0]['result']['bridge']['flows']:,} flows, {len(stale):,} stale; medians of {ROUNDS}")
+    audit, cleanup = (median(run["seconds"] for run in runs) for runs in (audits, cleanups))
+    memory = max(run["megabytes"] for run in audits + cleanups)
+    show("audit", audit, "s", ("one dump", median(dumps)), limits.get("audit"))
+    show("clean-up", cleanup, "s", ("a dump and a bare bundle", median(dumps) + median(bundles)), limits.get("cleanup"))
+    show("peak memory", memory, "MB", limit=200)
+    show("largest result", max(run["kilobytes"] for run in audits + cleanups), "KB", limit=300)
+    one_by_one = "; ".join(f"{OFCTL} --strict del-flows br-int {shlex.quote(selector)}" for selector in selectors[:100])
+    show(
+        "an ovs-ofctl per flow (from 100)",
+        command_seconds(switch, one_by_one) * len(stale) / 100,
+        "s",
+        ("clean-up", cleanup),
+    )
+    lines = [line for line in switch.sh("cat /tmp/dump").splitlines() if "actions=" in line]
+    show("parsing with ovs.flow", seconds(lambda: all(map(OFPFlow, lines))), "s", ("audit", audit))
+    return {"audit": audit, "clean-up": cleanup, "memory": memory}
+
+
+def run():
+    name = f"novs-bench-{os.getpid()}"
+    with container(name, NODE, "--network=none", command=["sleep", "infinity"]):
+        switch = Switch(name)
+        switch.sh(START)
+        switch.install_modules()
+        switch.write("/tmp/timed.py", Path(__file__).with_name("timed.py").read_text())
+        small, large = measure(switch, 13_000, {}), measure(switch, 130_000, {"audit": 2, "cleanup": 5})
+    say("Growth with ten times the flows")
+    for figure, unit in (("audit", "s"), ("clean-up", "s"), ("memory", "MB")):
+        show(figure, large[figure], unit, ("the small host", small[figure]), limit=15)

@@ -1,0 +1,62 @@
+"""The story that `make demo` tells, on the lab of the scenario `default`."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from .cloud import Neutron
+from .host import Host
+from .playbooks import started
+from .shell import say
+
+
+def expect(what, seen, wanted):
+    print(f"    {what}: {seen}", flush=True)
+    if seen != wanted:
+        sys.exit(f"The demo expected {wanted}.")
+
+
+def show_ping(sender, receiver, wanted):
+    expect(f"ping {sender.ip} -> {receiver.ip}", "answered" if sender.reaches(receiver) else "LOST", wanted)
+
+
+def remediate(hosts):
+    with started("remediate", hosts, settle_seconds=5, environment={"ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"}) as (
+        run,
+        report,
+    ):
+        sys.stdout.writelines(line for line in run.stdout if line.strip())
+        expect("exit code", run.wait(), 0)
+        shutil.copytree(report.parent, Path("neutron-ovs-report"), dirs_exist_ok=True)
+        return json.loads(report.read_text())
+
+
+def main():
+    old, new = Host("novs-compute1"), Host("novs-compute2")
+    network = Neutron().network()
+
+    say(f"Two VMs boot on {old.name}, under the unpatched Neutron 14.0.0 agent")
+    neighbour, vm = network.boot(old), network.boot(old)
+    neighbour.wait_to_reach(vm)
+    show_ping(neighbour, vm, "answered")
+
+    say("One VM's tap goes before its row does, and the agent loses track of the port")
+    vm.leak()
+    print(f"    flows left behind: {len(old.flows_of(vm.ofport, vm.mac))}")
+
+    say(f"The VM comes up on {new.name}. Its old neighbour cannot reach it")
+    moved = vm.move_to(new)
+    show_ping(neighbour, moved, "LOST")
+
+    say("ansible-playbook -i INVENTORY fleetops.neutron_ovs.remediate")
+    expect("clean hosts", remediate([old, new])["totals"]["clean"], 2)
+    show_ping(neighbour, moved, "answered")
+
+    say("The same race again, now under the fixed agent")
+    again = network.boot(old).leak()
+    expect("flows left behind", len(old.flows_of(again.ofport, again.mac)), 0)
+    say("Done. The report is in neutron-ovs-report/remediate.html")
+
+
+main()
