@@ -12,7 +12,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 positional: max_batch
 options:
   _input:
-    description: The C(name), C(layout), C(release), C(has_ports), C(has_routers) and C(restart) of each host that is due.
+    description: Each due host's C(name), C(layout), C(release), C(has_ports), C(has_routers) and C(restart).
     type: list
     elements: dict
     required: true

@@ -40,7 +40,7 @@ def created(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awx")
     modules, notes = folder / "ansible_collections/awx/awx/plugins/modules", folder / "notes"
     modules.mkdir(parents=True)
-    for name in re.findall(r"awx\.awx\.(\w+):", PLAYBOOK.read_text()):
+    for name in re.findall(r"awx\.awx\.(\w+):", (REPO / "playbooks/tasks/awx_objects.yml").read_text()):
         (modules / f"{name}.py").write_text(RECORDER.format(spec=real_spec(name), name=name, notes=str(notes)))
     variables = json.dumps({f"neutron_ovs_awx_{name}": value for name, value in SETTINGS.items()})
     run(

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 import tarfile
 
 import pytest
@@ -108,7 +109,12 @@ def test_the_sanity_tests_that_run_offline(tarball, tmp_path):
     shutil.copy(REPO / "tests/config.yml", installed / "tests")
 
     done = run(
-        "ansible-test", "sanity", "--local", *(f"--skip-test={name}" for name in ONLINE_SANITY_TESTS), cwd=installed
+        "ansible-test",
+        "sanity",
+        "--local",
+        "--python={}.{}".format(*sys.version_info),
+        *(f"--skip-test={name}" for name in ONLINE_SANITY_TESTS),
+        cwd=installed,
     )
 
     assert 'Running sanity test "compile"' in done.stdout

@@ -4,7 +4,10 @@ from .host import AGENT_FILE, STEIN
 
 CRASHES = "\nraise SystemExit('a bad build')\n"
 # This one syncs, and leaves every port without its firewall.
-FORGETS_THE_FIREWALL = "\nfrom neutron.agent.linux.openvswitch_firewall import firewall as f\nf.OVSFirewallDriver.add_flows_from_rules = f.OVSFirewallDriver.initialize_port_flows = lambda *_: None\n"
+FORGETS_THE_FIREWALL = """
+from neutron.agent.linux.openvswitch_firewall.firewall import OVSFirewallDriver as driver
+driver.add_flows_from_rules = driver.initialize_port_flows = lambda *_: None
+"""
 
 
 def wheel(host, version, appended_code):
@@ -31,16 +34,19 @@ def deb_repository(host, suffix):
         mkdir -p /srv/debs; cd /srv/debs
         for name in $(dpkg-query -Wf '${{source:Package}} ${{Package}}\\n' | awk '$1 == "neutron" {{print $2}}'); do
             root=$(mktemp -d); chmod 755 $root; mkdir $root/DEBIAN
-            dpkg -L $name | grep -v -e '^/\\.$' -e '^/lib$' -e /tests/ | tar -c --no-recursion -T - 2>/dev/null | tar -C $root -x
+            dpkg -L $name | grep -v -e '^/\\.$' -e '^/lib$' -e /tests/ |
+                tar -c --no-recursion -T - 2>/dev/null | tar -C $root -x
             for script in /var/lib/dpkg/info/$name.{{preinst,postinst,prerm,postrm,config,templates,conffiles}}; do
                 [ ! -e $script ] || cp $script $root/DEBIAN/${{script##*.}}
             done
             for version in $old $old{suffix}; do
-                dpkg -s $name | sed -e '/^Status:/d;/^Conffiles:/d;/^ \\//d' -e "s/$old/$version/g" > $root/DEBIAN/control
+                dpkg -s $name | sed -e '/^Status:/d;/^Conffiles:/d;/^ \\//d' -e "s/$old/$version/g" \\
+                    > $root/DEBIAN/control
                 file=$name-${{version#*:}}.deb
                 dpkg-deb -Znone --build $root $file >/dev/null
                 grep . $root/DEBIAN/control >> Packages
-                printf 'Filename: ./%s\\nSize: %s\\nSHA256: %s\\n\\n' $file $(stat -c%s $file) $(sha256sum $file | cut -c-64) >> Packages
+                printf 'Filename: ./%s\\nSize: %s\\nSHA256: %s\\n\\n' \\
+                    $file $(stat -c%s $file) $(sha256sum $file | cut -c-64) >> Packages
             done
         done
         echo 'deb [trusted=yes] file:/srv/debs ./' > /etc/apt/sources.list

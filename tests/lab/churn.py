@@ -65,7 +65,7 @@ class Churn:
         domain = self.take(self.stopped)
         assert domain.vm.tap in self.host.rows(), "the row of a stopped VM was removed"
         self.host.sh(domain.vm.device_script)
-        self.host.vsctl("set", "Open_vSwitch", ".", f"external_ids:nudge={self.counts['events']}")
+        self.host.nudge_switch()
         self.host.nudge_agent()
         self.live.append(domain.vm.wait_until_wired())
         domain.remove()

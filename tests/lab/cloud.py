@@ -145,7 +145,7 @@ class Vm:
     def notice_lost_device(self):
         """The userspace datapath does not see a device go, as the kernel's would."""
         self.host.sh(f"ovs-appctl dpctl/del-if netdev@ovs-netdev {self.tap}", check=False, tools=True)
-        self.host.vsctl("set", "Open_vSwitch", ".", f"external_ids:nudge={time.time_ns()}")
+        self.host.nudge_switch()
         wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) < 0)
         self.host.nudge_agent()
         wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"))

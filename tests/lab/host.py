@@ -19,6 +19,7 @@ AGENT_UNIT = "neutron-openvswitch-agent"
 AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
 STEIN = "/openstack/venvs/neutron-14/lib/python3.6/site-packages"
 STEIN_SOURCE = f"{STEIN}/{AGENT_FILE}"
+NUDGE = "ovs-vsctl set Open_vSwitch . external_ids:nudge=$(date +%s%N)"
 
 
 class Host:
@@ -51,14 +52,14 @@ class Host:
         self.sh("id ops || useradd -m -p '*' ops; mkdir -p /run/sshd; rm -f /run/nologin")
         self.write("/etc/sudoers.d/ops", "ops ALL=(ALL) NOPASSWD: ALL\n")
         self.write("/home/ops/.ssh/authorized_keys", key.with_suffix(".pub").read_text())
-        proxy = f"-o ProxyCommand='docker exec -i {self.name} /usr/sbin/sshd -i -o UsePAM=no'"
+        proxy = f"-F /dev/null -o ProxyCommand='docker exec -i {self.name} /usr/sbin/sshd -i -o UsePAM=no'"
         ssh = {
             "ansible_connection": "ssh",
             "ansible_host": self.name,
             "ansible_user": "ops",
             "ansible_ssh_private_key_file": str(key),
             "ansible_ssh_args": "-o ControlMaster=auto -o ControlPersist=10s",
-            "ansible_ssh_common_args": f"{proxy} -F /dev/null -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no",
+            "ansible_ssh_common_args": f"{proxy} -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no",
         }
         return type(self)(self.name, self.tools, **ssh, **variables)
 
@@ -99,6 +100,10 @@ class Host:
     def wait_for_sync(self):
         wait_for(f"the agent of {self.name} to sync", lambda: self.agent().get("synced"), timeout=180)
 
+    def nudge_switch(self):
+        """Has ovs-vswitchd look for devices again, and waits for it."""
+        self.sh(NUDGE, tools=True)
+
     def restart_agent(self):
         self.module("neutron_agent_restart")
 
@@ -127,8 +132,9 @@ class Host:
             archive = subprocess.run(
                 ["tar", "-C", root, "--exclude=__pycache__", "-c", folder], capture_output=True, check=True
             )
-            script = f"rm -rf {target}/{folder}; mkdir -p {target} /opt/lab/ansible; tar -C {target} -x; touch /opt/lab/ansible/__init__.py"
+            script = f"rm -rf {target}/{folder}; mkdir -p {target}; tar -C {target} -x"
             subprocess.run(["docker", "exec", "-i", self.name, "sh", "-c", script], input=archive.stdout, check=True)
+        self.sh("touch /opt/lab/ansible/__init__.py")
         self._has_modules = True
 
     def module_command(self, name, check=False, diff=False, **arguments):

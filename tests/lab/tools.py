@@ -38,6 +38,12 @@ def venv_with(requirement, interpreter=sys.executable):
     return folder / "bin"
 
 
+def ansible_playbook(end):
+    """Of the oldest or the newest ansible-core that the collection supports."""
+    version, requirement = {"oldest": ("3.11", "ansible-core==2.15.*"), "newest": ("3.13", "ansible-core>=2.22")}[end]
+    return venv_with(requirement, python(version)) / "ansible-playbook"
+
+
 def neutron_wheel(release):
     folder = CACHE / "neutron" / release
     if not list(folder.glob("*.whl")):

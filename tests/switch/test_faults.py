@@ -36,9 +36,8 @@ def under_fault(switch, step, fault, module, **arguments):
     with switch.intercepting(*step, f"PATH=/usr/share/openvswitch/scripts:/usr/sbin:/usr/bin; {FAULTS[fault]}"):
         output = switch.sh(switch.module_command(module, run_id="r", timeout=2, **arguments) + " 2>&1", check=False)
     wait_for("the intercepted command", lambda: not switch.succeeds("pgrep -f '/tmp/intercepte[d]'"))
-    switch.sh(
-        "kill -CONT $(cat /run/openvswitch/{ovs-vswitchd,ovsdb-server}.pid); ovs-vsctl set Open_vSwitch . external_ids:n=$$"
-    )
+    switch.sh("kill -CONT $(cat /run/openvswitch/{ovs-vswitchd,ovsdb-server}.pid)")
+    switch.nudge_switch()
     assert "Traceback" not in output
     return output
 

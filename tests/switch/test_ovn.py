@@ -12,6 +12,15 @@ START_OVN = """
     systemctl start ovn-host
     until ovn-nbctl --may-exist ls-add net; do sleep 1; done
 """
+BOOT_TWO_VMS = """
+    for n in 1 2; do
+        ovn-nbctl lsp-add net port$n -- lsp-set-addresses port$n "fa:16:3e:00:00:0$n 192.0.2.$n"
+        ip netns add vm$n
+        ip link add tap$n type veth peer name eth0 address fa:16:3e:00:00:0$n netns vm$n
+        ip link set tap$n up; ip -n vm$n link set eth0 up; ip -n vm$n address add 192.0.2.$n/24 dev eth0
+        ovs-vsctl add-port br-int tap$n -- set Interface tap$n external_ids:iface-id=port$n
+    done
+"""
 COUNTING_CLIENT = (
     '#!/bin/bash\ncase "$*" in *\\"delete\\"*) echo >> /tmp/deletes ;; esac\nexec /usr/bin/ovsdb-client "$@"\n'
 )
@@ -20,13 +29,7 @@ COUNTING_CLIENT = (
 def test_orphaned_rows_go_in_a_few_transactions_and_live_ports_stay_bound():
     with switch_host(f"novs-ovn-{os.getpid()}") as host:
         host.sh(START_OVN)
-        for number in (1, 2):
-            host.sh(f"""
-                ovn-nbctl lsp-add net port{number} -- lsp-set-addresses port{number} 'fa:16:3e:00:00:0{number} 192.0.2.{number}'
-                ip netns add vm{number}
-                ip link add tap{number} type veth peer name eth0 address fa:16:3e:00:00:0{number} netns vm{number}
-                ip link set tap{number} up; ip -n vm{number} link set eth0 up; ip -n vm{number} address add 192.0.2.{number}/24 dev eth0
-                ovs-vsctl add-port br-int tap{number} -- set Interface tap{number} external_ids:iface-id=port{number}""")
+        host.sh(BOOT_TWO_VMS)
         ping = "ip netns exec vm1 ping -c1 -W1 192.0.2.2"
         wait_for("OVN to bind the ports", lambda: host.succeeds(ping))
         host.vsctl("add-port", "br-int", "taptwin", "--", "set", "Interface", "taptwin", "external_ids:iface-id=port1")

@@ -1,5 +1,6 @@
 import shlex
 
+from lab.host import NUDGE
 from lab.switch import CANARY
 
 
@@ -45,7 +46,7 @@ def test_rows_that_are_not_a_lost_vms_are_held(switch):
 
 def test_a_row_whose_device_appears_after_the_last_look_is_left(switch):
     arriving, orphan = switch.add_dead_rows(2)
-    arrive = f"ip tuntap add {arriving} mode tap; ip link set {arriving} group 7; ovs-vsctl set Open_vSwitch . external_ids:n=$$"
+    arrive = f"ip tuntap add {arriving} mode tap; ip link set {arriving} group 7; {NUDGE}"
 
     with switch.intercepting("ovsdb-client", '*\\"delete\\"*', arrive):
         result = switch.clean(min_row_age=0)
@@ -60,9 +61,7 @@ def test_a_sighting_is_dropped_when_the_row_is_seen_alive(switch):
     [name] = switch.add_dead_rows(1)
     switch.clean()
     assert "sightings" not in switch.audit()
-    switch.sh(
-        f"ip tuntap add {name} mode tap; ip link set {name} group 7; ovs-vsctl set Open_vSwitch . external_ids:n=$$"
-    )
+    switch.sh(f"ip tuntap add {name} mode tap; ip link set {name} group 7; {NUDGE}")
 
     update = switch.audit()["sightings"]
 

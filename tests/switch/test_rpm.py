@@ -22,10 +22,8 @@ echo '# build %{{release}}' >> %{{buildroot}}{SITE_PACKAGES}/{AGENT_FILE}
 
 
 def test_an_rpm_is_installed_and_rolled_back_but_never_over_a_later_one(switch):
-    switch.write("/tmp/neutron.spec", SPEC)
-    switch.sh(
-        "for n in 1 2 3; do rpmbuild -bb --quiet --define \"build_number $n\" --define '_rpmdir /tmp' /tmp/neutron.spec; done"
-    )
+    switch.write("/tmp/spec", SPEC)
+    switch.sh("for n in 1 2 3; do rpmbuild -bb --quiet --define \"build_number $n\" -D '_rpmdir /tmp' /tmp/spec; done")
     old, new, later = (f"/tmp/noarch/python3-neutron-14.0.0-{number}.noarch.rpm" for number in (1, 2, 3))
     switch.sh(f"rpm --upgrade {old}")
     switch.module("neutron_agent_patch", site_packages=SITE_PACKAGES)

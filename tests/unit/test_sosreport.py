@@ -118,7 +118,7 @@ def test_without_rows_nothing_is_called_stale(folder):
 
 def test_a_row_is_never_stale_from_one_look(folder):
     rewrite(folder, "ovs[d-][bv]*", lambda text: re.sub(
-        r"error +: \[\]\n(?=external_ids.*attached-mac)", 'error : "could not open network device (No such device)"\n', text
+        r"error +: \[\]\n(?=external_ids.*attached-mac)", 'error : "(No such device)"\n', text
     ).replace("ofport              : 4\n", "ofport : -1\n"))  # fmt: skip
     domains = folder.parents[1] / "etc/libvirt/qemu"
     domains.mkdir(parents=True)

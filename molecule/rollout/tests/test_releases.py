@@ -41,7 +41,8 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     early = Vm(network.neutron, network.port(current), current).add_row()
     current.settle()
     assert current.ofport(early.tap) == -1
-    current.sh(early.device_script + "ovs-vsctl set Open_vSwitch . external_ids:nudge=$$")
+    current.sh(early.device_script)
+    current.nudge_switch()
     neighbour.wait_to_reach(early.wait_until_wired())
 
 

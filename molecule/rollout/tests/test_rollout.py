@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lab import builds
+from lab import builds, tools
 from lab.host import AGENT_UNIT, STATE_DIR, STEIN_SOURCE
 from lab.playbooks import playbook, started
 from lab.shell import wait_for
@@ -137,3 +137,16 @@ def test_two_rollouts_at_once_converge(network, trio, here):
     assert here.agent()["state"] == "running"
     assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "1\n"
     assert vms[0].reaches(vms[1])
+
+
+@pytest.mark.parametrize("end", ["oldest", "newest"])
+def test_a_failed_edit_is_taken_out_and_stops_the_rollout_on_other_ansible_cores(trio, here, end):
+    before = [fingerprint(host) for host in trio]
+    hosts = [host.over_ssh() for host in trio]
+
+    with here.intercepting("systemctl", "restart*", "exit 1"):
+        run = playbook("patch_agent", hosts, fails=True, program=tools.ansible_playbook(end))
+
+    assert [run.host(host)["agent"]["outcome"] for host in trio] == ["rolled_back", "waiting", "waiting"]
+    assert fingerprint(here)[1] == before[0][1]
+    assert [fingerprint(host) for host in trio[1:]] == before[1:]

@@ -44,7 +44,9 @@
         keep_runs: "{{ stale_cleanup_keep_runs }}"
         kinds: "{{ stale_cleanup_kinds }}"
         rewire: "{{ stale_cleanup_rewire }}"
-        approved: "{{ __stale_cleanup_approved if stale_cleanup_approved_from else omit }}"
+        approved: >-
+          {{ query('fleetops.neutron_ovs.approved_findings', stale_cleanup_approved_from)
+             if stale_cleanup_approved_from else omit }}
         neutron: "{{ __stale_cleanup_answers if __stale_cleanup_asks_neutron | bool else omit }}"
       register: stale_cleanup_result
       when: stale_cleanup_agent is reachable
