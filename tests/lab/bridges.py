@@ -4,6 +4,10 @@ import re
 import uuid
 from typing import NamedTuple
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import FlowDump, parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Evidence, Row, Snapshot
+
 from .recordings import Recording
 
 _RECORDING = Recording("neutron29-native-leaked")
@@ -14,6 +18,7 @@ _NAMES_PORT = re.compile(
 )
 _TEMPLATE = [flow for flow in _RECORDING.flows if _NAMES_PORT.search(flow) or _MAC in flow]
 SHARED_FLOWS = [flow for flow in _RECORDING.flows if not re.search(r"reg5|fa:16:3e", flow)]
+PATCH_PORTS = frozenset({1, 2, 3})
 
 
 class Port(NamedTuple):
@@ -46,3 +51,17 @@ class Port(NamedTuple):
     def add_command(self):
         ids = f"external_ids:iface-id={self.id} external_ids:attached-mac={self.mac} external_ids:vm-uuid={self.id}"
         return f"-- add-port br-int {self.name} tag={self.tag} -- set Interface {self.name} {ids}"
+
+
+def findings_of(lines, live, other_rows=()):
+    rows = [Row(p.id, p.name, "br-int", p.number, {"iface-id": p.id, "attached-mac": p.mac}, tag=p.tag) for p in live]
+    snapshot = Snapshot("br-int", FlowDump(lines), PATCH_PORTS, [*rows, *other_rows], [], [])
+    return judge(snapshot, Evidence(0, [], first_seen={}), 0)
+
+
+def condemned(findings):
+    return {flow.key for finding in findings if finding.is_stale for flow in finding.flows}
+
+
+def keys(lines):
+    return {parse_flow(line).key for line in lines}

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import uuid
 
 from .modules import run_module
 from .recordings import FOLDER
@@ -29,7 +30,7 @@ def give_a_home(lost_on, home):
     """Makes a MAC that is stale on one host live on another. Returns its port."""
     look, port = home["stale_audit_result"], home["stale_audit_result"]["live_ports"][0]
     port["mac"] = lost_on["stale_audit_result"]["subjects"]["steered_macs"][0]
-    port["instance_id"] = port["port_id"][::-1].replace("-", "")[:8] + "-7c1e-4b52-9d0a-" + port["mac"].replace(":", "")
+    port["instance_id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, port["mac"]))
     look["live_macs"].append(port["mac"])
     return port
 

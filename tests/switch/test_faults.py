@@ -149,3 +149,17 @@ def test_a_flow_that_outlives_its_delete_fails_the_run(switch, leaked):
 
     with switch.intercepting("ovs-ofctl", "*--bundle*", rewritten):
         assert "still there" in switch.clean(fails=True)["msg"]
+
+
+def test_an_undo_needs_no_free_space_and_two_at_once_restore_everything_once(switch, world):
+    switch.sh(f"mkdir -p {STATE_DIR}; mount -t tmpfs -o size=64k tmpfs {STATE_DIR}")
+    try:
+        switch.clean(min_row_age=0, run_id="r")
+        assert not switch.succeeds(f"cat /dev/zero > {STATE_DIR}/filler")
+        undo = switch.module_command("ovs_stale_restore", run_id="r")
+        output = switch.sh(f"{undo} >/tmp/a & {undo} >/tmp/b; wait; cat /tmp/[ab]")
+    finally:
+        switch.sh(f"umount {STATE_DIR}")
+
+    assert sorted(json.loads(line)["restored"]["flows"] for line in output.split("\n") if line) == [0, 75]
+    assert (switch.flows(), switch.rows()) == world

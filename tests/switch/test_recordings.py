@@ -1,5 +1,6 @@
 import pytest
 
+from lab.host import STATE_DIR
 from lab.recordings import DEPARTED_MAC, NAMES, Recording, bare
 
 LOST_MAC = "fa:16:3e:fc:fb:0c"
@@ -120,3 +121,14 @@ def test_the_journal_keeps_the_latest_runs(switch, leaked):
 def test_a_name_that_only_neutron_could_match_is_pointed_out(switch, leaked):
     assert "known only by their MAC" in switch.audit(only=["tap0123456-78"])["notes"][0]
     assert not switch.audit(only=[LOST_MAC])["notes"]
+
+
+def test_a_journal_of_version_1_restores(switch):
+    recording = Recording("neutron29-after-restart").load(switch)
+    before = switch.flows()
+    switch.clean()
+    sample = "journal/sample/0001.jsonl"
+    switch.write(f"{STATE_DIR}/{sample}", (recording.path.parents[1] / "formats/1" / sample).read_text())
+
+    assert switch.restore("sample")["restored"] == {"flows": 3, "rows": 1}
+    assert switch.flows() == before

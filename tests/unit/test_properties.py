@@ -7,38 +7,22 @@ from ovs.flow.ofp import OFPFlow
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._act.bundle import cover_all_but
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import confirm, judge
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Evidence, Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import confirm
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe import vsctl_text
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.switch import switch_ports
-from lab.bridges import SHARED_FLOWS, Port
+from lab.bridges import SHARED_FLOWS, Port, condemned, findings_of, keys
 from lab.recordings import FOLDER
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 REAL_LINES = sorted(
     {line for path in FOLDER.glob("*/*dump-flows*") for line in path.read_text().splitlines() if "actions=" in line}
 )
-PATCH_PORTS = {1, 2, 3}
 
 # Few MACs and VLANs, so that ports often share them.
 ports = st.builds(
     Port, st.integers(10, 40), st.sampled_from([f"fa:16:3e:00:00:0{n}" for n in range(5)]), st.integers(1, 3)
 )
 worlds = st.lists(st.tuples(ports, st.booleans()), max_size=8, unique_by=lambda each: each[0].number)
-
-
-def findings_of(lines, live):
-    rows = [Row(p.id, p.name, "br-int", p.number, {"iface-id": p.id, "attached-mac": p.mac}, tag=p.tag) for p in live]
-    snapshot = Snapshot("br-int", FlowDump(lines), frozenset(PATCH_PORTS), rows, [], [])
-    return judge(snapshot, Evidence(0, [], first_seen={}), 0)
-
-
-def condemned(findings):
-    return {flow.key for finding in findings if finding.is_stale for flow in finding.flows}
-
-
-def keys(lines):
-    return {parse_flow(line).key for line in lines}
 
 
 def bridge(world):

@@ -127,7 +127,9 @@ def _service(place: Place, process: Optional[Process]) -> str:
 
 def _python_beside(site_packages: str) -> str:
     found = re.match(r"(.*)/lib(?:64)?/(python[0-9.]*)/[a-z]+-packages", site_packages)
-    return f"{found.group(1)}/bin/{found.group(2)}" if found else ""
+    if not found:
+        return ""
+    return f"/usr/bin/{found.group(2)}" if found.group(1) in ("/usr", "/usr/local") else f"{found.group(1)}/bin/python"
 
 
 def _python(place: Place, process: Optional[Process], service: str) -> str:
@@ -167,7 +169,7 @@ def locate(options: Dict[str, Any]) -> Optional[Agent]:
     site_packages = options["site_packages"]
     if not (process or service or place.container or site_packages):
         return None
-    python = _python(place, process, service) or _python_beside(site_packages or "")
+    python = _python_beside(site_packages) if site_packages and not process else _python(place, process, service)
     return Agent(place, process, service, python, site_packages or _site_packages(place, process, python))
 
 

@@ -53,6 +53,10 @@ def _hurt_on(
     return hurt
 
 
+def _agent_needs_work(host: Json) -> bool:
+    return bool(host["agent"]) and host["agent"]["state"] in AGENT_NEEDS_WORK
+
+
 def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
     statuses = Counter(host["status"] for host in hosts)
     return {
@@ -62,7 +66,7 @@ def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
         **{f"removed_{key}": sum(host["removed"][key] for host in hosts) for key in ("flows", "rows")},
         "needs_action": sum(host["needs_action"] for host in hosts),
         "hurt_vms": len({vm["instance_id"] or vm["mac"] for vm in hurt if not vm["cleared"]}),
-        "agents_to_fix": sum(bool(host["agent"]) and host["agent"]["state"] in AGENT_NEEDS_WORK for host in hosts),
+        "agents_to_fix": sum(map(_agent_needs_work, hosts)),
     }
 
 
@@ -78,10 +82,12 @@ def build(
     for vm in hurt if check_mode else ():
         vm["cleared"] = False
     hurting = Counter(vm["flows_on"] for vm in hurt if not vm["cleared"])
+    dropping = {vm["flows_on"] for vm in hurt if vm["dropping_traffic"] and not vm["cleared"]}
 
     def worst_first(host: Json) -> Tuple[Any, ...]:
         found = host["found"]["stale_flows"] + host["found"]["stale_rows"]
-        return (STATUSES.index(host["status"]), -hurting[host["name"]], -found, -host["needs_action"], host["name"])
+        harm = (host["name"] not in dropping, -hurting[host["name"]], -found, -host["needs_action"])
+        return (STATUSES.index(host["status"]), *harm, not _agent_needs_work(host), host["name"])
 
     run_ids = {host["run_id"] for host in hosts} - {None}
     run_id = run_ids.pop() if len(run_ids) == 1 else None

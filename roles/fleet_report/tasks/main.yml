@@ -31,16 +31,25 @@
       ansible.builtin.debug:
         msg: "{{ fleet_report_result.lines }}"
 
-    - name: Deliver the files
-      ansible.builtin.include_tasks: deliver.yml
-      when: fleet_report_host | length > 0
-
 - name: Write the metrics
   ansible.builtin.copy:
     content: "{{ __fleet_report_metrics[inventory_hostname] }}"
     dest: "{{ fleet_report_textfile_dir }}/neutron_ovs.prom"
     mode: "0644"
   when: inventory_hostname in __fleet_report_metrics
+  changed_when: false
+  diff: false
+
+- name: Copy the report to its host
+  ansible.builtin.copy:
+    src: "{{ item }}"
+    dest: "{{ fleet_report_host_dir }}/"
+    mode: "0644"
+  loop: "{{ fleet_report_result.files if fleet_report_host else [] }}"
+  delegate_to: "{{ fleet_report_host or 'localhost' }}"
+  run_once: true  # noqa: run-once[task]
+  ignore_unreachable: false
+  check_mode: false
   changed_when: false
   diff: false
 

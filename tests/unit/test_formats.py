@@ -1,0 +1,40 @@
+"""What a release has stored must open in every later one. The samples are never regenerated."""
+
+import json
+import shutil
+
+import jsonschema
+
+from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import deployment
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.agent_record import AgentRecord
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.files import read_document
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.sightings import Sightings
+from lab.modules import run_module
+from lab.shell import REPO
+
+SAMPLES = REPO / "tests/data/formats/1"
+
+
+def test_a_hosts_files_of_version_1_open():
+    [run] = run_module("ovs_stale_restore", state_dir=SAMPLES)["runs"]
+
+    assert (run["run_id"], run["flows"], run["rows"]) == ("sample", 3, 1)
+    assert len(Sightings(str(SAMPLES), "br-int").read()) == 1
+    assert AgentRecord(str(SAMPLES)).read()["applied"] == ["lp1992109"]
+    assert read_document(str(SAMPLES / "agent/package/previous.json"), deployment.VERSION)["previous"] == "14.0.0"
+
+
+def test_a_report_of_version_1_is_valid_and_approves():
+    path = SAMPLES / "audit.json"
+    jsonschema.validate(json.loads(path.read_text()), json.loads((REPO / "docs/report.schema.json").read_text()))
+
+    assert LookupModule().run([str(path)], {"inventory_hostname": "compute1"}) == ["flows:8:fa163e76538f"]
+    assert LookupModule().run([str(path)], {"inventory_hostname": "compute2"}) == []
+
+
+def test_a_newer_format_is_refused_and_not_misread(tmp_path):
+    journal = shutil.copytree(SAMPLES, tmp_path / "state") / "journal/sample/0001.jsonl"
+    journal.write_text(journal.read_text().replace('"version": 1', '"version": 2'))
+
+    assert "Upgrade the collection" in run_module("ovs_stale_restore", state_dir=tmp_path / "state", fails=True)["msg"]
