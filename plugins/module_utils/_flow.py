@@ -6,6 +6,7 @@ from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 CANARY_TABLE = 23
 FIREWALL_EGRESS_TABLE = 71
+ENTRY_FLOWS = ((60, 100), (0, 9))  # The table and priority at which each firewall first matches a port's packets.
 DEFAULT_PRIORITY = 32768
 
 FlowKey = Tuple[int, int, str]

@@ -12,8 +12,8 @@ START_OVN = """
     systemctl start ovn-host
     until ovn-nbctl --may-exist ls-add net; do sleep 1; done
 """
-BOOT_TWO_VMS = """
-    for n in 1 2; do
+BOOT_VMS = """
+    for n in 1 2 3; do
         ovn-nbctl lsp-add net port$n -- lsp-set-addresses port$n "fa:16:3e:00:00:0$n 192.0.2.$n"
         ip netns add vm$n
         ip link add tap$n type veth peer name eth0 address fa:16:3e:00:00:0$n netns vm$n
@@ -29,12 +29,13 @@ COUNTING_CLIENT = (
 def test_orphaned_rows_go_in_a_few_transactions_and_live_ports_stay_bound():
     with switch_host(f"novs-ovn-{os.getpid()}") as host:
         host.sh(START_OVN)
-        host.sh(BOOT_TWO_VMS)
+        host.sh(BOOT_VMS)
         ping = "ip netns exec vm1 ping -c1 -W1 192.0.2.2"
         wait_for("OVN to bind the ports", lambda: host.succeeds(ping))
-        host.vsctl("add-port", "br-int", "taptwin", "--", "set", "Interface", "taptwin", "external_ids:iface-id=port1")
+        host.vsctl("add-port", "br-int", "taptwin", "--", "set", "Interface", "taptwin", "external_ids:iface-id=port3")
         host.add_dead_rows(1500)
         host.settle()
+        assert host.succeeds(ping)
         bindings = "ovn-sbctl --columns=logical_port,chassis,up list Port_Binding"
         before = host.flows(), host.sh(bindings)
         host.write("/usr/local/bin/ovsdb-client", COUNTING_CLIENT, "755")
@@ -44,7 +45,7 @@ def test_orphaned_rows_go_in_a_few_transactions_and_live_ports_stay_bound():
         assert result["bridge"]["backend"] == "ovn"
         assert (result["removed"]["rows"], result["held_reasons"]) == (1500, {"shared_iface_id": 1})
         assert int(host.sh("wc -l < /tmp/deletes")) <= 7
-        assert host.rows() == {"tap1", "tap2", "taptwin"}
+        assert host.rows() == {"tap1", "tap2", "tap3", "taptwin"}
         host.settle()
         assert (host.flows(), host.sh(bindings)) == before
         assert host.succeeds(ping)

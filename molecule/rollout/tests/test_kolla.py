@@ -3,7 +3,7 @@ import pytest
 from lab import kolla
 from lab.host import STEIN, STEIN_SOURCE
 from lab.playbooks import playbook
-from lab.shell import run, wait_for
+from lab.shell import run
 
 FILE = f"sha256sum {STEIN_SOURCE}; stat -c '%U %a' {STEIN_SOURCE}"
 
@@ -60,11 +60,9 @@ def test_the_fix_is_taken_out_of_a_container_that_has_stopped(kolla_host):
 
 
 def test_a_read_only_image_is_refused_with_advice(kolla_host):
-    writable = [
-        f"--tmpfs={path}:mode=777,exec" for path in ("/tmp", "/var/log/neutron", "/var/lib/neutron", "/usr/local/bin")
-    ]
-    with kolla.agent_container("--read-only", "--volume=/etc/neutron", *writable):
-        wait_for("the agent", lambda: kolla_host.agent()["running"])
+    writable = ["/tmp", "/etc/neutron", "/var/log/neutron", "/var/lib/neutron", "/usr/local/bin"]
+    with kolla.agent_container("--read-only", *(f"--volume={path}" for path in writable)):
+        kolla_host.wait_for_sync()
 
         refusal = playbook("patch_agent", [kolla_host], fails=True)
 

@@ -6,7 +6,7 @@ at once. It overlaps only what the agent writes for a returning port, and an ove
 
 from typing import Dict, FrozenSet, Iterable, Iterator, List, Sequence, Set, Tuple
 
-from .._flow import Flow, FlowDump
+from .._flow import ENTRY_FLOWS, Flow, FlowDump
 from .._judge import shapes
 from .._judge.shapes import PortFlow
 from .._judge.wiring import same_network
@@ -16,7 +16,6 @@ from .._runner import CommandFailed
 # With every bit set, Open vSwitch walks all flows of the cookie for each delete: minutes on a large host.
 COOKIE_MASK = 0xFFFFFFFFFFFFFFFE
 FIRST_RESERVED_OFPORT = 0xFF00
-_ENTRIES = ((60, 100), (0, 9))  # Where each firewall driver first matches a port's packets.
 _REG5_BITS = 32
 
 
@@ -42,14 +41,14 @@ def cover_all_but(exempt: Iterable[int], value: int = 0, bits: int = 0) -> Itera
 
 def unguarded_ofports(dump: FlowDump, ofports: Iterable[int]) -> Set[int]:
     """Numbers whose old entry flow is still there: a new port's would be the very same flow."""
-    entered = {flow.fields.get("in_port") for flow in dump.others if (flow.table, flow.priority) in _ENTRIES}
+    entered = {flow.fields.get("in_port") for flow in dump.others if (flow.table, flow.priority) in ENTRY_FLOWS}
     return {ofport for ofport in ofports if str(ofport) in entered}
 
 
 def _number_guards(dump: FlowDump, ofports: Set[int]) -> Iterator[str]:
     for ofport in sorted(ofports - unguarded_ofports(dump, ofports)):
         if 0 < ofport < FIRST_RESERVED_OFPORT:
-            for table, priority in _ENTRIES:
+            for table, priority in ENTRY_FLOWS:
                 # reg0 sets the probe apart: check_overlap lets an identical match overwrite.
                 yield from _probe(f"table={table},priority={priority},in_port={ofport},reg0=1")
 

@@ -143,10 +143,10 @@ class Cleanup:
             self.warnings.append(
                 f"Plugged during the delete, and rewired to be safe: {', '.join(r.name for r in returned)}."
             )
-        removed = {finding.id: finding for finding in self.removed}
-        for finding in after.judged:
-            gone = {flow.key for flow in removed[finding.id].flows} if finding.id in removed else None
-            if gone is not None and (finding.kind == "row" or any(flow.key in gone for flow in finding.flows)):
+        rows_gone = {finding.id for finding in self.removed if finding.kind == "row"}
+        flows_gone = {each.flow[:4] for finding in self.removed for each in finding.port_flows}
+        for finding in stale(after.judged):
+            if finding.id in rows_gone or any(each.flow[:4] in flows_gone for each in finding.port_flows):
                 raise Failure(f"{finding.id} is still there after its removal. Find out what writes it again.")
         deadline = time.monotonic() + self._options["timeout"]
         while self._still_miswired(after):

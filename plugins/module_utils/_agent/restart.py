@@ -29,6 +29,7 @@ class Restart:
         self._agent = agent
         self._switch = switch
         self._options = options
+        self._sweeps_late = agent.sweeps_late
         self._process: Optional[Process] = None
 
     def run(self) -> Dict[str, Any]:
@@ -69,9 +70,9 @@ class Restart:
         return self._process is not None
 
     def _has_synced(self, old_cookie: Optional[int]) -> bool:
-        if old_cookie is None and self._process:
-            return sync.has_synced(self._switch, self._process)
-        return sync.has_replaced(self._switch, old_cookie)
+        if old_cookie is not None:
+            return sync.has_replaced(self._switch, old_cookie, self._sweeps_late)
+        return self._process is not None and sync.has_synced(self._switch, self._process, self._sweeps_late)
 
     def _wait(self, seconds: float, done: Callable[[], bool], complaint: Callable[[], str]) -> None:
         deadline = time.monotonic() + seconds

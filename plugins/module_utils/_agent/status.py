@@ -39,9 +39,10 @@ def _fixes(agent: Agent, state_dir: str) -> Dict[str, Any]:
     return {**drift.describe(source, drift.loaded(agent, source, record), record), "source_changed": changed}
 
 
-def _has_leaked(switch: Switch, snapshot: Snapshot) -> bool:
-    """The start-up sweep takes a dead port's firewall flows, so any that stay were leaked by this process."""
-    dead = snapshot.flows.lines_by_reg5.keys() - snapshot.live_ofports
+def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
+    """Firewall flows that this process wrote have outlived their port."""
+    absent = snapshot.flows.lines_by_reg5.keys() - snapshot.live_ofports
+    dead = {n for n in absent if any(flow.age < process_age for flow in snapshot.flows.matching_reg5(n)[0])}
     if dead:
         time.sleep(UNPLUG_SECONDS)
         later = switch.look()
@@ -50,12 +51,14 @@ def _has_leaked(switch: Switch, snapshot: Snapshot) -> bool:
 
 
 def _bridge(agent: Agent, switch: Switch, preflight: bool) -> Dict[str, Any]:
-    answer: Dict[str, Any] = {"synced": agent.process is not None and sync.has_synced(switch, agent.process)}
+    answer: Dict[str, Any] = {
+        "synced": agent.process is not None and sync.has_synced(switch, agent.process, agent.sweeps_late)
+    }
     if preflight:
         snapshot = switch.look()
         answer["wiring"] = sync.wiring(snapshot)
         answer["has_routers"] = any(row.name.startswith(ROUTER_PORTS) for row in snapshot.rows)
-        if answer["synced"] and _has_leaked(switch, snapshot):
+        if agent.process and _has_leaked(switch, snapshot, agent.process.age):
             answer["remembers_leaks"] = True
     return answer
 

@@ -2,8 +2,8 @@
 
 from typing import Dict, List, Optional
 
-from .._flow import CANARY_TABLE, canary_cookie
-from .._model import Snapshot
+from .._flow import CANARY_TABLE, ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, Flow, canary_cookie
+from .._model import Row, Snapshot
 from .._observe import ovsdb
 from .._observe.switch import Switch
 from .process import Process
@@ -19,27 +19,37 @@ def canary(switch: Switch) -> Optional[int]:
     return canary_cookie(switch.flows(f"table={CANARY_TABLE}"))
 
 
-def _has_neutron_ports(switch: Switch) -> bool:
-    """Up to Train, an agent without ports never sweeps."""
+def _neutron_ports(switch: Switch) -> List[Row]:
     tables = switch.select({table: ovsdb.COLUMNS[table] for table in ("Bridge", "Port", "Interface")})
-    return any(row.bridge == switch.bridge and row.is_live and row.mac for row in ovsdb.rows_of(tables))
+    return [row for row in ovsdb.rows_of(tables) if row.bridge == switch.bridge and row.is_live and row.mac]
 
 
-def has_synced(switch: Switch, process: Process) -> bool:
-    """Without knowing the old cookie: the canary is this process's, and no flow has outlived its predecessor."""
+def _are_mere_leftovers(switch: Switch, old_flows: List[Flow], sweeps_late: bool) -> bool:
+    """Whether the predecessor's flows can outlast a finished sync."""
+    ports = _neutron_ports(switch) if old_flows else []
+    if not ports:
+        return True  # An agent without ports may never sweep.
+    numbers = {str(row.ofport) for row in ports if row.is_enabled}
+    rewritten = (flow for flow in old_flows if flow[:2] in ENTRY_FLOWS or flow.table == FIREWALL_EGRESS_TABLE)
+    return sweeps_late and not any(flow.fields.get("in_port") in numbers for flow in rewritten)
+
+
+def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
+    """Without knowing the old cookie: a flow that is older than the process is its predecessor's."""
     canaries = switch.flows(f"table={CANARY_TABLE}")
     if canary_cookie(canaries) is None or min(flow.age for flow in canaries) > process.age + CLOCK_SLACK:
         return False
     # Table 71 is large, and each port there has a flow in table 60 too.
-    oldest = max((flow.age for table in SWEPT_TABLES[:2] for flow in switch.flows(f"table={table}")), default=0)
-    return oldest <= process.age + CLOCK_SLACK or not _has_neutron_ports(switch)
+    flows = [flow for table in SWEPT_TABLES[:2] for flow in switch.flows(f"table={table}")]
+    limit = process.age + CLOCK_SLACK
+    return _are_mere_leftovers(switch, [flow for flow in flows if flow.age > limit], sweeps_late)
 
 
-def has_replaced(switch: Switch, old_cookie: Optional[int]) -> bool:
+def has_replaced(switch: Switch, old_cookie: int, sweeps_late: bool) -> bool:
     if canary(switch) in (None, old_cookie):
         return False
-    selectors = [f"table={table},cookie={old_cookie:#x}/-1" for table in SWEPT_TABLES] if old_cookie else []
-    return not any(map(switch.flows, selectors)) or not _has_neutron_ports(switch)
+    old_flows = [flow for table in SWEPT_TABLES for flow in switch.flows(f"table={table},cookie={old_cookie:#x}/-1")]
+    return _are_mere_leftovers(switch, old_flows, sweeps_late)
 
 
 def wiring(snapshot: Snapshot) -> Wiring:
