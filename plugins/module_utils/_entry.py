@@ -1,5 +1,6 @@
 """What the modules share: their common options, and the one place where errors become a failed task."""
 
+import gc
 from typing import Any, Callable, Dict, Optional
 
 from ansible.module_utils.basic import AnsibleModule
@@ -66,6 +67,7 @@ def _check(options: Dict[str, Any]) -> None:
 
 def run(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
     failure: Optional[Failure] = None
+    gc.disable()  # A large dump is a million small objects with no cycles, and collecting rescans them all.
     try:
         _check(module.params)
         result = work(module)
@@ -73,6 +75,8 @@ def run(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
         failure = error
     except OSError as error:
         failure = Failure(f"{error}. Check the path, the free space, and that the task has become.")
+    finally:
+        gc.enable()
     if failure:
         module.fail_json(msg=str(failure), **failure.result)
     module.exit_json(**{"changed": False, **result})

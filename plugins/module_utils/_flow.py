@@ -22,8 +22,8 @@ _FLOW = re.compile(
 )
 # The look-behind keeps out xreg5; a masked reg5 does not name one port.
 _MATCHES_REG5 = re.compile(r"reg5=(?<![a-z]reg5=)0x([0-9a-f]+)(?:,\S*)? actions=\S")
+_FIELD = re.compile(r"([^,=]+)=?([^,]*)")
 _SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})[, ]")
-_UNICAST_DESTINATION = re.compile(r"dl_dst=[0-9a-f][02468ace]:")
 _REPLY_HEADER = re.compile(r"\s*(?:(?:OFPST|NXST)_FLOW reply.*\s*)?$")
 # Before Open vSwitch 2.17, IP protocol 2 is printed as a word that its own parser rejects.
 _IGMP = re.compile(r"(?<![^,])igmp(?![^,])")
@@ -46,7 +46,7 @@ class Flow(NamedTuple):
 
     @property
     def fields(self) -> Dict[str, str]:
-        return {name: value for name, _equals, value in (part.partition("=") for part in self.match.split(",")) if name}
+        return dict(_FIELD.findall(self.match))
 
     @property
     def selector(self) -> str:
@@ -124,14 +124,6 @@ class FlowDump:
             unreadable = [line.strip() for line, flow in zip(lines, parsed) if flow is None]
             self._parsed[ofport] = ([flow for flow in parsed if flow], unreadable)
         return self._parsed[ofport]
-
-    def refreshed(self, steering: Iterable[Flow], canaries: Iterable[Flow]) -> "FlowDump":
-        """This dump with the canary and the flows that match a unicast destination read anew."""
-        fresh = FlowDump()
-        fresh.__dict__.update(self.__dict__)
-        kept = [f for f in self.others if f.table != CANARY_TABLE and not _UNICAST_DESTINATION.search(f.match)]
-        fresh.others = [*kept, *(flow for flow in steering if "reg5=" not in flow.match), *canaries]
-        return fresh
 
     @property
     def canary(self) -> Optional[int]:

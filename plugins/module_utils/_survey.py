@@ -8,7 +8,7 @@ from ._errors import Failure
 from ._flow import CANARY_TABLE
 from ._judge.finding import Finding
 from ._judge.selection import Selection
-from ._judge.verdicts import confirm, judge
+from ._judge.verdicts import confirm, judge, mark_dropping
 from ._model import Evidence, Snapshot
 from ._observe.libvirt import Libvirt
 from ._observe.neutron import read_answers
@@ -38,25 +38,30 @@ class Surveyor:
         self._options = options
         self._libvirt = Libvirt(options["timeout"], options["libvirt_command_prefix"], options["libvirt_uri"])
 
-    def survey(self, quick: bool = False) -> Survey:
-        """`quick` is for reports: its second look reads only the flows that can change a dead port's verdict."""
+    def survey(self, for_report: bool = False) -> Survey:
+        """For a report, the second look at a bridge that has not changed reads only the counters."""
         first = self.look()
         if not any(finding.needs_action for finding in first.findings):
             return first
-        about_live_ports = any(finding.kind in ("miswired", "misdirected") for finding in first.judged)
-        return self.look_again(first, quick and not about_live_ports)
+        self.settle()
+        if for_report and self.switch.still_matches(first.snapshot):
+            counted = self.switch.flows_to({mac for finding in first.findings for mac in finding.macs})
+            return first._replace(findings=mark_dropping(first.findings, counted))
+        return self.look_again(first)
 
-    def look_again(self, earlier: Survey, quick: bool = False) -> Survey:
+    def settle(self) -> None:
         time.sleep(self._options["settle_seconds"])
-        later = self.look(earlier, quick)
+
+    def look_again(self, earlier: Survey) -> Survey:
+        later = self.look(earlier)
         if later.snapshot.flows.canary != earlier.snapshot.flows.canary:
             raise Failure(
                 "The agent restarted between two looks, so nothing was removed. Run again once it has synced."
             )
         return later._replace(findings=self.selection.apply(confirm(earlier.judged, later.judged)))
 
-    def look(self, earlier: Optional[Survey] = None, quick: bool = False) -> Survey:
-        snapshot = self.switch.look(earlier.snapshot if earlier else None, quick)
+    def look(self, earlier: Optional[Survey] = None) -> Survey:
+        snapshot = self.switch.look(earlier.snapshot if earlier else None)
         domains, libvirt_error = self._libvirt.ask(snapshot.rows)
         now = time.time()
         waiting = (row.name for row in snapshot.rows if not row.is_live and "/" not in row.name)

@@ -131,8 +131,8 @@ def outcome(module: AnsibleModule, cleanup: Cleanup, run_id: str) -> _entry.Resu
     answer["notes"] += cleanup.warnings
     if cleanup.removed and not survey.snapshot.is_ovn:
         answer["notes"].append(result.AGENT_REMEMBERS)
-    if cleanup.after:
-        answer["remaining"] = result.summary(cleanup.after.findings)
+    if cleanup.remaining is not None:
+        answer["remaining"] = result.summary(cleanup.remaining)
     if module._diff and answer["changed"]:
         answer["diff"] = result.removal_diff(survey.snapshot.bridge, cleanup.removed, cleanup.rewired)
     return answer

@@ -139,7 +139,7 @@ def inspect(module: AnsibleModule) -> _entry.Result:
     if switch is None:
         return result.not_applicable()
     surveyor = Surveyor(switch, module.params)
-    survey = surveyor.survey(quick=True)
+    survey = surveyor.survey(for_report=True)
     answer = result.report(survey.snapshot, survey.evidence, survey.findings, module.params["max_findings"])
     answer["notes"] += surveyor.selection.blind_spots(survey.judged)
     update = surveyor.sightings.update_to(survey.sightings)

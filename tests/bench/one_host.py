@@ -88,7 +88,13 @@ def measure(switch, size, limits):
     )
     lines = [line for line in switch.sh("cat /tmp/dump").splitlines() if "actions=" in line]
     show("parsing with ovs.flow", seconds(lambda: all(map(OFPFlow, lines))), "s", ("audit", audit))
-    return {"audit": audit, "clean-up": cleanup, "memory": memory}
+    return {
+        "audit": audit,
+        "clean-up": cleanup,
+        "clean-up's own CPU time": median(run["cpu"] for run in cleanups),
+        "bare bundle": median(bundles),
+        "memory": memory,
+    }
 
 
 def run():
@@ -100,5 +106,7 @@ def run():
         switch.write("/tmp/timed.py", Path(__file__).with_name("timed.py").read_text())
         small, large = measure(switch, 13_000, {}), measure(switch, 130_000, {"audit": 2, "cleanup": 5})
     say("Growth with ten times the flows")
-    for figure, unit in (("audit", "s"), ("clean-up", "s"), ("memory", "MB")):
-        show(figure, large[figure], unit, ("the small host", small[figure]), limit=15)
+    # ovs-vswitchd visits every port between each 50 messages, so a bundle's time grows with flows times ports.
+    for figure in large:
+        limit = None if figure in ("clean-up", "bare bundle") else 15
+        show(figure, large[figure], "MB" if figure == "memory" else "s", ("the small host", small[figure]), limit)

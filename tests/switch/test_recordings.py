@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from lab.host import STATE_DIR
@@ -132,3 +134,15 @@ def test_a_journal_of_version_1_restores(switch):
 
     assert switch.restore("sample")["restored"] == {"flows": 3, "rows": 1}
     assert switch.flows() == before
+
+
+def test_an_ordinary_unplug_that_ends_between_an_audits_looks_is_no_finding(switch):
+    Recording("stein-healthy").load(switch)
+    name, number, _tag, _ids = next(port for port in Recording("stein-healthy").ports() if port[0].startswith("tap"))
+    deletes = [re.sub(r"cookie=\w+, | actions=.*| ", "", flow) for flow in switch.flows_of(number)]
+    switch.write("/tmp/deletes", "\n".join(deletes))
+    switch.vsctl("del-port", name)
+    assert switch.audit()["summary"]["stale_flows"] == len(deletes)
+
+    with switch.intercepting("ovs-ofctl", "*dump-ports-desc*", "ovs-ofctl --strict del-flows br-int - < /tmp/deletes"):
+        assert switch.audit()["status"] == "clean"

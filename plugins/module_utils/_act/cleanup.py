@@ -30,7 +30,7 @@ class Cleanup:
 
     def __init__(self, surveyor: Surveyor, run_id: str, options: Dict[str, Any]) -> None:
         self.survey: Optional[Survey] = None
-        self.after: Optional[Survey] = None
+        self.remaining: Optional[List[Finding]] = None
         self.removed: List[Finding] = []
         self.rewired: List[str] = []
         self.warnings: List[str] = []
@@ -62,6 +62,7 @@ class Cleanup:
                         f"The switch refused the delete {MAX_ATTEMPTS} times, as it does when a port comes back. "
                         "Nothing was removed. Run again; if it persists, look for other tools' flows in table 71."
                     ) from refusal
+                self._surveyor.settle()
                 survey = self.survey = self._surveyor.look_again(survey)
         self._rewire(self._to_rewire(survey))
         if self.removed or self.rewired:
@@ -136,7 +137,12 @@ class Cleanup:
         ]
 
     def _verify(self, before: Survey) -> None:
-        after = self.after = self._surveyor.look(before)
+        removed_flows = sum(len(finding.port_flows) for finding in self.removed)
+        if self._switch.still_matches(before.snapshot, removed_flows):
+            self.remaining = [finding for finding in before.findings if not finding.is_stale]
+            return
+        after = self._surveyor.look(before)
+        self.remaining = after.findings
         returned = self._slipped_past_guards(before, after)
         if returned:
             self._rewire(returned)
@@ -155,7 +161,8 @@ class Cleanup:
                     f"The agent has not rewired {', '.join(self._still_miswired(after))}. Check it, or restart it."
                 )
             time.sleep(1)
-            after = self.after = self._surveyor.look(after)
+            after = self._surveyor.look(after)
+            self.remaining = after.findings
 
     def _still_miswired(self, survey: Survey) -> List[str]:
         return [f.row.name for f in survey.judged if f.kind == "miswired" and f.row and f.row.name in self.rewired]

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from typing import Dict, List, Optional
 
+from .._flow import Flow, FlowKey
 from .._model import Evidence, NeutronAnswers, NeutronPort, Snapshot
 from .finding import Finding, why
 from .flows import judge_flows
 from .owners import Owners
 from .rows import judge_leftovers, judge_rows
+from .shapes import STEERS
 
 # A port that is being plugged passes through these states, so one sighting means nothing.
 _PASSING_KINDS = ("miswired", "hybrid_plug", "trunk_port", "qos")
@@ -46,7 +48,8 @@ def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
         steady = previous.is_stale or previous.why.code == "too_young"
         if not steady or not _flows_were_there(previous, finding):
             finding = finding.held("unsettled")
-        confirmed.append(finding._replace(dropping_traffic=_counters_rose(previous, finding)))
+        packets = {flow.key: flow.packets for flow in _steering(finding)}
+        confirmed.append(finding._replace(dropping_traffic=_counters_rose(_steering(previous), packets)))
     return confirmed
 
 
@@ -55,10 +58,17 @@ def _flows_were_there(previous: Finding, finding: Finding) -> bool:
     return all(port_flow.flow[:4] in known for port_flow in finding.port_flows)
 
 
-def _counters_rose(previous: Finding, finding: Finding) -> bool:
-    packets = {each.flow.key: each.flow.packets for each in previous.port_flows if each.shape.role == "steers"}
-    steering = (each.flow for each in finding.port_flows if each.shape.role == "steers")
-    return any(flow.packets > packets.get(flow.key, flow.packets) for flow in steering)
+def _steering(finding: Finding) -> List[Flow]:
+    return [each.flow for each in finding.port_flows if each.shape.role == STEERS]
+
+
+def _counters_rose(before: List[Flow], packets: Dict[FlowKey, int]) -> bool:
+    return any(packets.get(flow.key, 0) > flow.packets for flow in before)
+
+
+def mark_dropping(findings: List[Finding], later: List[Flow]) -> List[Finding]:
+    packets = {flow.key: flow.packets for flow in later}
+    return [finding._replace(dropping_traffic=_counters_rose(_steering(finding), packets)) for finding in findings]
 
 
 def _name_ports(findings: List[Finding], answers: Optional[NeutronAnswers]) -> List[Finding]:

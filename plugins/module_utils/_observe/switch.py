@@ -5,10 +5,10 @@ import os
 import re
 import shutil
 import time
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 
 from .._errors import Failure
-from .._flow import CANARY_TABLE, Flow, FlowDump, parse_flows
+from .._flow import CANARY_TABLE, Flow, FlowDump, canary_cookie, parse_flows
 from .._model import Snapshot
 from .._runner import CommandFailed, Runner
 from . import ovsdb
@@ -61,19 +61,30 @@ class Switch:
     def flows(self, selector: str) -> List[Flow]:
         return parse_flows(self._read("dump-flows", selector))
 
-    def look(self, earlier: Optional[Snapshot] = None, quick: bool = False) -> Snapshot:
-        """Flows first and ports second: a port that arrives in between then looks live, never dead.
+    def flows_to(self, macs: Set[str]) -> List[Flow]:
+        lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
+        return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
 
-        A quick look reads anew only the flows that steer a MAC, and takes the others from `earlier`.
-        """
+    def still_matches(self, snapshot: Snapshot, removed_flows: int = 0) -> bool:
+        """Far cheaper than a look: the same process, agent, ports and number of flows. No delete relies on this."""
+        if not snapshot.is_ovn:
+            expected = f" flow_count={len(snapshot.flows) - removed_flows}\n"
+            if not "".join(self._read("dump-aggregate")).endswith(expected):
+                return False
+            if canary_cookie(self.flows(f"table={CANARY_TABLE}")) != snapshot.flows.canary:
+                return False
+        interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
+        numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
+        return (
+            numbers == {row.uuid: row.ofport for row in snapshot.rows + snapshot.other_rows}
+            and self._identity() == snapshot.switch_id
+        )
+
+    def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
+        """Flows first and ports second: a port that arrives in between then looks live, never dead."""
         is_ovn = earlier.is_ovn if earlier else self._runs_ovn()
         switch_id = self._identity()
-        if is_ovn:
-            flows = FlowDump()
-        elif earlier and quick:
-            flows = earlier.flows.refreshed(self.flows(UNICAST_DESTINATION), self.flows(f"table={CANARY_TABLE}"))
-        else:
-            flows = FlowDump(self._read("dump-flows"))
+        flows = FlowDump(() if is_ovn else self._read("dump-flows"))
         ports = switch_ports("".join(self._read("dump-ports-desc")))
         tables = self._settled_tables()
         rows = ovsdb.rows_of(tables)
