@@ -65,11 +65,19 @@ def _check(options: Dict[str, Any]) -> None:
             raise Failure(f"{name} has an empty or numeric entry. Give MACs (quoted), port names or ids.")
 
 
+def _split_prefixes(options: Dict[str, Any]) -> None:
+    """A prefix that was given as one string arrives as a list of one."""
+    for name in ("ovs_command_prefix", "libvirt_command_prefix"):
+        if len(options.get(name) or ()) == 1:
+            options[name] = options[name][0].split()
+
+
 def run(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
     failure: Optional[Failure] = None
     gc.disable()  # A large dump is a million small objects with no cycles, and collecting rescans them all.
     try:
         _check(module.params)
+        _split_prefixes(module.params)
         result = work(module)
     except Failure as error:
         failure = error

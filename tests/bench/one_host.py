@@ -92,6 +92,7 @@ def measure(switch, size, limits):
         "audit": audit,
         "clean-up": cleanup,
         "clean-up's own CPU time": median(run["cpu"] for run in cleanups),
+        "clean-up less the bare bundle": cleanup - median(bundles),
         "bare bundle": median(bundles),
         "memory": memory,
     }
@@ -106,7 +107,7 @@ def run():
         switch.write("/tmp/timed.py", Path(__file__).with_name("timed.py").read_text())
         small, large = measure(switch, 13_000, {}), measure(switch, 130_000, {"audit": 2, "cleanup": 5})
     say("Growth with ten times the flows")
-    # ovs-vswitchd visits every port between each 50 messages, so a bundle's time grows with flows times ports.
+    # A bare bundle itself grows faster than its flows, so the limit is on what the module adds to it.
     for figure in large:
         limit = None if figure in ("clean-up", "bare bundle") else 15
         show(figure, large[figure], "MB" if figure == "memory" else "s", ("the small host", small[figure]), limit)

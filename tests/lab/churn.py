@@ -10,6 +10,7 @@ from .shell import wait_for
 
 EVENTS_PER_ROUND = 8
 MAX_LIVE = 7
+EVENTS = ("plug", "unplug", "leak", "stop", "start", "come_back", "reuse_number", "change_group")
 
 
 class Churn:
@@ -19,14 +20,15 @@ class Churn:
         self.live, self.stopped, self.departed = [], [], []
         self.free_numbers = []
         self.counts = Counter()
-        self.other_group = network.neutron.security_group(allow_ping=True)
+        self.closed_group = network.neutron.security_group(allow_ping=False)
         self.witness = network.boot(host, prefix)
 
     def take(self, vms):
         return vms.pop(self.random.randrange(len(vms)))
 
     def plug(self, *settings):
-        port = self.network.port(self.host, port_security_enabled=self.random.random() > 0.3)
+        kinds = [{}, {"port_security_enabled": False}, {"security_groups": [self.closed_group]}]
+        port = self.network.port(self.host, **self.random.choice(kinds))
         self.live.append(Vm(self.network.neutron, port, self.host, self.prefix).plug(*settings))
 
     def reuse_number(self):
@@ -73,10 +75,16 @@ class Churn:
     def change_group(self):
         vm = self.random.choice(self.live)
         if vm.port["port_security_enabled"]:
-            groups = [self.network.open_group, self.other_group]
-            self.network.neutron.update_port(
-                vm.port, security_groups=self.random.sample(groups, self.random.randint(1, 2))
-            )
+            other = self.network.open_group if self.is_closed(vm) else self.closed_group
+            self.network.neutron.update_port(vm.port, security_groups=[other])
+
+    def is_closed(self, vm):
+        return vm.port["security_groups"] == [self.closed_group]
+
+    def works(self, vm):
+        # Under the hybrid firewall the filtering is on a Linux bridge, which these VMs do not have.
+        filtered = self.is_closed(vm) and self.prefix == "tap"
+        return vm.reaches(self.witness, 1) and bool(self.witness.pings_delivered_to(vm)) != filtered
 
     def event(self):
         room = len(self.live) < MAX_LIVE
@@ -85,7 +93,8 @@ class Churn:
         )
         possible += [self.come_back] * 2 * bool(room and self.departed) + [self.start] * 2 * bool(self.stopped)
         possible += [self.reuse_number] * bool(room and self.free_numbers)
-        chosen = self.random.choice(possible)
+        untried = [event for event in possible if not self.counts[event.__name__]]
+        chosen = self.random.choice(untried or possible)
         chosen()
         self.counts.update([chosen.__name__, "events"])
 
@@ -103,7 +112,7 @@ class Churn:
         self.host.settle()
         self.host.clean(min_row_age=0)
         for vm in self.live:
-            wait_for(f"{vm.tap} at ofport {vm.ofport} to answer", lambda vm=vm: self.witness.reaches(vm, 1), timeout=10)
+            wait_for(f"{vm.tap} at ofport {vm.ofport} to work", lambda vm=vm: self.works(vm), timeout=10)
         left = [finding for finding in self.host.audit(min_row_age=0)["findings"] if finding["needs_action"]]
         assert not left, left
         for vm in self.departed:  # Not by the product's own judgement.
@@ -128,4 +137,5 @@ class Churn:
         finally:
             for domain in self.stopped:
                 domain.remove()
+        assert all(self.counts[kind] for kind in (*EVENTS, "removed_flows")), self.counts
         return self.counts

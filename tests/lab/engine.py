@@ -41,6 +41,7 @@ def ensure_running():
     if answers():
         return
     require("dockerd", "docker.io")
+    require("docker", "docker-cli")  # A package of its own from Debian 13 on.
     if answers():
         return
     say("Starting the Docker engine")

@@ -162,20 +162,28 @@ class Host:
         return self.module("ovs_stale_restore", run_id=run_id, **arguments)
 
     @contextlib.contextmanager
-    def intercepting(self, tool, pattern, script):
-        """Runs `script` just before the first call of `tool` whose arguments fit the shell pattern."""
+    def intercepting(self, tool, pattern, script, instead=False):
+        """Runs `script` before the first call of `tool` that fits the shell pattern. With `instead`, the call fails."""
         wrapper = f"/usr/local/bin/{tool}"
+        self.sh("rm -f /tmp/intercepted*")
         self.write("/tmp/intercept", script)
         self.write(
             wrapper,
-            f'#!/bin/bash\ncase "$*" in {pattern}) if mv /tmp/intercept /tmp/intercepted 2>/dev/null; then\n'
-            f"  MODULE=$PPID bash -e /tmp/intercepted </dev/null >/tmp/intercepted.log 2>&1 || exit 99; fi ;; esac\n"
-            f'exec /usr/bin/{tool} "$@"\n',
+            f"""#!/bin/bash
+            case "$*" in {pattern}) if mv /tmp/intercept /tmp/intercepted 2>/dev/null; then
+                MODULE=$PPID bash -e /tmp/intercepted </dev/null >/tmp/intercepted.log 2>&1
+                echo $? > /tmp/intercepted.status
+                {"exit 1" if instead else ""}
+            fi ;; esac
+            exec /usr/bin/{tool} "$@"
+            """,
             "755",
         )
         try:
             yield
             assert not self.succeeds("test -e /tmp/intercept"), f"{tool} {pattern} was never called"
+            status = wait_for("the script", lambda: self.sh("cat /tmp/intercepted.status", check=False), timeout=30)
+            assert status == "0\n", self.sh("cat /tmp/intercepted.log")
         finally:
             self.sh(f"rm -f {wrapper} /tmp/intercept")
 

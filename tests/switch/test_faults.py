@@ -7,7 +7,6 @@ import pytest
 from lab.host import STATE_DIR
 from lab.playbooks import playbook
 from lab.recordings import bare
-from lab.shell import wait_for
 
 STEPS = {
     "first look": ("ovs-ofctl", "*dump-flows*"),
@@ -18,7 +17,7 @@ STEPS = {
 UNDO_STEPS = {"adding flows": ("ovs-ofctl", "*--bundle*"), "adding rows": ("ovsdb-client", '*\\"insert\\"*')}
 FAULTS = {
     "killed": "kill -KILL $MODULE",  # The command that it had started still runs.
-    "killed with its command": "kill -KILL $MODULE; exit 1",
+    "killed with its command": "kill -KILL $MODULE",
     "vswitchd frozen": "kill -STOP $(cat /run/openvswitch/ovs-vswitchd.pid)",
     "ovsdb frozen": "kill -STOP $(cat /run/openvswitch/ovsdb-server.pid)",
     "ovsdb restarted": "ovs-ctl --no-ovs-vswitchd restart",
@@ -33,11 +32,15 @@ def world(switch, leaked):
 
 
 def under_fault(switch, step, fault, module, **arguments):
-    with switch.intercepting(*step, f"PATH=/usr/share/openvswitch/scripts:/usr/sbin:/usr/bin; {FAULTS[fault]}"):
-        output = switch.sh(switch.module_command(module, run_id="r", timeout=2, **arguments) + " 2>&1", check=False)
-    wait_for("the intercepted command", lambda: not switch.succeeds("pgrep -f '/tmp/intercepte[d]'"))
-    switch.sh("kill -CONT $(cat /run/openvswitch/{ovs-vswitchd,ovsdb-server}.pid)")
+    pids = "cat /run/openvswitch/{ovs-vswitchd,ovsdb-server}.pid"
+    before = switch.sh(pids)
+    script = f"PATH=/usr/share/openvswitch/scripts:/usr/sbin:/usr/bin; {FAULTS[fault]}"
+    command = switch.module_command(module, run_id="r", timeout=2 if "frozen" in fault else 30, **arguments)
+    with switch.intercepting(*step, script, instead="with its command" in fault):
+        output = switch.sh(f"{command} 2>&1", check=False)
+    switch.sh(f"kill -CONT $({pids}); while pgrep -x 'ovs-ofctl|ovsdb-client'; do sleep 0.1; done")
     switch.nudge_switch()
+    assert (switch.sh(pids) != before) == ("restarted" in fault)
     assert "Traceback" not in output
     return output
 

@@ -146,3 +146,18 @@ def test_an_ordinary_unplug_that_ends_between_an_audits_looks_is_no_finding(swit
 
     with switch.intercepting("ovs-ofctl", "*dump-ports-desc*", "ovs-ofctl --strict del-flows br-int - < /tmp/deletes"):
         assert switch.audit()["status"] == "clean"
+
+
+def test_a_cut_list_of_findings_is_marked_and_the_ids_stay_whole(switch, leaked):
+    result = switch.audit(max_findings=1)
+
+    assert (len(result["findings"]), result["findings_omitted"], len(result["subjects"]["stale_ids"])) == (1, 2, 3)
+
+
+def test_command_prefixes_are_used_as_a_list_or_as_one_string(switch, leaked):
+    switch.add_dead_rows(1)
+    switch.write("/tmp/via", '#!/bin/sh\necho "$1 $2" >> /tmp/via.log; shift; exec "$@"\n', "755")
+
+    switch.clean(ovs_command_prefix="/tmp/via ovs", libvirt_command_prefix=["/tmp/via", "libvirt"])
+
+    assert switch.sh("sort -u /tmp/via.log").splitlines() == ["libvirt virsh", "ovs ovs-ofctl", "ovs ovsdb-client"]

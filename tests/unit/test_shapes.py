@@ -29,6 +29,20 @@ FEATURES = {
         f"table=59, priority=100,dl_vlan=11,dl_dst={MAC} actions=meter:2,goto_table:60",
         f"table=61, priority=12,dl_vlan=11,dl_dst={MAC} actions=pop_vlan,output:10",
     ],
+    "metadata path": [
+        f"priority=200,ip,in_port=3,dl_vlan=11,dl_dst={MAC},nw_src=169.254.169.254 actions=pop_vlan,output:10",
+        "priority=200,ip,in_port=10,nw_dst=169.254.169.254 actions=push_vlan:0x8100,output:3",
+        "table=60, priority=200,arp,in_port=10,arp_tpa=169.254.169.254 actions=set_field:2->arp_op,IN_PORT",
+    ],
+    "FWaaS": [
+        "table=60, priority=105,in_port=10 actions=set_field:0xa->reg5,set_field:0xb->reg6,resubmit(,64)",
+        f"table=60, priority=95,dl_vlan=11,dl_dst={MAC} actions=set_field:0xa->reg5,pop_vlan,resubmit(,68)",
+        "table=65, priority=70,ip,reg5=0xa actions=resubmit(,66)",
+    ],
+    "TaaS": [
+        "priority=20,in_port=10 actions=NORMAL,push_vlan:0x8100,set_field:8000->vlan_vid,output:3",
+        f"priority=20,dl_dst={MAC} actions=output:10,push_vlan:0x8100,set_field:8000->vlan_vid,output:3",
+    ],
     "logging": ["table=93, priority=53,reg5=0xa actions=CONTROLLER:65535"],
     "local IPs": [
         "priority=8,in_port=10 actions=goto_table:30",

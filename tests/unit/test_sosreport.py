@@ -131,3 +131,13 @@ def test_two_reports_are_not_mixed(folder, tmp_path):
     shutil.copytree(folder.parents[1], tmp_path / "sosreport-b")
 
     assert "several sosreports" in audit(tmp_path, fails=True)["msg"]
+
+
+def test_the_flows_of_an_ovn_host_are_not_judged(folder):
+    rewrite(
+        folder, "*list_Open_vSwitch", lambda text: text.replace("system-id=", 'ovn-remote="ssl:db:6642", system-id=')
+    )
+
+    result = audit(folder)
+
+    assert (result["bridge"]["backend"], result["findings"]) == ("ovn", [])

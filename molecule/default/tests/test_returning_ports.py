@@ -13,15 +13,6 @@ def closed_group(neutron):
     return [neutron.security_group(allow_ping=False)]
 
 
-def delivered_pings(sender, vm, address=None, mac=None):
-    """Counts at the VM, since its replies could be dropped for another cause."""
-    counter = f"ip netns exec {vm.namespace} nstat -asz IcmpInEchos | awk '/Icmp/ {{print $2}}'"
-    before = int(vm.host.sh(counter))
-    sender.learn(address or vm.ip, mac or vm.mac)
-    sender.reaches(address or vm.ip, seconds=1)
-    return int(vm.host.sh(counter)) - before
-
-
 def test_the_switch_refuses_the_delete_when_the_mac_is_plugged_after_the_last_look(network, here, closed_group):
     neighbour = network.boot(here)
     vm = network.boot(here, security_groups=closed_group).leak()
@@ -35,14 +26,14 @@ def test_the_switch_refuses_the_delete_when_the_mac_is_plugged_after_the_last_lo
 
     vm.wait_until_wired()
     assert len([flow for flow in here.flows_of(vm.ofport) if f"dl_dst={vm.mac}" in flow]) == len(steering)
-    assert delivered_pings(neighbour, vm) == 0
+    assert neighbour.pings_delivered_to(vm) == 0
     assert vm.reaches(neighbour)
 
     # What the same delete does without its guard.
     for flow in steering:
         selector = flow.partition(" actions")[0].partition(", ")[2].replace(" ", "")
         here.sh(f"ovs-ofctl --strict del-flows br-int {selector}")
-    assert delivered_pings(neighbour, vm) > 0
+    assert neighbour.pings_delivered_to(vm) > 0
 
 
 def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed_group):
@@ -77,7 +68,7 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
 
     network.neutron.update_port(survivor.port, security_groups=closed_group)
     address = VRRP["ip_address"], VRRP["mac_address"]
-    wait_for("the closed group to filter", lambda: delivered_pings(neighbour, survivor, *address) == 0, timeout=30)
+    wait_for("the closed group to filter", lambda: neighbour.pings_delivered_to(survivor, *address) == 0, timeout=30)
 
 
 def test_a_live_port_that_lost_its_flows_is_rewired(network, here):

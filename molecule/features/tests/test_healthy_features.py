@@ -58,6 +58,7 @@ def test_a_router_a_trunk_qos_and_a_disabled_port_are_left_alone(neutron, networ
     assert any("ip_dscp" in flow for flow in healthy)
     assert any("table=2," in flow and shaped.mac in flow for flow in healthy)  # DVR, for a VLAN network.
 
+    assert here.agent(preflight=True)["has_routers"]
     assert here.audit(settle_seconds=1)["findings"] == []
     lost = limited(neutron, network, here).leak()
     result = here.clean(min_row_age=0)

@@ -20,9 +20,15 @@ def debian():
     return host
 
 
+def leak(network, host):
+    vm = network.boot(host)
+    host.settle()  # A port update from the boot that met the port at -1 would clear its flows.
+    return vm.leak()
+
+
 def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     network = clouds(29).network()
-    neighbour, vm = network.boot(current), network.boot(current).leak()
+    neighbour, vm = network.boot(current), leak(network, current)
     assert len(current.flows_of(vm.ofport, vm.mac)) > 30
     current.restart_agent()
     assert current.flows(f"table=60,dl_dst={vm.mac}")  # It has synced, and sweeps only at the next port event.
@@ -30,7 +36,7 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     current.nudge_agent()
     current.settle()
     assert {flow.split(", ")[1] for flow in current.flows_of(vm.ofport, vm.mac)} == {"table=94"}
-    second = network.boot(current).leak()
+    second = leak(network, current)
     debian_agent = debian.agent_pid()
 
     run = playbook("remediate", [current, debian])
@@ -39,7 +45,7 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     assert run.host(current)["agent"]["fixes"] == {"lp1992109": "not_needed", "lost_removal": "running"}
     assert (run.host(debian)["agent"]["state"], run.host(debian)["agent"]["layout"]) == ("not_needed", "package")
     assert debian.agent_pid() == debian_agent
-    third = network.boot(current).leak()
+    third = leak(network, current)
     assert not current.flows_of(third.ofport, third.mac)
 
     early = Vm(network.neutron, network.port(current), current).add_row()

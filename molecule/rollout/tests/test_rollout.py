@@ -37,14 +37,15 @@ def test_a_good_rollout_goes_canary_first_and_pings_run_throughout(network, trio
 def test_a_bad_build_breaks_only_the_canary_which_is_rolled_back(network, trio, code, complaint):
     canary, others = trio[0], trio[1:]
     vms = network.boot(canary), network.boot(canary)
-    [wheel] = {builds.wheel(host, "14.0.0+bad", code) for host in trio}
+    [wheel] = {builds.wheel(host, "14.0.1", code) for host in trio}
     before = [fingerprint(host) for host in trio]
 
     run = playbook(
-        "patch_agent", trio, fails=True, package_version="14.0.0+bad", package_files=[wheel], timeout=10, max_failures=5
+        "patch_agent", trio, fails=True, package_version="14.0.1", package_files=[wheel], timeout=10, max_failures=5
     )
 
     assert re.search(complaint, run.host(canary)["errors"][0])
+    assert code != builds.CRASHES or "a bad build" in canary.sh(f"journalctl -u {AGENT_UNIT}")
     assert [run.host(host)["agent"]["outcome"] for host in trio] == ["rolled_back", "waiting", "waiting"]
     assert [fingerprint(host) for host in others] == before[1:]
     assert fingerprint(canary)[1] == before[0][1]
@@ -53,9 +54,9 @@ def test_a_bad_build_breaks_only_the_canary_which_is_rolled_back(network, trio, 
 
 
 def test_a_good_wheel_is_installed_and_taken_back(trio, here):
-    settings = {"package_version": "14.0.0+fix", "package_files": [builds.wheel(here, "14.0.0+fix", "")]}
+    settings = {"package_version": "14.0.2", "package_files": [builds.wheel(here, "14.0.2", "")]}
 
-    assert playbook("patch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.0+fix"
+    assert playbook("patch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.2"
     assert not playbook("patch_agent", [here], **settings).changed
     assert playbook("unpatch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.0"
 
@@ -63,7 +64,9 @@ def test_a_good_wheel_is_installed_and_taken_back(trio, here):
 def test_a_run_killed_between_the_edit_and_the_restart_is_finished_by_the_next(trio, here):
     agent = here.agent_pid()
     with (
-        here.intercepting("systemctl", "reset-failed*", "touch /tmp/reached; sleep 3; kill -KILL $MODULE; exit 1"),
+        here.intercepting(
+            "systemctl", "reset-failed*", "touch /tmp/reached; sleep 3; kill -KILL $MODULE", instead=True
+        ),
         started("patch_agent", [here]),
     ):
         wait_for("the restart", lambda: here.succeeds("rm /tmp/reached"))
@@ -144,9 +147,17 @@ def test_a_failed_edit_is_taken_out_and_stops_the_rollout_on_other_ansible_cores
     before = [fingerprint(host) for host in trio]
     hosts = [host.over_ssh() for host in trio]
 
-    with here.intercepting("systemctl", "restart*", "exit 1"):
+    with here.intercepting("systemctl", "restart*", "true", instead=True):
         run = playbook("patch_agent", hosts, fails=True, program=tools.ansible_playbook(end))
 
     assert [run.host(host)["agent"]["outcome"] for host in trio] == ["rolled_back", "waiting", "waiting"]
     assert fingerprint(here)[1] == before[0][1]
     assert [fingerprint(host) for host in trio[1:]] == before[1:]
+
+
+@pytest.mark.parametrize(("budget", "last"), [(0, "waiting"), (1, "restarted")])
+def test_a_failure_after_the_canary_counts_against_the_budget(trio, there, budget, last):
+    with there.intercepting("systemctl", "restart*", "true", instead=True):
+        run = playbook("patch_agent", trio, fails=True, restart="always", fixes=[], max_batch=1, max_failures=budget)
+
+    assert [run.host(host)["agent"]["outcome"] for host in trio] == ["restarted", "rolled_back", last]
