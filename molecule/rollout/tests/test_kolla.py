@@ -66,4 +66,4 @@ def test_a_read_only_image_is_refused_with_advice(kolla_host):
 
         refusal = playbook("patch_agent", [kolla_host], fails=True)
 
-    assert "Build the fix into the image" in refusal.host(kolla_host)["errors"][0]
+    assert "Build the fix into the image" in refusal.host(kolla_host)["errors"][0], refusal.output

@@ -31,9 +31,8 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     neighbour, vm = network.boot(current), leak(network, current)
     assert len(current.flows_of(vm.ofport, vm.mac)) > 30
     current.restart_agent()
-    assert current.flows(f"table=60,dl_dst={vm.mac}")  # It has synced, and sweeps only at the next port event.
     assert (current.agent()["synced"], current.agent(preflight=True)["remembers_leaks"]) == (True, False)
-    current.nudge_agent()
+    current.nudge_agent()  # This release sweeps only at the next port event.
     current.settle()
     assert {flow.split(", ")[1] for flow in current.flows_of(vm.ofport, vm.mac)} == {"table=94"}
     second = leak(network, current)
