@@ -4,5 +4,7 @@
   gather_facts: false
   become: true
   ignore_unreachable: true
-  roles:
-    - fleetops.neutron_ovs.fleet_report
+  tasks:
+    - name: Run the role
+      # Its module checks the same settings, once for the whole fleet.
+      ansible.builtin.import_role: {name: fleetops.neutron_ovs.fleet_report, rolespec_validate: false}

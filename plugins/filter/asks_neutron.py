@@ -24,10 +24,14 @@ _value: {description: Whether to ask., type: bool}
 import os
 from typing import Any, Callable, Dict
 
+from ansible.errors import AnsibleFilterError
+
 CREDENTIAL_VARIABLES = ("OS_CLOUD", "OS_CLIENT_CONFIG_FILE", "OS_AUTH_URL", "OS_AUTH_TYPE")
 
 
 def asks_neutron(choice: str, cloud: str) -> bool:
+    if choice not in ("auto", "always", "never"):
+        raise AnsibleFilterError(f"neutron_ovs_api is {choice!r}. Use auto, always or never.")
     return choice == "always" or (choice == "auto" and bool(cloud or any(map(os.environ.get, CREDENTIAL_VARIABLES))))
 
 

@@ -35,12 +35,12 @@ SURVEY_OPTIONS: Dict[str, Any] = {
     "libvirt_command_prefix": {"type": "list", "elements": "str", "default": []},
     "neutron": {"type": "dict"},
 }
-AGENT_OPTIONS: Dict[str, Any] = {
-    **HOST_OPTIONS,
+AGENT_PLACE_OPTIONS: Dict[str, Any] = {
     "site_packages": {"type": "path"},
     "service": {"type": "str"},
     "container": {"type": "str"},
 }
+AGENT_OPTIONS = {**HOST_OPTIONS, **AGENT_PLACE_OPTIONS}
 
 _MINIMUM = {
     "settle_seconds": 0,

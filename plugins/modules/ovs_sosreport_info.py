@@ -25,7 +25,7 @@ extends_documentation_fragment:
   - fleetops.neutron_ovs._options.report
   - fleetops.neutron_ovs._options.reads
 notes:
-  - Also returns every other value of M(fleetops.neutron_ovs.ovs_stale_info) except C(sightings).
+  - Also returns every other value of M(fleetops.neutron_ovs.ovs_stale_info) except C(agent) and C(sightings).
 """
 
 EXAMPLES = r"""

@@ -48,7 +48,8 @@ extends_documentation_fragment:
   - fleetops.neutron_ovs._options.survey
   - fleetops.neutron_ovs._options.changes
 notes:
-  - Also returns every value of M(fleetops.neutron_ovs.ovs_stale_info) except C(sightings), as found before removal.
+  - Also returns the values of M(fleetops.neutron_ovs.ovs_stale_info) as found before removal, except C(agent) and
+    C(sightings).
 """
 
 EXAMPLES = r"""

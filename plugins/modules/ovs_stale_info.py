@@ -11,6 +11,16 @@ description:
   - Gives each finding a verdict and a reason. Changes nothing; it reads O(state_dir) but does not write it.
   - Fails if the host cannot be inspected.
 author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  agent:
+    description:
+      - Also return RV(agent), which saves a second module call on each host of a large fleet.
+      - Give an empty dictionary, or these options of M(fleetops.neutron_ovs.neutron_agent_info).
+    type: dict
+    suboptions:
+      site_packages: {description: The folder that holds the agent's package., type: path}
+      service: {description: The agent's systemd unit., type: str}
+      container: {description: The agent's container., type: str}
 extends_documentation_fragment:
   - fleetops.neutron_ovs._options
   - fleetops.neutron_ovs._options.switch
@@ -118,6 +128,10 @@ notes:
   returned: where Open vSwitch is present
   type: list
   elements: str
+agent:
+  description: What M(fleetops.neutron_ovs.neutron_agent_info) returns.
+  returned: with O(agent)
+  type: dict
 sightings:
   description: The value for M(fleetops.neutron_ovs.ovs_row_sightings).
   returned: when the stored first sightings are out of date
@@ -127,11 +141,13 @@ sightings:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import _entry
+from ..module_utils._agent import status
+from ..module_utils._errors import Failure
 from ..module_utils._observe.switch import find_switch
 from ..module_utils._survey import Surveyor
 from ..module_utils._tell import result
 
-OPTIONS = _entry.SURVEY_OPTIONS
+OPTIONS = {**_entry.SURVEY_OPTIONS, "agent": {"type": "dict", "options": _entry.AGENT_PLACE_OPTIONS}}
 
 
 def inspect(module: AnsibleModule) -> _entry.Result:
@@ -146,8 +162,18 @@ def inspect(module: AnsibleModule) -> _entry.Result:
     return {**answer, "sightings": update} if update else answer
 
 
+def inspect_with_agent(module: AnsibleModule) -> _entry.Result:
+    answer, options = inspect(module), module.params
+    if options["agent"] is not None:
+        try:
+            answer["agent"] = status.describe({**options, **options["agent"], "preflight": False})
+        except Failure as error:
+            raise Failure(str(error), **answer) from error
+    return answer
+
+
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect)
+    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect_with_agent)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def audited(recording, number=0, state="missing"):
         _audit(recording).replace("fa:16:3e", f"fa:{0x16 + (number >> 8):02x}:{(0x3E + number) & 255:02x}")
     )
     agent = {**AGENT, "state": state, "fixes": {"lp1992109": {"state": state}}}
-    return {"stale_audit_result": result, "stale_audit_agent": agent}
+    return {"stale_audit_result": {**result, "agent": agent}}
 
 
 def give_a_home(lost_on, home):

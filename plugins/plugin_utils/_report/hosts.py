@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set
 
 Json = Dict[str, Any]
 
-AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after", "stale_audit_agent")
+AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after")
 TASK_VARIABLES = ("stale_audit_result", "stale_cleanup_look", "stale_cleanup_result", "stale_restore_result")
 VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, "agent_patch_outcome", "fleet_report_errors")
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
@@ -45,6 +45,7 @@ def still_captured(results: Mapping[str, Any], key: str = "steered_macs") -> Set
 
 def _agent(results: Mapping[str, Any]) -> Optional[Json]:
     seen = [results[name] for name in AGENT_VARIABLES if "found" in (results.get(name) or ())]
+    seen += filter(None, [_result(results, "stale_audit_result", "agent").get("agent")])
     if not seen:
         return None
     latest = max(seen, key=lambda agent: agent.get("observed_at", 0))

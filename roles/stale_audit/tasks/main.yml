@@ -1,5 +1,5 @@
 ---
-# A healthy host costs two module calls. All else is behind one include.
+# A healthy host costs one module call. All else is behind one include.
 - name: Audit
   module_defaults:
     group/fleetops.neutron_ovs.host:
@@ -17,22 +17,18 @@
       min_row_age: "{{ stale_audit_min_row_age }}"
       libvirt_uri: "{{ stale_audit_libvirt_uri }}"
       libvirt_command_prefix: "{{ stale_audit_libvirt_command_prefix }}"
-    group/fleetops.neutron_ovs.agent:
-      site_packages: "{{ stale_audit_site_packages }}"
-      service: "{{ stale_audit_service }}"
-      container: "{{ stale_audit_container }}"
+    fleetops.neutron_ovs.ovs_stale_info:
+      agent:
+        site_packages: "{{ stale_audit_site_packages }}"
+        service: "{{ stale_audit_service }}"
+        container: "{{ stale_audit_container }}"
   block:
     # Where Neutron is asked, this look only finds what to ask about: a port's id may be known to Neutron alone.
-    - name: Look for stale entries
+    - name: Look for stale entries, and at the agent
       fleetops.neutron_ovs.ovs_stale_info:
         only: "{{ [] if __stale_audit_asks_neutron | bool else stale_audit_only }}"
         settle_seconds: "{{ 0 if __stale_audit_asks_neutron | bool else stale_audit_settle_seconds }}"
       register: stale_audit_result
-
-    - name: Look at the agent
-      fleetops.neutron_ovs.neutron_agent_info:
-      register: stale_audit_agent
-      when: stale_audit_result is reachable
 
     - name: Follow up the findings
       ansible.builtin.include_tasks: follow_up.yml

@@ -4,7 +4,7 @@
     look: "{{ stale_audit_result }}"
     host_names:
       - "{{ stale_audit_neutron_host }}"
-      - "{{ stale_audit_agent.neutron_host | default('') }}"
+      - "{{ stale_audit_result.agent.neutron_host | default('') }}"
       - "{{ stale_audit_result.hostname }}"
       - "{{ inventory_hostname }}"
     cloud: "{{ stale_audit_cloud }}"
