@@ -113,7 +113,10 @@ class Churn:
         self.host.clean(min_row_age=0)
         for vm in self.live:
             wait_for(f"{vm.tap} at ofport {vm.ofport} to work", lambda vm=vm: self.works(vm), timeout=10)
-        left = [finding for finding in self.host.audit(min_row_age=0)["findings"] if finding["needs_action"]]
+        # These VMs have no domain while they run, which a hybrid plug is reported for.
+        left = [
+            f for f in self.host.audit(min_row_age=0)["findings"] if f["needs_action"] and f["kind"] != "hybrid_plug"
+        ]
         assert not left, left
         for vm in self.departed:  # Not by the product's own judgement.
             assert not self.host.flows(f"dl_dst={vm.mac}"), vm.mac

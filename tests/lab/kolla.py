@@ -5,7 +5,7 @@ import os
 
 from .host import Host, container
 from .images import NODE
-from .shell import run
+from .shell import run, wait_for
 
 NAME = "novs-kolla"
 AGENT = "neutron_openvswitch_agent"
@@ -38,4 +38,6 @@ def kolla_host():
         stack.enter_context(_service("openvswitch_db", "exec sleep infinity")).sh(f"{OVS_CTL} --no-ovs-vswitchd start")
         switch = stack.enter_context(_service("openvswitch_vswitchd", "exec sleep infinity"))
         switch.sh(f"{OVS_CTL} --no-ovsdb-server start; lab-bridges 14")
-        yield Host(NAME, tools=switch.name)
+        host = Host(NAME, tools=switch.name)
+        wait_for("the host to boot, which empties /tmp", lambda: host.succeeds("systemctl is-system-running"))
+        yield host
