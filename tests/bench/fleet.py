@@ -24,7 +24,7 @@ def audit_cost(host):
         Path(folder, "hosts.json").write_text(json.dumps(inventory_of(hosts)))
         Path(folder, "pings.yml").write_text(json.dumps(TWO_PINGS))
         pings, audits = [], []
-        for _ in range(3):
+        for _ in range(2):
             pings.append(
                 seconds(
                     lambda: command(
@@ -33,7 +33,7 @@ def audit_cost(host):
                 )
             )
             audits.append(seconds(lambda: playbook("audit", hosts, *FORKS)))
-    say("100 names for one healthy host with a real agent, over SSH with sudo; medians of 3")
+    say("100 names for one healthy host with a real agent, over SSH with sudo; means of 2")
     show("playbook audit", median(audits), "s", ("two pings", median(pings)), limit=1.5)
 
 

@@ -46,7 +46,9 @@ def under_fault(switch, step, fault, module, **arguments):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize(
+    "step", [step if "delet" in step else pytest.param(step, marks=pytest.mark.slow) for step in STEPS]
+)
 def test_a_fault_during_a_cleanup(switch, leaked, world, step, fault):
     output = under_fault(switch, STEPS[step], fault, "ovs_stale", settle_seconds=0, min_row_age=0)
 

@@ -28,11 +28,12 @@ def trunk_with_a_subport(neutron, network, sub_network, host):
     parent = Vm(neutron, network.port(host, **{"binding:host_id": ""}), host)
     sub = Vm(neutron, sub_network.port(host, device_owner="", device_id="", **{"binding:host_id": ""}), host)
     sub_ports = [{"port_id": sub.id, "segmentation_type": "vlan", "segmentation_id": 100}]
-    bridge = "tbr-" + neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"][:11]
+    bridge = "tbr-" + neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"][:10]
     neutron.update_port(parent.port, **{"binding:host_id": host.neutron_name})
     host.sh(parent.device_script + sub.device_script)
     host.vsctl("add-br", bridge, "--", "set", "Bridge", bridge, "datapath_type=netdev")
     host.sh(parent.row_script(bridge=bridge))
+    wait_for("the agent to wire the trunk", lambda: f"spi-{sub.id[:11]}" in host.rows(), timeout=30)
     host.vsctl("add-port", bridge, sub.tap, "tag=100")  # Stands for the guest's VLAN interface.
     return parent, sub
 
