@@ -101,7 +101,8 @@ class Churn:
     def clean_until(self, done, errors):
         try:
             while not done.is_set():
-                result = self.host.clean(min_row_age=0)
+                # Yielding the CPU lets events keep their pace, and widens the window between look and delete.
+                result = self.host.clean(min_row_age=0, before="renice -n 19 $$ >/dev/null")
                 self.counts.update(
                     cleanups=1, **{f"removed_{kind}": result["removed"][kind] for kind in ("flows", "rows")}
                 )

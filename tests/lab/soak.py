@@ -1,25 +1,28 @@
-"""`python -m lab.soak SEED EVENTS`: a long churn on the lab of the scenario `features`, half on each host."""
+"""`python -m lab.soak SEED EVENTS`: a long churn on four hosts, under the controller of the scenario `features`."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from .churn import Churn
 from .cloud import Neutron
-from .host import Host
+from .host import container
+from .images import NODE
+from .shell import run
 
 SEED, EVENTS = map(int, sys.argv[1:])
-HOSTS = {
-    "native firewall, 14.0.0": ("novs-compute1", 14, "tap"),
-    "hybrid firewall, 29.0.0": ("novs-compute2", 29, "qvo"),
-}
+HOSTS = [(14, "openvswitch"), (14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
 
 
-def soak(title):
-    name, release, prefix = HOSTS[title]
-    churn = Churn(Neutron(release).network("198.18.0.0/16"), Host(name), SEED, prefix)
-    return churn.run(EVENTS // len(HOSTS), lambda counts: print(f"{title}: {counts['events']} events", flush=True))
+def soak(index):
+    (release, firewall), name = HOSTS[index], f"novs-soak{index}"
+    settings = [f"--env={each}" for each in ("LAB_ROLE=compute", f"LAB_RELEASE={release}", f"LAB_FIREWALL={firewall}")]
+    with container(name, NODE, "--network=novs-management", f"--hostname={name}", *settings) as host:
+        run("docker", "network", "connect", "novs-provider", name)
+        network = Neutron(release).network("198.18.0.0/16")
+        churn = Churn(network, host, SEED + index, "tap" if firewall == "openvswitch" else "qvo")
+        counts = churn.run(EVENTS // len(HOSTS), lambda counts: print(name, counts["events"], "events", flush=True))
+    print(f"{name}, Neutron {release}, {firewall}: no live port was harmed. {dict(sorted(counts.items()))}")
 
 
 with ThreadPoolExecutor() as pool:
-    for title, counts in zip(HOSTS, pool.map(soak, HOSTS), strict=True):
-        print(f"{title}: no live port was harmed. {dict(sorted(counts.items()))}")
+    list(pool.map(soak, range(len(HOSTS))))
