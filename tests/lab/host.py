@@ -11,6 +11,7 @@ import ansible
 import yaml
 
 from .engine import require
+from .remote_shell import run_in
 from .shell import REPO, run, wait_for
 
 PLUGINS = "/opt/lab/ansible_collections/fleetops/neutron_ovs"
@@ -31,13 +32,13 @@ class Host:
         self._has_modules = False
 
     def sh(self, script, stdin=None, check=True, tools=False):
-        container = self.tools if tools else self.name
-        return run(
-            "docker", "exec", "-i", "-u", "root", container, "bash", "-ec", script, stdin=stdin, check=check
-        ).stdout
+        status, output, errors = run_in(self.tools if tools else self.name, script, stdin or "")
+        if check and status:
+            raise RuntimeError(f"{script} exited {status}:\n{output[-3000:]}{errors[-3000:]}")
+        return output
 
     def succeeds(self, script):
-        return run("docker", "exec", self.name, "bash", "-ec", script, check=False).returncode == 0
+        return run_in(self.name, script)[0] == 0
 
     def write(self, path, text, mode="644"):
         self.sh(f"mkdir -p $(dirname {path}); cat > {path}; chmod {mode} {path}", stdin=text)
