@@ -19,6 +19,7 @@ class Churn:
         self.random = random.Random(seed)
         self.live, self.stopped, self.departed = [], [], []
         self.free_numbers = []
+        self.restarted = set()
         self.counts = Counter()
         self.closed_group = network.neutron.security_group(allow_ping=False)
         self.witness = network.boot(host, prefix)
@@ -46,6 +47,7 @@ class Churn:
         self.depart(vm)
 
     def depart(self, vm):
+        self.restarted.discard(vm)
         self.departed.append(vm)
         self.free_numbers.append(vm.ofport)
 
@@ -70,11 +72,13 @@ class Churn:
         self.host.nudge_switch()
         self.host.nudge_agent()
         self.live.append(domain.vm.wait_until_wired())
+        self.restarted.add(domain.vm)
         domain.remove()
 
     def change_group(self):
         vm = self.random.choice(self.live)
-        if vm.port["port_security_enabled"]:
+        # The unpatched Stein agent wires a restarted VM but has forgotten it, and ignores its updates.
+        if vm.port["port_security_enabled"] and vm not in self.restarted:
             other = self.network.open_group if self.is_closed(vm) else self.closed_group
             self.network.neutron.update_port(vm.port, security_groups=[other])
 

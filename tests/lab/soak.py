@@ -1,7 +1,8 @@
 """`python -m lab.soak SEED EVENTS`: a long churn on four hosts, under the controller of the scenario `features`."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import traceback
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from .churn import Churn
 from .cloud import Neutron
@@ -10,7 +11,7 @@ from .images import NODE
 from .shell import run
 
 SEED, EVENTS = map(int, sys.argv[1:])
-HOSTS = [(14, "openvswitch"), (14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
+HOSTS = [(14, "openvswitch"), (29, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
 
 
 def soak(index):
@@ -25,4 +26,7 @@ def soak(index):
 
 
 with ThreadPoolExecutor() as pool:
-    list(pool.map(soak, range(len(HOSTS))))
+    errors = [future.exception() for future in as_completed(pool.submit(soak, index) for index in range(len(HOSTS)))]
+for error in filter(None, errors):
+    traceback.print_exception(error)
+sys.exit(any(errors))
