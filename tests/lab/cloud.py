@@ -49,7 +49,9 @@ class Neutron:
 
     def wait_for_agents(self, *hosts):
         def registered():
-            known = {a["host"] for a in self.call("GET", "agents")["agents"] if "openvswitch" in a["binary"]}
+            known = {
+                a["host"] for a in self.call("GET", "agents")["agents"] if "openvswitch" in a["binary"] and a["alive"]
+            }
             return known >= {host.neutron_name for host in hosts}
 
         wait_for("the agents to register", registered, timeout=240)
