@@ -163,6 +163,12 @@ class Vm:
 
     def leak(self):
         """The race: the tap goes, the agent sees ofport -1, and only then is the row deleted."""
+        # A port update from the boot that met the port at -1 would be another race, which no fix closes.
+        wait_for(
+            f"{self.tap} to be active",
+            lambda: self.neutron.call("GET", f"ports/{self.id}")["port"]["status"] == "ACTIVE",
+        )
+        self.host.settle()
         self.lose_device()
         self.host.vsctl("del-port", self.tap)
         self.host.settle()

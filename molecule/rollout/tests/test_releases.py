@@ -20,22 +20,16 @@ def debian():
     return host
 
 
-def leak(network, host):
-    vm = network.boot(host)
-    host.settle()  # A port update from the boot that met the port at -1 would clear its flows.
-    return vm.leak()
-
-
 def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     network = clouds(29).network()
-    neighbour, vm = network.boot(current), leak(network, current)
+    neighbour, vm = network.boot(current), network.boot(current).leak()
     assert len(current.flows_of(vm.ofport, vm.mac)) > 30
     current.restart_agent()
     assert (current.agent()["synced"], current.agent(preflight=True)["remembers_leaks"]) == (True, False)
     current.nudge_agent()  # This release sweeps only at the next port event.
     current.settle()
     assert {flow.split(", ")[1] for flow in current.flows_of(vm.ofport, vm.mac)} == {"table=94"}
-    second = leak(network, current)
+    second = network.boot(current).leak()
     debian_agent = debian.agent_pid()
 
     run = playbook("remediate", [current, debian])
@@ -44,7 +38,7 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     assert run.host(current)["agent"]["fixes"] == {"lp1992109": "not_needed", "lost_removal": "running"}
     assert (run.host(debian)["agent"]["state"], run.host(debian)["agent"]["layout"]) == ("not_needed", "package")
     assert debian.agent_pid() == debian_agent
-    third = leak(network, current)
+    third = network.boot(current).leak()
     assert not current.flows_of(third.ofport, third.mac)
 
     early = Vm(network.neutron, network.port(current), current).add_row()
