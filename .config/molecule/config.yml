@@ -16,7 +16,7 @@ provisioner:
 verifier:
   name: testinfra
   options:
-    durations: 8
+    durations: "8"
     v: true
 scenario:
   test_sequence: [destroy, create, converge, verify, destroy]
