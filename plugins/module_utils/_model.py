@@ -59,7 +59,6 @@ class LooseQos(NamedTuple):
 
     table: str
     uuid: str
-    made_for: str
 
 
 class Snapshot(NamedTuple):

@@ -1,6 +1,6 @@
 """What the bridge shows of the agent's work."""
 
-from typing import Dict, List, Optional
+from typing import Dict, List
 
 from .._flow import CANARY_TABLE, ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, Flow, canary_cookie
 from .._model import Row, Snapshot
@@ -13,10 +13,6 @@ SWEPT_TABLES = (0, 60, 71)
 CLOCK_SLACK = 0.5
 
 Wiring = Dict[str, List[str]]
-
-
-def canary(switch: Switch) -> Optional[int]:
-    return canary_cookie(switch.flows(f"table={CANARY_TABLE}"))
 
 
 def _neutron_ports(switch: Switch) -> List[Row]:
@@ -46,7 +42,7 @@ def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
 
 
 def has_replaced(switch: Switch, old_cookie: int, sweeps_late: bool) -> bool:
-    if canary(switch) in (None, old_cookie):
+    if switch.canary() in (None, old_cookie):
         return False
     old_flows = [flow for table in SWEPT_TABLES for flow in switch.flows(f"table={table},cookie={old_cookie:#x}/-1")]
     return _are_mere_leftovers(switch, old_flows, sweeps_late)

@@ -74,8 +74,8 @@ def loose_qos_of(tables: Tables) -> List[LooseQos]:
     used = {optional(port.get("qos")) for port in tables["Port"]}
     used.update(atom(queue) for qos in tables["QoS"] for queue in mapping(qos["queues"]).values())
     return [
-        LooseQos(table, atom(record["_uuid"]), mapping(record["external_ids"]).get(owner_key, ""))
-        for table, owner_key in (("QoS", "id"), ("Queue", "port"))
+        LooseQos(table, atom(record["_uuid"]))
+        for table in ("QoS", "Queue")
         for record in tables[table]
         if atom(record["_uuid"]) not in used
     ]

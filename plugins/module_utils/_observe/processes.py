@@ -1,7 +1,7 @@
 """What /proc says about this host's processes. A process may end at any moment: that reads as empty."""
 
 import os
-from typing import Iterator, List
+from typing import Iterator
 
 
 def pids() -> Iterator[int]:
@@ -14,10 +14,6 @@ def read(pid: int, name: str) -> str:
             return source.read().decode("utf-8", "replace")
     except OSError:
         return ""
-
-
-def command_line(pid: int) -> List[str]:
-    return read(pid, "cmdline").rstrip("\0").split("\0")
 
 
 def ovs_is_running() -> bool:

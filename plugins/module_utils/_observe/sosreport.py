@@ -99,9 +99,7 @@ class Sosreport:
         tables = self._database
         used: Set[str] = {port.get("qos", "") for port in tables.get("Port", [])}
         used.update(queue for qos in tables.get("QoS", []) for queue in text.mapping(qos.get("queues", "")).values())
-        return [
-            LooseQos(t, r["_uuid"], "") for t in ("QoS", "Queue") for r in tables.get(t, []) if r["_uuid"] not in used
-        ]
+        return [LooseQos(t, r["_uuid"]) for t in ("QoS", "Queue") for r in tables.get(t, []) if r["_uuid"] not in used]
 
     def snapshot(self) -> Snapshot:
         roots = text.records("".join(self._texts("root"))) + self._database.get("Open_vSwitch", [])

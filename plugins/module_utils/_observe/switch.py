@@ -61,6 +61,9 @@ class Switch:
     def flows(self, selector: str) -> List[Flow]:
         return parse_flows(self._read("dump-flows", selector))
 
+    def canary(self) -> Optional[int]:
+        return canary_cookie(self.flows(f"table={CANARY_TABLE}"))
+
     def flows_to(self, macs: Set[str]) -> List[Flow]:
         lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
         return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
@@ -71,7 +74,7 @@ class Switch:
             expected = f" flow_count={len(snapshot.flows) - removed_flows}\n"
             if not "".join(self._read("dump-aggregate")).endswith(expected):
                 return False
-            if canary_cookie(self.flows(f"table={CANARY_TABLE}")) != snapshot.flows.canary:
+            if self.canary() != snapshot.flows.canary:
                 return False
         interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
         numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
