@@ -58,6 +58,7 @@ def test_cleanup_alone_restores_the_ping_and_restore_undoes_it(black_hole, netwo
     assert here.agent_pid() == agent
     run_id = cleanup.report["run_id"]
     assert f"Run id: {run_id}" in cleanup.output
+    assert "agent remembers" in cleanup.output
 
     listing = playbook("restore", [here, there])
     assert f"run {run_id}" in listing.output
@@ -77,6 +78,7 @@ def test_remediate_cures_the_host_and_unpatch_brings_the_original_back(black_hol
 
     assert neighbour.reaches(moved)
     assert [(host["status"], host["agent"]["state"]) for host in first.report["hosts"]] == [("clean", "running")] * 2
+    assert "agent remembers" not in first.output
     assert agent_file(here)[1:] == original[1:]
     assert testinfra.get_host(f"docker://{here.name}").service(AGENT_UNIT).is_running
     second_vm = network.boot(here).leak()

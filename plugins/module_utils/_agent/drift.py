@@ -1,11 +1,12 @@
 """Tells apart what is needed, what is on disk, and what the running process has loaded."""
 
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, NamedTuple, Optional
 
 from .._runner import CommandFailed
 from .._store.agent_record import checksum
 from .fixes import FIXES, Fix, Source
 from .locate import Agent
+from .process import Process
 
 WORST_FIRST = ("lost", "missing", "unrecognised", "on_disk", "running", "not_needed")
 
@@ -14,22 +15,29 @@ def on_disk(text: str) -> List[str]:
     return [name for name, fix in FIXES.items() if fix.is_present(text)]
 
 
-def runs_this_source(agent: Agent, source: Source, record: Dict[str, Any]) -> bool:
-    if agent.process is None:
-        return False
-    if record.get("process") == agent.process.identity:
-        return record.get("process_checksum") == checksum(source.agent)
+class Loaded(NamedTuple):
+    """What the running process is known to have."""
+
+    is_this_source: bool
+    fixes: List[str]
+
+
+def _is_older_than_process(agent: Agent, process: Process) -> bool:
     try:
-        return agent.place.changed_at(agent.source_file) < agent.process.started_at
+        return agent.place.changed_at(agent.source_file) < process.started_at
     except CommandFailed:
         return False  # Its container has just stopped.
 
 
-def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> List[str]:
-    """The fixes that the process is known to have."""
-    if runs_this_source(agent, source, record):
-        return on_disk(source.agent)
-    return list(record["process_fixes"]) if agent.process and record.get("process") == agent.process.identity else []
+def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> Loaded:
+    if agent.process is None:
+        return Loaded(False, [])
+    if record.get("process") == agent.process.identity:
+        if record.get("process_checksum") != checksum(source.agent):
+            return Loaded(False, list(record["process_fixes"]))
+    elif not _is_older_than_process(agent, agent.process):
+        return Loaded(False, [])
+    return Loaded(True, on_disk(source.agent))
 
 
 def _state(fix: Fix, source: Source, needed: Optional[bool], running: bool, applied: bool) -> str:

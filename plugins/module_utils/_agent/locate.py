@@ -55,11 +55,6 @@ class Agent(NamedTuple):
         found = re.search(r"/neutron-([^/-]+?)(?:-py[0-9.]+)?\.(?:dist|egg)-info", names)
         return found.group(1) if found else None
 
-    @property
-    def sweeps_late(self) -> bool:
-        """From 29.0.0, agents delete their predecessor's flows only at the first port event after their sync."""
-        return "if need_clean_stale_flow and ports:" in self.place.text(self.source_file)
-
     def source(self) -> Source:
         if not self.site_packages:
             raise Failure("The agent's source cannot be found without its process. Start it, or set site_packages.")

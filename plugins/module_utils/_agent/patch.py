@@ -38,7 +38,7 @@ class Patch:
         self.source = agent.source()
         self._store = AgentRecord(state_dir)
         self._record = self._store.read()
-        self.running = drift.loaded(agent, self.source, self._record)
+        self._runs_this_source, self.running = drift.loaded(agent, self.source, self._record)
         self.text = self.source.agent
         applied = set(self._record.get("applied", ()))
         if present:
@@ -64,11 +64,7 @@ class Patch:
     def _unknown_code(self) -> bool:
         """The process predates the file, and no record says what it loaded."""
         process = self.agent.process
-        return (
-            process is not None
-            and self._record.get("process") != process.identity
-            and not drift.runs_this_source(self.agent, self.source, self._record)
-        )
+        return process is not None and self._record.get("process") != process.identity and not self._runs_this_source
 
     @property
     def changes(self) -> bool:
@@ -117,11 +113,10 @@ class Patch:
         record: Dict[str, Any] = {**self._record, "applied": sorted(self._applied)}
         process = self.agent.process
         if process and record.get("process") != process.identity:
-            known = drift.runs_this_source(self.agent, self.source, self._record)
             removed = [name for name in self.pending if not FIXES[name].is_present(self.text)]
             record.update(
                 process=process.identity,
-                process_checksum=checksum(self.source.agent) if known else None,
+                process_checksum=checksum(self.source.agent) if self._runs_this_source else None,
                 process_fixes=sorted({*self.running, *removed}),
             )
         return record

@@ -29,7 +29,7 @@ class Restart:
         self._agent = agent
         self._switch = switch
         self._options = options
-        self._sweeps_late = agent.sweeps_late
+        self._sweeps_late = sync.source_sweeps_late(agent.place.text(agent.source_file))
         self._process: Optional[Process] = None
 
     def run(self) -> Dict[str, Any]:

@@ -2,19 +2,19 @@
 
 import socket
 import time
-from typing import Any, Dict
+from typing import Any, Dict, Optional
 
 from .._errors import Failure
-from .._model import Snapshot
+from .._model import ROUTER_PORT_PREFIXES, Snapshot
 from .._observe.switch import Switch, find_switch
 from .._store.agent_record import AgentRecord
 from .._store.journal import Journal
 from . import config, drift, sync
+from .fixes import Source
 from .locate import Agent, locate
 from .risks import find_risks
 
 UNPLUG_SECONDS = 3  # The agent polls every two.
-ROUTER_PORTS = ("qr-", "qg-", "sg-", "ha-")
 
 
 def _where(agent: Agent) -> Dict[str, Any]:
@@ -31,12 +31,13 @@ def _where(agent: Agent) -> Dict[str, Any]:
     }
 
 
-def _fixes(agent: Agent, state_dir: str) -> Dict[str, Any]:
-    if not agent.site_packages:
+def _fixes(agent: Agent, source: Optional[Source], state_dir: str) -> Dict[str, Any]:
+    if source is None:
         return {"state": "unknown", "fixes": {}, "source_changed": False}
-    source, record = agent.source(), AgentRecord(state_dir).read()
-    changed = agent.process is not None and not drift.runs_this_source(agent, source, record)
-    return {**drift.describe(source, drift.loaded(agent, source, record), record), "source_changed": changed}
+    record = AgentRecord(state_dir).read()
+    loaded = drift.loaded(agent, source, record)
+    changed = agent.process is not None and not loaded.is_this_source
+    return {**drift.describe(source, loaded.fixes, record), "source_changed": changed}
 
 
 def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
@@ -50,14 +51,13 @@ def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
     return bool(dead)
 
 
-def _bridge(agent: Agent, switch: Switch, preflight: bool) -> Dict[str, Any]:
-    answer: Dict[str, Any] = {
-        "synced": agent.process is not None and sync.has_synced(switch, agent.process, agent.sweeps_late)
-    }
+def _bridge(agent: Agent, source: Optional[Source], switch: Switch, preflight: bool) -> Dict[str, Any]:
+    late = source is not None and sync.source_sweeps_late(source.agent)
+    answer: Dict[str, Any] = {"synced": agent.process is not None and sync.has_synced(switch, agent.process, late)}
     if preflight:
         snapshot = switch.look()
         answer["wiring"] = sync.wiring(snapshot)
-        answer["has_routers"] = any(row.name.startswith(ROUTER_PORTS) for row in snapshot.rows)
+        answer["has_routers"] = any(row.name.startswith(ROUTER_PORT_PREFIXES) for row in snapshot.rows)
         if agent.process and _has_leaked(switch, snapshot, agent.process.age):
             answer["remembers_leaks"] = True
     return answer
@@ -68,10 +68,11 @@ def describe(options: Dict[str, Any]) -> Dict[str, Any]:
     if agent is None:
         return {"found": False, "running": False, "state": "no_agent", "fixes": {}}
     settings = config.read_settings(agent)
+    source = agent.source() if agent.site_packages else None
     answer = {
         "found": True,
         **_where(agent),
-        **_fixes(agent, options["state_dir"]),
+        **_fixes(agent, source, options["state_dir"]),
         "neutron_host": settings.get(("default", "host")) or socket.gethostname(),
         "firewall_driver": settings.get(("securitygroup", "firewall_driver")),
         "remembers_leaks": bool(
@@ -82,7 +83,7 @@ def describe(options: Dict[str, Any]) -> Dict[str, Any]:
     }
     try:
         switch = find_switch(options, options["bridge"])
-        answer.update(_bridge(agent, switch, options["preflight"]) if switch else {})
+        answer.update(_bridge(agent, source, switch, options["preflight"]) if switch else {})
     except Failure as error:
         answer["sync_error"] = str(error)
     if options["preflight"]:

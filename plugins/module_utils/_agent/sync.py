@@ -15,6 +15,11 @@ CLOCK_SLACK = 0.5
 Wiring = Dict[str, List[str]]
 
 
+def source_sweeps_late(agent_source: str) -> bool:
+    """From 29.0.0, agents delete their predecessor's flows only at the first port event after their sync."""
+    return "if need_clean_stale_flow and ports:" in agent_source
+
+
 def _neutron_ports(switch: Switch) -> List[Row]:
     tables = switch.select({table: ovsdb.COLUMNS[table] for table in ("Bridge", "Port", "Interface")})
     return [row for row in ovsdb.rows_of(tables) if row.bridge == switch.bridge and row.is_live and row.mac]

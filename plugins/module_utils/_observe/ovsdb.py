@@ -12,8 +12,8 @@ COLUMNS = {
     "Bridge": ["name", "ports", "protocols"],
     "Port": ["_uuid", "_version", "interfaces", "tag", "other_config", "qos"],
     "Interface": ["_uuid", "_version", "name", "type", "ofport", "ofport_request", "error", "external_ids", "options"],
-    "QoS": ["_uuid", "queues", "external_ids"],
-    "Queue": ["_uuid", "external_ids"],
+    "QoS": ["_uuid", "queues"],
+    "Queue": ["_uuid"],
 }
 
 

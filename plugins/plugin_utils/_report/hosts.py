@@ -3,6 +3,8 @@
 import shlex
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set
 
+from ...module_utils._tell.result import AGENT_REMEMBERS
+
 Json = Dict[str, Any]
 
 AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after")
@@ -90,6 +92,7 @@ def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Command
         stale_ids = [identity for identity in stale_ids if identity not in removed_ids]
         status = "findings" if stale_ids or subjects["held_ids"] or any(remaining.values()) else "clean"
     undoable = cleanup["run_id"] if removed_ids and not check_mode else None
+    restarted = results.get("agent_patch_outcome") == "restarted" and not check_mode
     return {
         "name": name,
         "status": "unreachable" if unreachable else "failed" if errors else status,
@@ -105,7 +108,7 @@ def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Command
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,
         "miswired_ids": subjects.get("miswired_ids", []),
-        "notes": first.get("notes", []),
+        "notes": [note for note in first.get("notes", ()) if not (restarted and note == AGENT_REMEMBERS)],
         "agent": _agent(results),
         "restore": _restore(results),
         "run_id": undoable,
