@@ -15,6 +15,9 @@ EVENTS ?= 1000
 on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
 	molecule destroy -s $(1) && molecule converge -s $(1) && $(2)
 
+# Molecule's output ends with its clean-up, so what failed is said again after it.
+scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/failures.txt; exit 1; }
+
 .PHONY: demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
 
@@ -23,12 +26,12 @@ demo: lab
 
 test: lint unit lab
 	pytest --durations=5 -m 'not slow' tests/controller tests/switch
-	molecule test
+	@$(call scenario,default)
 
 test-all: test
 	pytest -m slow tests/switch
-	molecule test -s rollout
-	molecule test -s features
+	@$(call scenario,rollout)
+	@$(call scenario,features)
 
 lint: $(READY)
 	ruff check .

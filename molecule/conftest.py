@@ -2,6 +2,17 @@ import pytest
 
 from lab.cloud import Neutron
 from lab.host import Host
+from lab.tools import CACHE
+
+
+def pytest_runtest_logreport(report):
+    """Notes each failure for `make`, which repeats it at the end."""
+    if report.failed:
+        lines = report.longreprtext.splitlines()
+        gist = [line for line in lines if line.startswith((">", "E "))][:6]
+        CACHE.mkdir(exist_ok=True)
+        with (CACHE / "failures.txt").open("a") as failures:
+            failures.writelines(f"{line[:300]}\n" for line in [f"FAILED {report.nodeid}", *gist, lines[-1]])
 
 
 @pytest.fixture(scope="session")
