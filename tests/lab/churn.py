@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections import Counter
 
 from .cloud import Vm
@@ -21,6 +22,7 @@ class Churn:
         self.free_numbers = []
         self.restarted = set()
         self.counts = Counter()
+        self.history = []
         self.closed_group = network.neutron.security_group(allow_ping=False)
         self.witness = network.boot(host, prefix)
 
@@ -30,40 +32,47 @@ class Churn:
     def plug(self, *settings):
         kinds = [{}, {"port_security_enabled": False}, {"security_groups": [self.closed_group]}]
         port = self.network.port(self.host, **self.random.choice(kinds))
-        self.live.append(Vm(self.network.neutron, port, self.host, self.prefix).plug(*settings))
+        return self.arrive(Vm(self.network.neutron, port, self.host, self.prefix).plug(*settings))
+
+    def arrive(self, vm):
+        self.live.append(vm)
+        return vm
 
     def reuse_number(self):
-        self.plug(f"ofport_request={self.take(self.free_numbers)}")
-        self.host.vsctl("clear", "Interface", self.live[-1].tap, "ofport_request")
+        vm = self.plug(f"ofport_request={self.take(self.free_numbers)}")
+        self.host.vsctl("clear", "Interface", vm.tap, "ofport_request")
+        return vm
 
     def unplug(self):
         vm = self.take(self.live)
         vm.unplug()
-        self.depart(vm)
+        return self.depart(vm)
 
     def leak(self):
-        vm = self.take(self.live).lose_device()
+        vm = self.take(self.live).lose_device(at_once=True)
         self.host.vsctl("--if-exists", "del-port", vm.tap)
-        self.depart(vm)
+        return self.depart(vm)
 
     def depart(self, vm):
         self.restarted.discard(vm)
         self.departed.append(vm)
         self.free_numbers.append(vm.ofport)
+        return vm
+
+    def able_to_return(self):
+        # The agent itself deletes the heir's flows when a port that it remembers returns. See docs/limits.md.
+        return [vm for vm in self.departed if vm.ofport in self.free_numbers]
 
     def come_back(self):
-        vm = self.take(self.departed)
-        if vm.ofport not in self.free_numbers:
-            # The agent itself deletes the heir's flows when a port that it remembers returns. See docs/limits.md.
-            self.counts["not_returned"] += 1
-            return
+        vm = self.random.choice(self.able_to_return())
+        self.departed.remove(vm)
         self.free_numbers.remove(vm.ofport)
-        self.live.append(vm.plug())
+        return self.arrive(vm.plug())
 
     def stop(self):
         vm = self.take(self.live)
         self.stopped.append(Domain(vm))
-        vm.lose_device()
+        return vm.lose_device(at_once=True)
 
     def start(self):
         domain = self.take(self.stopped)
@@ -71,45 +80,63 @@ class Churn:
         self.host.sh(domain.vm.device_script)
         self.host.nudge_switch()
         self.host.nudge_agent()
-        self.live.append(domain.vm.wait_until_wired())
-        self.restarted.add(domain.vm)
+        self.restarted.add(domain.vm.wait_until_wired())
         domain.remove()
+        return self.arrive(domain.vm)
+
+    def able_to_change_group(self):
+        # The unpatched Stein agent wires a restarted VM but has forgotten it, and ignores its updates.
+        return [vm for vm in self.live if vm.port["port_security_enabled"] and vm not in self.restarted]
 
     def change_group(self):
-        vm = self.random.choice(self.live)
-        # The unpatched Stein agent wires a restarted VM but has forgotten it, and ignores its updates.
-        if vm.port["port_security_enabled"] and vm not in self.restarted:
-            other = self.network.open_group if self.is_closed(vm) else self.closed_group
-            self.network.neutron.update_port(vm.port, security_groups=[other])
+        vm = self.random.choice(self.able_to_change_group())
+        other = self.network.open_group if self.is_closed(vm) else self.closed_group
+        self.network.neutron.update_port(vm.port, security_groups=[other])
+        return vm
 
     def is_closed(self, vm):
         return vm.port["security_groups"] == [self.closed_group]
 
     def works(self, vm):
-        # Under the hybrid firewall the filtering is on a Linux bridge, which these VMs do not have.
+        # The hybrid firewall keeps only its anti-spoofing in flows. Its groups are on a Linux bridge, which these lack.
         filtered = self.is_closed(vm) and self.prefix == "tap"
-        return vm.reaches(self.witness, 1) and bool(self.witness.pings_delivered_to(vm)) != filtered
+        return (
+            vm.reaches(self.witness, 1)
+            and bool(self.witness.pings_delivered_to(vm)) != filtered
+            and vm.can_spoof_to(self.witness, self.network.subnet["gateway_ip"]) != vm.port["port_security_enabled"]
+        )
 
     def event(self):
         room = len(self.live) < MAX_LIVE
-        possible = [self.plug] * 2 * room + [self.unplug, self.leak, self.leak, self.stop, self.change_group] * bool(
-            self.live
-        )
-        possible += [self.come_back] * 2 * bool(room and self.departed) + [self.start] * 2 * bool(self.stopped)
-        possible += [self.reuse_number] * bool(room and self.free_numbers)
+        weights = {
+            self.plug: 2 * room,
+            self.reuse_number: room and bool(self.free_numbers),
+            self.come_back: 2 * (room and bool(self.able_to_return())),
+            self.unplug: bool(self.live),
+            self.leak: 2 * bool(self.live),
+            self.stop: bool(self.live),
+            self.start: 2 * bool(self.stopped),
+            self.change_group: bool(self.able_to_change_group()),
+        }
+        possible = [event for event, weight in weights.items() for _ in range(weight)]
         untried = [event for event in possible if not self.counts[event.__name__]]
         chosen = self.random.choice(untried or possible)
-        chosen()
+        vm = chosen()
         self.counts.update([chosen.__name__, "events"])
+        self.note(f"{chosen.__name__} {vm.tap} {vm.mac} ofport {vm.ofport}")
+
+    def note(self, text):
+        self.history.append(f"{time.strftime('%T')} {text}")
 
     def clean_until(self, done, errors):
         try:
             while not done.is_set():
                 # Yielding the CPU lets events keep their pace, and widens the window between look and delete.
                 result = self.host.clean(min_row_age=0, before="renice -n 19 $$ >/dev/null")
-                self.counts.update(
-                    cleanups=1, **{f"removed_{kind}": result["removed"][kind] for kind in ("flows", "rows")}
-                )
+                removed = result["removed"]
+                self.counts.update(cleanups=1, removed_flows=removed["flows"], removed_rows=removed["rows"])
+                if result["changed"]:
+                    self.note(f"clean-up removed {removed['ids']} and rewired {result['rewired']}")
         except AssertionError as error:
             errors.append(error)
 
@@ -142,6 +169,9 @@ class Churn:
                 self.check()
                 self.departed, self.free_numbers = self.departed[-10:], self.free_numbers[-10:]
                 progress(self.counts)
+        except (AssertionError, TimeoutError) as error:
+            error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
+            raise
         finally:
             for domain in self.stopped:
                 domain.remove()

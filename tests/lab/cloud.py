@@ -153,22 +153,24 @@ class Vm:
         wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"))
         time.sleep(1.5)
 
-    def remove_device(self):
-        self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
-
-    def lose_device(self):
-        self.remove_device()
-        self.notice_lost_device()
-        return self
-
-    def leak(self):
-        """The race: the tap goes, the agent sees ofport -1, and only then is the row deleted."""
-        # A port update from the boot that met the port at -1 would be another race, which no fix closes.
+    def finish_booting(self):
+        """A port update from the boot that met the port at -1 would be another race, which no fix closes."""
         wait_for(
             f"{self.tap} to be active",
             lambda: self.neutron.call("GET", f"ports/{self.id}")["port"]["status"] == "ACTIVE",
         )
         self.host.settle()
+        return self
+
+    def lose_device(self, at_once=False):
+        if not at_once:
+            self.finish_booting()
+        self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
+        self.notice_lost_device()
+        return self
+
+    def leak(self):
+        """The race: the tap goes, the agent sees ofport -1, and only then is the row deleted."""
         self.lose_device()
         self.host.vsctl("del-port", self.tap)
         self.host.settle()
@@ -194,6 +196,12 @@ class Vm:
         self.learn(address or other.ip, mac or other.mac)
         self.host.succeeds(f"ip netns exec {self.namespace} ping -q -c2 -i0.1 -W0.3 {address or other.ip}")
         return int(other.host.sh(counter)) - before
+
+    def can_spoof_to(self, other, address):
+        """Whether an ARP request from an address that is not this VM's gets an answer."""
+        inside = f"ip netns exec {self.namespace}"
+        self.host.sh(f"{inside} sysctl -qw net.ipv4.ip_nonlocal_bind=1")
+        return self.host.succeeds(f"{inside} timeout 0.5 arping -qf -I eth0 -s {address} {other.ip}")
 
     def wait_to_reach(self, other):
         wait_for(f"{self.ip} to reach {getattr(other, 'ip', other)}", lambda: self.reaches(other, 1), timeout=30)

@@ -13,6 +13,7 @@ def black_hole(network, here, there):
     neighbour, vm = network.boot(here), network.boot(here)
     neighbour.wait_to_reach(vm)
     moved = vm.leak().move_to(there)
+    moved.finish_booting()
     assert not neighbour.reaches(moved)
     return neighbour, vm, moved
 

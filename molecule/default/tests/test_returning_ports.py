@@ -24,7 +24,7 @@ def test_the_switch_refuses_the_delete_when_the_mac_is_plugged_after_the_last_lo
     with here.intercepting("ovs-ofctl", "*--bundle*", f"{vm.device_script}\n{vm.row_script()}\n{wired}"):
         here.clean()
 
-    vm.wait_until_wired()
+    vm.wait_until_wired().finish_booting()
     assert len([flow for flow in here.flows_of(vm.ofport) if f"dl_dst={vm.mac}" in flow]) == len(steering)
     assert neighbour.pings_delivered_to(vm) == 0
     assert vm.reaches(neighbour)
