@@ -17,7 +17,7 @@ _FLOW = re.compile(
     r"((?:(?:idle_timeout|hard_timeout|importance)=[0-9]+, "
     r"|(?:send_flow_rem|check_overlap|reset_counts|no_packet_counts|no_byte_counts) )*)"
     r"(?:idle_age=[0-9]+, )?(?:hard_age=[0-9]+, )?"
-    r" *(?:priority=([0-9]+),?)?(?:([a-z][\w=,.:/+|()-]*) | )?actions=(\S.*?)\s*$",
+    r" *(?:priority=([0-9]+),?)?(?:([a-z][\w=,.:/+|()-]*) | )?actions=(\S(?:.*\S)?)\s*$",
     re.ASCII,
 )
 # The look-behind keeps out xreg5; a masked reg5 does not name one port.

@@ -2,6 +2,7 @@
 
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, NamedTuple, Optional
 
 from ._errors import Failure
@@ -44,9 +45,11 @@ class Surveyor:
         if not any(finding.needs_action for finding in first.findings):
             return first
         self.settle()
-        if for_report and self.switch.still_matches(first.snapshot):
-            counted = self.switch.flows_to({mac for finding in first.findings for mac in finding.macs})
-            return first._replace(findings=mark_dropping(first.findings, counted))
+        if for_report:
+            with ThreadPoolExecutor(1) as reader:
+                counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})
+                if self.switch.still_matches(first.snapshot):
+                    return first._replace(findings=mark_dropping(first.findings, counted.result()))
         return self.look_again(first)
 
     def settle(self) -> None:

@@ -13,6 +13,7 @@ from lab.shell import say
 
 from .figures import seconds, show
 
+ROUNDS = 3
 FORKS = ("--forks", "5")
 TWO_PINGS = [{"hosts": "all", "gather_facts": False, "become": True, "tasks": [{"ansible.builtin.ping": None}] * 2}]
 
@@ -24,7 +25,7 @@ def audit_cost(host):
         Path(folder, "hosts.json").write_text(json.dumps(inventory_of(hosts)))
         Path(folder, "pings.yml").write_text(json.dumps(TWO_PINGS))
         pings, audits = [], []
-        for _ in range(2):
+        for _ in range(ROUNDS):
             pings.append(
                 seconds(
                     lambda: command(
@@ -33,7 +34,7 @@ def audit_cost(host):
                 )
             )
             audits.append(seconds(lambda: playbook("audit", hosts, *FORKS)))
-    say("100 names for one healthy host with a real agent, over SSH with sudo; means of 2")
+    say(f"100 names for one healthy host with a real agent, over SSH with sudo; medians of {ROUNDS}")
     show("playbook audit", median(audits), "s", ("two pings", median(pings)), limit=1.5)
 
 

@@ -17,7 +17,7 @@ from lab.switch import Switch
 
 from .figures import seconds, show
 
-ROUNDS = 3
+ROUNDS = 5
 START = """
     /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
     ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null

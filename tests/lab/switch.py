@@ -30,6 +30,11 @@ class Switch(Host):
     def add_port(self, *arguments, **options):
         self.sh(self.port_script(*arguments, **options))
 
+    def whole_dumps_of_an_audit(self):
+        self.write("/tmp/logged", '#!/bin/sh\necho "$*" >> /tmp/calls; exec "$@"\n', "755")
+        self.audit(before="rm -f /tmp/calls", ovs_command_prefix=["/tmp/logged"])
+        return self.sh("cat /tmp/calls").count("dump-flows br-int\n")
+
     def add_dead_rows(self, count, start=0):
         """Returns their names."""
         names = [f"tapdead{index:07x}" for index in range(start, start + count)]

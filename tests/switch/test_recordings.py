@@ -161,3 +161,10 @@ def test_command_prefixes_are_used_as_a_list_or_as_one_string(switch, leaked):
     switch.clean(ovs_command_prefix="/tmp/via ovs", libvirt_command_prefix=["/tmp/via", "libvirt"])
 
     assert switch.sh("sort -u /tmp/via.log").splitlines() == ["libvirt virsh", "ovs ovs-ofctl", "ovs ovsdb-client"]
+
+
+def test_an_audit_dumps_twice_only_if_the_flows_change_between_its_looks(switch, leaked):
+    assert switch.whole_dumps_of_an_audit() == 1
+
+    with switch.intercepting("ovs-ofctl", "*dump-ports-desc*", "/usr/bin/ovs-ofctl del-flows br-int reg5=21"):
+        assert switch.whole_dumps_of_an_audit() == 2

@@ -37,6 +37,7 @@ def test_other_releases_of_open_vswitch(suite, version):
         switch.write("/usr/local/bin/virsh", "#!/bin/sh\n", "755")  # A libvirt without domains.
         before = switch.flows(), switch.rows()
 
+        assert switch.whole_dumps_of_an_audit() == 1
         result = switch.clean(min_row_age=0)
 
         assert (result["removed"]["flows"], result["removed"]["rows"]) == (76, 2)

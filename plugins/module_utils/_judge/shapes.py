@@ -1,5 +1,6 @@
 """Every flow that Neutron writes for one port, as data. A new release is a new row."""
 
+import functools
 import re
 from typing import Dict, FrozenSet, Iterable, List, NamedTuple, Optional, Pattern, Set, Tuple
 
@@ -147,15 +148,20 @@ def _place(flow: Flow, fields: Dict[str, str], shape: Shape) -> Optional[PortFlo
         return None
 
 
+@functools.lru_cache(maxsize=1024)
+def _shapes_matching(place: Tuple[int, int], fields: Tuple[str, ...]) -> List[Tuple[Shape, Pattern[str]]]:
+    names = " ".join(sorted("vlan" if name in ("dl_vlan", "vlan_tci") else name for name in fields))
+    return [(shape, actions) for shape, match, actions in _BY_PLACE[place] if match.fullmatch(names)]
+
+
 def recognise(flow: Flow) -> Optional[PortFlow]:
     """The shape of a flow that does not match on reg5."""
-    candidates = _BY_PLACE.get((flow.table, flow.priority))
-    if not candidates:
+    place = (flow.table, flow.priority)
+    if place not in _BY_PLACE:
         return None
     fields = flow.fields
-    names = " ".join(sorted("vlan" if name in ("dl_vlan", "vlan_tci") else name for name in fields))
-    for shape, match, actions in candidates:
-        if match.fullmatch(names) and actions.search(flow.actions):
+    for shape, actions in _shapes_matching(place, tuple(fields)):
+        if actions.search(flow.actions):
             return _place(flow, fields, shape)
     return None
 

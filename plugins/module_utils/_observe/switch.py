@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 
 from .._errors import Failure
@@ -23,10 +24,20 @@ UNICAST_DESTINATION = "dl_dst=00:00:00:00:00:00/01:00:00:00:00:00"
 CATCH_UP_SECONDS = 10
 
 _SWITCH_PORT = re.compile(r"^ (\d+)\((.*)\): addr:", re.MULTILINE)
+_TABLE_SIZE = re.compile(r"^  tables? (\d+)(?:\.\.\.(\d+))?.*:\s+(?:active=(\d+)|ditto)", re.MULTILINE)
 
 
 def switch_ports(description: str) -> Dict[int, str]:
     return {int(number): name for number, name in _SWITCH_PORT.findall(description)}
+
+
+def flow_count(tables: str) -> int:
+    """From dump-tables, which unlike dump-aggregate does not visit each flow. "ditto" repeats the table before."""
+    total = size = 0
+    for first, last, active in _TABLE_SIZE.findall(tables):
+        size = int(active or size)
+        total += size * (int(last or first) - int(first) + 1)
+    return total
 
 
 class Switch:
@@ -37,7 +48,8 @@ class Switch:
 
     def ofctl(self, command: str, *arguments: str, stdin: bytes = b"", options: Sequence[str] = ()) -> Iterator[str]:
         protocol = [] if "-O" in options else ["-O", PROTOCOLS]
-        argv = ["ovs-ofctl", self._backstop, *protocol, *options, "--", command, self.bridge, *arguments]
+        # Without --no-names, each call first fetches every port's and table's name.
+        argv = ["ovs-ofctl", self._backstop, "--no-names", *protocol, *options, "--", command, self.bridge, *arguments]
         return self.runner.lines(argv, stdin)
 
     def transact(self, operations: Sequence[Dict[str, Any]]) -> List[Any]:
@@ -71,8 +83,7 @@ class Switch:
     def still_matches(self, snapshot: Snapshot, removed_flows: int = 0) -> bool:
         """Far cheaper than a look: the same process, agent, ports and number of flows. No delete relies on this."""
         if not snapshot.is_ovn:
-            expected = f" flow_count={len(snapshot.flows) - removed_flows}\n"
-            if not "".join(self._read("dump-aggregate")).endswith(expected):
+            if flow_count("".join(self._read("dump-tables"))) != len(snapshot.flows) - removed_flows:
                 return False
             if self.canary() != snapshot.flows.canary:
                 return False
@@ -89,7 +100,11 @@ class Switch:
         switch_id = self._identity()
         flows = FlowDump(() if is_ovn else self._read("dump-flows"))
         ports = switch_ports("".join(self._read("dump-ports-desc")))
-        tables = self._settled_tables()
+        with ThreadPoolExecutor(1) as reader:
+            query = reader.submit(self._settled_tables)
+            for ofport in flows.lines_by_reg5.keys() - ports.keys():
+                flows.matching_reg5(ofport)  # The judge will want these parsed, and OVSDB takes as long to answer.
+        tables = query.result()
         rows = ovsdb.rows_of(tables)
         snapshot = Snapshot(
             bridge=self.bridge,
