@@ -18,6 +18,7 @@ from lab.switch import Switch
 from .figures import seconds, show
 
 ROUNDS = 5
+LIMITS = {"audit": 2, "cleanup": 5}
 START = """
     /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
     ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null
@@ -25,9 +26,17 @@ START = """
 OFCTL = "ovs-ofctl -O OpenFlow13"
 
 
-def fill(switch, size):
+def flows_of(port, factor, leaked):
+    """A port's flows, and security-group rules that make them `factor` times as many."""
+    flows = port.flows(leaked)
+    head = f"{flows[0].partition(',')[0]}, table=82, priority=77,ct_state=+new-est,tcp,reg5={port.number:#x}"
+    actions = f"ct(commit,zone=NXM_NX_REG6[0..15]),output:{port.number},resubmit(,92)"
+    return flows + [f"{head},tp_dst={1000 + rule} actions={actions}" for rule in range(len(flows) * (factor - 1))]
+
+
+def fill(switch, size, rules_factor):
     """Returns the stale flows, a fifth of all."""
-    sample = Port.numbered(10)
+    sample, size = Port.numbered(10), size // rules_factor
     lost_count, live_count = size // 5 // len(sample.flows(leaked=True)), size * 4 // 5 // len(sample.flows())
     ports = [Port.numbered(number) for number in range(10, 10 + lost_count + live_count)]
     lost = set(ports[:: len(ports) // lost_count][:lost_count])
@@ -36,9 +45,9 @@ def fill(switch, size):
     ]
     commands += [f"{port.add_command()} ofport_request={port.number}" for port in ports if port not in lost]
     switch.reset().sh("xargs -s 1000000 ovs-vsctl 2>/dev/null", stdin="\n".join(commands))
-    flows = SHARED_FLOWS + [flow for port in ports for flow in port.flows(leaked=port in lost)]
+    flows = SHARED_FLOWS + [flow for port in ports for flow in flows_of(port, rules_factor, leaked=port in lost)]
     switch.sh(f"{OFCTL} --bundle add-flows br-int -", stdin="\n".join(flows))
-    return [flow for port in lost for flow in port.flows(leaked=True)]
+    return [flow for port in lost for flow in flows_of(port, rules_factor, leaked=True)]
 
 
 def command_seconds(switch, command):
@@ -52,8 +61,8 @@ def timed_module(switch, name, **arguments):
     return {**figures, "kilobytes": len(figures["output"]) / 1000, "result": json.loads(figures["output"])}
 
 
-def measure(switch, size, limits):
-    stale = fill(switch, size)
+def measure(switch, size, limits, rules_factor=1):
+    stale = fill(switch, size, rules_factor)
     selectors = [flow.partition(", ")[2].partition(" actions")[0].replace(" ", "") for flow in stale]
     cookie = int(stale[0].partition(",")[0].partition("=")[2], 16) & ~1
     switch.write(
@@ -72,7 +81,8 @@ def measure(switch, size, limits):
         assert (
             audits[-1]["result"]["summary"]["stale_flows"] == cleanups[-1]["result"]["removed"]["flows"] == len(stale)
         )
-    say(f"{audits[0]['result']['bridge']['flows']:,} flows, {len(stale):,} stale; medians of {ROUNDS}")
+    bridge = audits[0]["result"]["bridge"]
+    say(f"{bridge['flows']:,} flows, {len(stale):,} stale, {bridge['ports']:,} live ports; medians of {ROUNDS}")
     audit, cleanup = (median(run["seconds"] for run in runs) for runs in (audits, cleanups))
     memory = max(run["megabytes"] for run in audits + cleanups)
     show("audit", audit, "s", ("one dump", median(dumps)), limits.get("audit"))
@@ -92,10 +102,16 @@ def measure(switch, size, limits):
         "audit": audit,
         "clean-up": cleanup,
         "clean-up's own CPU time": median(run["cpu"] for run in cleanups),
-        "clean-up less the bare bundle": cleanup - median(bundles),
         "bare bundle": median(bundles),
         "memory": memory,
     }
+
+
+def show_growth(title, small, large, unlimited=()):
+    say(title)
+    for figure in large:
+        limit = None if figure in unlimited else 15
+        show(figure, large[figure], "MB" if figure == "memory" else "s", ("the small host", small[figure]), limit)
 
 
 def run():
@@ -105,9 +121,9 @@ def run():
         switch.sh(START)
         switch.install_modules()
         switch.write("/tmp/timed.py", Path(__file__).with_name("timed.py").read_text())
-        small, large = measure(switch, 13_000, {}), measure(switch, 130_000, {"audit": 2, "cleanup": 5})
-    say("Growth with ten times the flows")
-    # A bare bundle itself grows faster than its flows, so the limit is on what the module adds to it.
-    for figure in large:
-        limit = None if figure in ("clean-up", "bare bundle") else 15
-        show(figure, large[figure], "MB" if figure == "memory" else "s", ("the small host", small[figure]), limit)
+        small = measure(switch, 13_000, {})
+        more_rules = measure(switch, 130_000, LIMITS, rules_factor=10)
+        more_ports = measure(switch, 130_000, LIMITS)
+    show_growth("Growth with ten times the flows for each port", small, more_rules, ["bare bundle"])
+    # With more ports, the switch's own share of a delete grows faster than its flows. See docs/figures.md.
+    show_growth("Growth with ten times the ports", small, more_ports, ["bare bundle", "clean-up"])
