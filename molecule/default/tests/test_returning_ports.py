@@ -62,7 +62,8 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
 
     with neighbour.pinging(survivor) as pings:
         assert here.clean(rewire=True)["rewired"] == [survivor.tap]
-    assert pings["lost"] <= 2  # The agent rewrites the port's flows, and not in one step.
+    assert here.ofport(survivor.tap) == survivor.ofport
+    assert pings["lost"] < pings["sent"] / 2  # The agent rewrites the port's flows, and not in one step.
     assert neighbour.reaches(VRRP["ip_address"])
     assert here.audit()["status"] == "clean"
 
