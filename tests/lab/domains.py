@@ -29,6 +29,7 @@ class Domain:
         return self
 
     def stop(self):
+        self.vm.finish_booting()
         self.vm.host.sh(f"virsh destroy {self.name}")
         wait_for("the tap to go", lambda: not self.vm.host.succeeds(f"ip link show {self.vm.tap}"))
         self.vm.notice_lost_device()

@@ -12,8 +12,7 @@ def black_hole(network, here, there):
     """A VM that was lost to the race here and runs there, and the neighbour that can no longer reach it."""
     neighbour, vm = network.boot(here), network.boot(here)
     neighbour.wait_to_reach(vm)
-    moved = vm.leak().move_to(there)
-    moved.finish_booting()
+    moved = vm.leak().move_to(there).finish_booting()
     assert not neighbour.reaches(moved)
     return neighbour, vm, moved
 
@@ -44,8 +43,7 @@ def test_audit_and_check_mode_change_nothing(black_hole, here, there):
 
 def test_cleanup_alone_restores_the_ping_and_restore_undoes_it(black_hole, network, here, there):
     neighbour, vm, moved = black_hole
-    bystander = network.boot(here)
-    here.settle()
+    bystander = network.boot(here).finish_booting()
     flows, agent = here.flows(), here.agent_pid()
     leaked = here.flows_of(vm.ofport, vm.mac)
 

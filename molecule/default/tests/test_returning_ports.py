@@ -45,7 +45,7 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
         ip -n {survivor.namespace} link set vrrp up
         ip -n {survivor.namespace} route add default dev vrrp table 7
         ip -n {survivor.namespace} rule add from {VRRP["ip_address"]} table 7""")
-    here.settle()
+    survivor.finish_booting()
     neighbour.learn(VRRP["ip_address"], VRRP["mac_address"])
     neighbour.wait_to_reach(VRRP["ip_address"])
     # In no group with the survivor, so that the agent has no cause to touch the survivor again.
@@ -73,8 +73,7 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
 
 
 def test_a_live_port_that_lost_its_flows_is_rewired(network, here):
-    neighbour, vm = network.boot(here), network.boot(here)
-    here.settle()
+    neighbour, vm = network.boot(here), network.boot(here).finish_booting()
     wired = here.flows_of(vm.ofport)
     here.sh(f"ovs-ofctl del-flows br-int in_port={vm.ofport}")
     assert not vm.reaches(neighbour)
