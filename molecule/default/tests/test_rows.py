@@ -27,6 +27,7 @@ def test_an_orphaned_row_comes_of_age_through_audits_and_goes_with_its_flows(net
     assert not here.flows_of(orphan.ofport, orphan.mac)
 
     playbook("restore", [here], run_id=cleanup.report["run_id"])
+    here.settle()
     assert (here.flows(), here.rows()) == (flows, rows)
     assert here.vsctl("get", "Interface", orphan.tap, "external_ids") == ids
 

@@ -14,6 +14,7 @@ HOST_PYTHON = {"oldest": "/opt/python3.6/bin/python", "newest": "/usr/bin/python
 def test_remediate_and_undo(network, here, end, tmp_path):
     options = {"program": tools.ansible_playbook(end)}
     hosts = [here.over_ssh(ansible_python_interpreter=HOST_PYTHON[end])]
+    network.boot(here)  # An agent restarted with no port puts off its sweep, which would then take the restored flows.
     vm = network.boot(here).lose_device()
     leaked = here.flows_of(vm.ofport, vm.mac)
 
@@ -27,5 +28,6 @@ def test_remediate_and_undo(network, here, end, tmp_path):
     assert "WARNING" not in run.output
     playbook("unpatch_agent", hosts, **options)
     playbook("restore", hosts, run_id=run.report["run_id"], **options)
+    here.settle()
     assert here.flows_of(vm.ofport, vm.mac) == leaked
     assert here.agent()["state"] == "missing"
