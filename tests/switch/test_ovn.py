@@ -7,10 +7,11 @@ from lab.switch import switch_host
 
 START_OVN = """
     systemctl start ovn-central
+    # ovn-controller 23.03 crashes on a southbound database that ovn-northd has not filled yet.
+    timeout 90 sh -c 'until ovn-nbctl --wait=sb --may-exist ls-add net; do sleep 1; done'
     ovs-vsctl set Open_vSwitch . external_ids:ovn-remote=unix:/run/ovn/ovnsb_db.sock external_ids:ovn-encap-type=vxlan \
         external_ids:ovn-encap-ip=127.0.0.1 external_ids:ovn-bridge-datapath-type=netdev
     systemctl start ovn-host
-    until ovn-nbctl --may-exist ls-add net; do sleep 1; done
 """
 BOOT_VMS = """
     for n in 1 2 3; do
