@@ -1,5 +1,7 @@
 import shlex
 
+import pytest
+
 from lab.host import NUDGE
 from lab.switch import CANARY
 
@@ -11,7 +13,7 @@ def codes(result):
 def settings_of(switch, name):
     columns = "--columns=name,type,external_ids,other_config"
     return switch.vsctl(
-        columns, "list", "Interface", name, "--", "--columns=tag,other_config,qos", "list", "Port", name
+        columns, "list", "Interface", name, "--", "--columns=tag,trunks,other_config,qos", "list", "Port", name
     )
 
 
@@ -28,6 +30,17 @@ def test_hostile_text_stays_text_through_removal_and_undo(switch):
     switch.restore(result["run_id"])
     assert settings_of(switch, name) == before
     assert not switch.succeeds("test -e /tmp/ran")
+
+
+@pytest.mark.parametrize("setting", ["tag=0", "trunks=0"])
+def test_undo_does_not_open_a_port_on_vlan_0_to_every_vlan(switch, setting):
+    [name] = switch.add_dead_rows(1)
+    switch.vsctl("set", "Port", name, setting)
+    before = settings_of(switch, name)
+
+    assert switch.restore(switch.clean(min_row_age=0)["run_id"])["restored"]["rows"] == 1
+
+    assert settings_of(switch, name) == before
 
 
 def test_rows_that_are_not_a_lost_vms_are_held(switch):

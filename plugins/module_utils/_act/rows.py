@@ -25,7 +25,9 @@ _SETTINGS = {
         "lacp bond_mode bond_updelay bond_downdelay bond_fake_iface fake_bridge"
     ),
 }
-_UNSET: List[Any] = [["set", []], ["map", []], 0, ""]
+_EMPTY: List[Any] = [["set", []], ["map", []], ""]
+# Elsewhere 0 is the default. Here it is a choice: a port with no tag and no trunks carries every VLAN.
+_ZERO_IS_A_VALUE = {"tag", "trunks", "cvlans", "cfm_mpid"}
 
 
 def _is(column: str, uuid: str) -> List[Any]:
@@ -46,8 +48,12 @@ def _change_ports(bridge: str, verb: str, ports: List[Any]) -> Operation:
     }
 
 
+def _is_set(column: str, value: Any) -> bool:
+    return value not in _EMPTY and (value != 0 or column in _ZERO_IS_A_VALUE)
+
+
 def _settings(table: str, record: ovsdb.Record) -> ovsdb.Record:
-    return {name: record[name] for name in _SETTINGS[table].split() if record.get(name, "") not in _UNSET}
+    return {name: record[name] for name in _SETTINGS[table].split() if _is_set(name, record.get(name, ""))}
 
 
 def _failed_at(results: List[Any]) -> Optional[int]:
