@@ -171,6 +171,8 @@ class Host:
         self.write(
             wrapper,
             f"""#!/bin/bash
+            # The agent calls the same tools, and its calls are not the step under test.
+            grep -q {AGENT_UNIT} /proc/self/cgroup && exec /usr/bin/{tool} "$@"
             case "$*" in {pattern}) if mv /tmp/intercept /tmp/intercepted 2>/dev/null; then
                 MODULE=$PPID bash -e /tmp/intercepted </dev/null >/tmp/intercepted.log 2>&1
                 echo $? > /tmp/intercepted.status
