@@ -60,7 +60,9 @@ options:
     SURVEY = r"""
 options:
   settle_seconds:
-    description: Time between the two looks that must agree. A host with nothing to act on never waits.
+    description:
+      - Time between the two looks that must agree. A host with nothing to act on never waits.
+      - Near 0, a port whose flows the agent is rewriting can be reported as C(miswired).
     type: float
     default: 5
   min_row_age:

@@ -65,7 +65,7 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
     assert here.ofport(survivor.tap) == survivor.ofport
     assert pings["lost"] < pings["sent"] / 2  # The agent rewrites the port's flows, and not in one step.
     assert neighbour.reaches(VRRP["ip_address"])
-    assert here.audit()["status"] == "clean"
+    assert here.audit(settle_seconds=5)["status"] == "clean"
 
     network.neutron.update_port(survivor.port, security_groups=closed_group)
     address = VRRP["ip_address"], VRRP["mac_address"]

@@ -27,4 +27,5 @@ def test_live_ports_work_and_the_next_run_converges(network, here, step):
     assert orphan.tap in here.rows()
 
     here.clean(min_row_age=0)
-    assert here.audit()["status"] == "clean"
+    # Just after its sync the agent rewrites each port's flows, so the two looks need their usual distance.
+    assert here.audit(settle_seconds=5)["findings"] == []
