@@ -18,6 +18,10 @@ on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
 # Molecule's output ends with its clean-up, so what failed is said again after it.
 scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/failures.txt; exit 1; }
 
+# The suites that `test` and `test-all` share, narrowed by a pytest marker expression.
+shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; \
+	pytest --durations=5 tests/controller tests/switch; $(call scenario,default)
+
 .PHONY: demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
 
@@ -25,11 +29,10 @@ demo: lab
 	@$(call on_lab,default,python -u -m lab.demo)
 
 test: lint unit lab
-	pytest --durations=5 -m 'not slow' tests/controller tests/switch
-	@$(call scenario,default)
+	@$(call shared_suites,not slow)
 
-test-all: test
-	pytest -m slow tests/switch
+test-all: lint unit lab
+	@$(call shared_suites,)
 	@$(call scenario,rollout)
 	@$(call scenario,features)
 

@@ -76,6 +76,7 @@ def test_the_installed_collection_runs_by_its_full_names(source, clone, tarball,
     ]
 
 
+@pytest.mark.slow
 def test_galaxy_importer_has_no_warning(tarball, tmp_path):
     folder = tools.venv_with("galaxy-importer")
     environment = {

@@ -72,6 +72,7 @@ def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed
     wait_for("the closed group to filter", lambda: neighbour.pings_delivered_to(survivor, *address) == 0, timeout=30)
 
 
+@pytest.mark.slow
 def test_a_live_port_that_lost_its_flows_is_rewired(network, here):
     neighbour, vm = network.boot(here), network.boot(here).finish_booting()
     wired = here.flows_of(vm.ofport)
@@ -86,6 +87,7 @@ def test_a_live_port_that_lost_its_flows_is_rewired(network, here):
     assert len(here.flows_of(vm.ofport)) == len(wired)
 
 
+@pytest.mark.slow
 def test_a_mac_steered_to_the_heir_of_its_number_is_freed(neutron, network, here, there):
     neighbour, departed = network.boot(here), network.boot(here).leak()
     heir = Vm(neutron, network.port(here), here).plug(f"ofport_request={departed.ofport}")
@@ -102,6 +104,7 @@ def test_a_mac_steered_to_the_heir_of_its_number_is_freed(neutron, network, here
     here.restart_agent()  # It remembers the departed port.
 
 
+@pytest.mark.slow
 def test_rising_counters_mark_a_finding_as_dropping_traffic(network, here):
     neighbour, vm = network.boot(here), network.boot(here).leak()
     assert [finding["dropping_traffic"] for finding in here.audit(settle_seconds=2)["findings"]] == [False]

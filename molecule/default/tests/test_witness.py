@@ -33,6 +33,7 @@ def test_neutron_shortens_the_wait_or_holds_at_any_age(neutron, network, here, t
         assert vm.tap in here.rows()
 
 
+@pytest.mark.slow
 def test_a_black_holed_vm_is_found_by_its_instance_id_without_auditing_its_new_host(neutron, network, here, there):
     network.boot(here).leak()
     vm = network.boot(here).leak()
@@ -64,9 +65,9 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
 @pytest.mark.parametrize(
     ("user", "password", "reason"),
     [
-        ("admin", "s3cret-word", "no port in Neutron"),
+        pytest.param("admin", "s3cret-word", "no port in Neutron", marks=pytest.mark.slow),
         ("member", "s3cret-word", "lack the role admin"),
-        ("admin", "s3cret-typo", "Unauthorized"),
+        pytest.param("admin", "s3cret-typo", "Unauthorized", marks=pytest.mark.slow),
     ],
 )
 def test_only_an_admin_is_a_witness_and_no_password_is_shown(neutron, network, here, tmp_path, user, password, reason):
