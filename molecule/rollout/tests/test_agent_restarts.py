@@ -28,4 +28,5 @@ def test_live_ports_work_and_the_next_run_converges(network, here, step):
 
     here.clean(min_row_age=0)
     # Just after its sync the agent rewrites each port's flows, so the two looks need their usual distance.
-    assert here.audit(settle_seconds=5)["findings"] == []
+    audit = here.audit(settle_seconds=5)
+    assert audit["status"] == "clean", audit["findings"]
