@@ -82,19 +82,19 @@ wiring:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
 from ..module_utils._agent.status import describe
+from ..module_utils._front import entry
 
 OPTIONS = {
-    **_entry.AGENT_OPTIONS,
-    **_entry.SWITCH_OPTIONS,
-    **_entry.BRIDGE_OPTION,
+    **entry.AGENT_OPTIONS,
+    **entry.SWITCH_OPTIONS,
+    **entry.BRIDGE_OPTION,
     "preflight": {"type": "bool", "default": False},
 }
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), lambda module: describe(module.params))
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), lambda module: describe(module.params))
 
 
 if __name__ == "__main__":

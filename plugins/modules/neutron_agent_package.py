@@ -62,13 +62,13 @@ import contextlib
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
 from ..module_utils._agent.deployment import Deployment
 from ..module_utils._agent.locate import require_agent
-from ..module_utils._store.files import locked
+from ..module_utils._front import entry
+from ..module_utils._host.files import locked
 
 OPTIONS = {
-    **_entry.AGENT_OPTIONS,
+    **entry.AGENT_OPTIONS,
     "version": {"type": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "files": {"type": "list", "elements": "path", "default": []},
@@ -77,7 +77,7 @@ OPTIONS = {
 }
 
 
-def deploy(module: AnsibleModule) -> _entry.Result:
+def deploy(module: AnsibleModule) -> entry.Result:
     options = module.params
     with contextlib.ExitStack() as stack:
         if not module.check_mode:
@@ -97,7 +97,7 @@ def deploy(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), deploy)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), deploy)
 
 
 if __name__ == "__main__":

@@ -64,20 +64,20 @@ import contextlib
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
 from ..module_utils._agent.fixes import FIXES
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.patch import Patch
-from ..module_utils._store.files import locked
+from ..module_utils._front import entry
+from ..module_utils._host.files import locked
 
 OPTIONS = {
-    **_entry.AGENT_OPTIONS,
+    **entry.AGENT_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "fixes": {"type": "list", "elements": "str", "choices": ["auto", *FIXES], "default": ["auto"]},
 }
 
 
-def edit(module: AnsibleModule) -> _entry.Result:
+def edit(module: AnsibleModule) -> entry.Result:
     options = module.params
     with contextlib.ExitStack() as stack:
         if not module.check_mode:
@@ -97,7 +97,7 @@ def edit(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), edit)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), edit)
 
 
 if __name__ == "__main__":

@@ -48,23 +48,23 @@ ports_checked: {description: How many live ports were compared., returned: outsi
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.restart import Restart, restart_command
-from ..module_utils._errors import Failure
-from ..module_utils._observe.switch import find_switch
-from ..module_utils._store.files import locked
+from ..module_utils._core.errors import Failure
+from ..module_utils._front import entry
+from ..module_utils._host.files import locked
+from ..module_utils._host.switch import find_switch
 
 OPTIONS = {
-    **_entry.AGENT_OPTIONS,
-    **_entry.SWITCH_OPTIONS,
-    **_entry.BRIDGE_OPTION,
+    **entry.AGENT_OPTIONS,
+    **entry.SWITCH_OPTIONS,
+    **entry.BRIDGE_OPTION,
     "sync_timeout": {"type": "int", "default": 900},
     "wiring": {"type": "dict"},
 }
 
 
-def restart(module: AnsibleModule) -> _entry.Result:
+def restart(module: AnsibleModule) -> entry.Result:
     options = module.params
     agent, switch = require_agent(options), find_switch(options, options["bridge"])
     answer = {"changed": True, "command": restart_command(agent)}
@@ -77,7 +77,7 @@ def restart(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restart)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restart)
 
 
 if __name__ == "__main__":

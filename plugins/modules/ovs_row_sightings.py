@@ -47,19 +47,19 @@ import time
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
-from ..module_utils._store.files import locked
-from ..module_utils._store.sightings import Sightings
+from ..module_utils._front import entry
+from ..module_utils._host.files import locked
+from ..module_utils._host.sightings import Sightings
 
 _UUIDS = {"type": "list", "elements": "str", "default": []}
 OPTIONS = {
-    **_entry.HOST_OPTIONS,
-    **_entry.BRIDGE_OPTION,
+    **entry.HOST_OPTIONS,
+    **entry.BRIDGE_OPTION,
     "sightings": {"type": "dict", "required": True, "options": {"seen": _UUIDS, "forget": _UUIDS}},
 }
 
 
-def note(module: AnsibleModule) -> _entry.Result:
+def note(module: AnsibleModule) -> entry.Result:
     if module.check_mode:
         return {}
     options, update = module.params, module.params["sightings"]
@@ -73,7 +73,7 @@ def note(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), note)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), note)
 
 
 if __name__ == "__main__":

@@ -52,22 +52,21 @@ notes: {description: What could not be judged., returned: success, type: list, e
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
-from ..module_utils._judge.finding import Finding, why
-from ..module_utils._judge.selection import Selection
-from ..module_utils._judge.verdicts import judge
-from ..module_utils._observe.sosreport import Sosreport
-from ..module_utils._tell import result
+from ..module_utils._core.finding import Finding, why
+from ..module_utils._core.selection import Selection
+from ..module_utils._engine.verdicts import judge
+from ..module_utils._front import entry, result
+from ..module_utils._host.sosreport import Sosreport
 
 OPTIONS = {
-    **_entry.BRIDGE_OPTION,
-    **_entry.REPORT_OPTIONS,
+    **entry.BRIDGE_OPTION,
+    **entry.REPORT_OPTIONS,
     "path": {"type": "path", "required": True},
     "max_bytes": {"type": "int", "default": 8 << 30},
 }
 
 
-def inspect(module: AnsibleModule) -> _entry.Result:
+def inspect(module: AnsibleModule) -> entry.Result:
     options = module.params
     report = Sosreport(options["path"], options["bridge"], options["max_bytes"])
     snapshot, evidence = report.snapshot(), report.evidence()
@@ -79,7 +78,7 @@ def inspect(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect)
 
 
 if __name__ == "__main__":

@@ -102,18 +102,17 @@ remaining:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
-from ..module_utils._act.cleanup import Cleanup
-from ..module_utils._errors import Failure
-from ..module_utils._judge.finding import REMOVABLE_KINDS
-from ..module_utils._observe.switch import find_switch
-from ..module_utils._store.files import locked
-from ..module_utils._store.journal import check_run_id, new_run_id
-from ..module_utils._survey import Surveyor
-from ..module_utils._tell import result
+from ..module_utils._core.errors import Failure
+from ..module_utils._core.finding import REMOVABLE_KINDS
+from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._engine.survey import Surveyor
+from ..module_utils._front import entry, result
+from ..module_utils._host.files import locked
+from ..module_utils._host.journal import check_run_id, new_run_id
+from ..module_utils._host.switch import find_switch
 
 OPTIONS = {
-    **_entry.SURVEY_OPTIONS,
+    **entry.SURVEY_OPTIONS,
     "max_ports": {"type": "int", "default": 100},
     "run_id": {"type": "str"},
     "keep_runs": {"type": "int", "default": 100},
@@ -123,7 +122,7 @@ OPTIONS = {
 }
 
 
-def outcome(module: AnsibleModule, cleanup: Cleanup, run_id: str) -> _entry.Result:
+def outcome(module: AnsibleModule, cleanup: Cleanup, run_id: str) -> entry.Result:
     survey = cleanup.survey
     if survey is None:
         return {}
@@ -139,7 +138,7 @@ def outcome(module: AnsibleModule, cleanup: Cleanup, run_id: str) -> _entry.Resu
     return answer
 
 
-def clean(module: AnsibleModule) -> _entry.Result:
+def clean(module: AnsibleModule) -> entry.Result:
     options = module.params
     run_id = check_run_id(options["run_id"] or new_run_id())
     switch = find_switch(options, options["bridge"])
@@ -158,7 +157,7 @@ def clean(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), clean)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), clean)
 
 
 if __name__ == "__main__":

@@ -140,17 +140,16 @@ sightings:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
 from ..module_utils._agent import status
-from ..module_utils._errors import Failure
-from ..module_utils._observe.switch import find_switch
-from ..module_utils._survey import Surveyor
-from ..module_utils._tell import result
+from ..module_utils._core.errors import Failure
+from ..module_utils._engine.survey import Surveyor
+from ..module_utils._front import entry, result
+from ..module_utils._host.switch import find_switch
 
-OPTIONS = {**_entry.SURVEY_OPTIONS, "agent": {"type": "dict", "options": _entry.AGENT_PLACE_OPTIONS}}
+OPTIONS = {**entry.SURVEY_OPTIONS, "agent": {"type": "dict", "options": entry.AGENT_PLACE_OPTIONS}}
 
 
-def inspect(module: AnsibleModule) -> _entry.Result:
+def inspect(module: AnsibleModule) -> entry.Result:
     switch = find_switch(module.params, module.params["bridge"])
     if switch is None:
         return result.not_applicable()
@@ -162,7 +161,7 @@ def inspect(module: AnsibleModule) -> _entry.Result:
     return {**answer, "sightings": update} if update else answer
 
 
-def inspect_with_agent(module: AnsibleModule) -> _entry.Result:
+def inspect_with_agent(module: AnsibleModule) -> entry.Result:
     answer, options = inspect(module), module.params
     if options["agent"] is not None:
         try:
@@ -173,7 +172,7 @@ def inspect_with_agent(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect_with_agent)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect_with_agent)
 
 
 if __name__ == "__main__":

@@ -57,14 +57,14 @@ skipped_entries:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _entry
-from ..module_utils._act.undo import list_runs, undo
-from ..module_utils._store.journal import Journal
+from ..module_utils._engine.undo import list_runs, undo
+from ..module_utils._front import entry
+from ..module_utils._host.journal import Journal
 
-OPTIONS = {**_entry.HOST_OPTIONS, **_entry.SWITCH_OPTIONS, "run_id": {"type": "str"}}
+OPTIONS = {**entry.HOST_OPTIONS, **entry.SWITCH_OPTIONS, "run_id": {"type": "str"}}
 
 
-def restore(module: AnsibleModule) -> _entry.Result:
+def restore(module: AnsibleModule) -> entry.Result:
     journal = Journal(module.params["state_dir"])
     if not module.params["run_id"]:
         return {"runs": list_runs(journal)}
@@ -72,7 +72,7 @@ def restore(module: AnsibleModule) -> _entry.Result:
 
 
 def main() -> None:
-    _entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restore)
+    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restore)
 
 
 if __name__ == "__main__":

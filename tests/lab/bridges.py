@@ -4,9 +4,9 @@ import re
 import uuid
 from typing import NamedTuple
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import judge
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Evidence, Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Evidence, Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
 
 from .recordings import Recording
 

@@ -14,7 +14,7 @@ def test_all_code_that_runs_on_hosts_imports_on_python_36(switch):
     paths = [
         path.relative_to(REPO).with_suffix("")
         for path in REPO.glob("plugins/module_utils/**/*.py")
-        if path.stem != "_entry"
+        if path.stem != "entry"
     ]
     imports = "; ".join("import ansible_collections.fleetops.neutron_ovs." + ".".join(path.parts) for path in paths)
 

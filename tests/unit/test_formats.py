@@ -7,9 +7,9 @@ import jsonschema
 
 from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import deployment
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.agent_record import AgentRecord
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.files import read_document
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._store.sightings import Sightings
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.agent_record import AgentRecord
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.files import read_document
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sightings import Sightings
 from lab.modules import run_module
 from lab.shell import REPO
 

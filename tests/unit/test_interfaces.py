@@ -7,7 +7,7 @@ import re
 import pytest
 import yaml
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.reasons import REASONS
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._kinds.reasons import REASONS
 from lab.modules import COLLECTION, run_module
 from lab.shell import REPO, run
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.neutron import read_answers
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import read_answers
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
 from lab.stand_ins import serving
 

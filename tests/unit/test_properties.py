@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ovs.flow.ofp import OFPFlow
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._act.bundle import cover_all_but
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import confirm
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe import vsctl_text
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.switch import switch_ports
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.bundle import cover_all_but
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import confirm
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import vsctl_text
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.switch import switch_ports
 from lab.bridges import SHARED_FLOWS, Port, condemned, findings_of, keys
 from lab.recordings import FOLDER
 

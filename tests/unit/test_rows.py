@@ -2,10 +2,10 @@
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import FlowDump
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import judge
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Domain, Evidence, Row, Snapshot
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.neutron import read_answers
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Domain, Evidence, Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import read_answers
 
 ROW = Row("u", "tap1", "br-int", -1, {"iface-id": "p", "vm-id": "vm"}, error="(No such device)")
 NOW = 10_000

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Row
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row
 from lab.bridges import SHARED_FLOWS, Port, condemned, findings_of, keys
 
 PORT = Port.numbered(10)

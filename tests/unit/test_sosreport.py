@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._judge.verdicts import judge
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._observe.sosreport import Sosreport
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sosreport import Sosreport
 from lab.modules import run_module
 from lab.recordings import FOLDER, NAMES, Recording, bare
 

@@ -3,8 +3,8 @@
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import sync
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._flow import parse_flows
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import Row
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import parse_flows
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row
 from lab.bridges import Port
 
 LIVE, LOST = Port.numbered(10), Port.numbered(11)

@@ -5,9 +5,9 @@ import os
 import shutil
 from typing import Any, Dict
 
-from .._errors import Failure
-from .._runner import CommandFailed
-from .._store.files import make_directory, read_document, write_document
+from .._core.errors import Failure
+from .._host.files import make_directory, read_document, write_document
+from .._host.runner import CommandFailed
 from .locate import Agent
 from .packages import files_in, packaging
 

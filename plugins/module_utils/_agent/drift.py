@@ -2,8 +2,8 @@
 
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from .._runner import CommandFailed
-from .._store.agent_record import checksum
+from .._host.agent_record import checksum
+from .._host.runner import CommandFailed
 from .fixes import FIXES, Fix, Source
 from .locate import Agent
 from .process import Process

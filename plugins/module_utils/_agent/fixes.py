@@ -7,7 +7,7 @@ copied over a newer release. The source is read as text because the host's Pytho
 import re
 from typing import Callable, Dict, NamedTuple, Optional
 
-from .._errors import Failure
+from .._core.errors import Failure
 
 AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
 OVS_LIB_FILE = "neutron/agent/common/ovs_lib.py"

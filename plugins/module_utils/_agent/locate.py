@@ -5,9 +5,9 @@ import re
 import shutil
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
-from .._errors import Failure
-from .._observe.containers import Container, all_containers
-from .._runner import CommandFailed, Runner
+from .._core.errors import Failure
+from .._host.containers import Container, all_containers
+from .._host.runner import CommandFailed, Runner
 from . import systemd
 from .fixes import AGENT_FILE, OVS_LIB_FILE, Source
 from .places import ContainerPlace, Place

@@ -7,8 +7,8 @@ import os
 import shutil
 from typing import List, Sequence
 
-from .._errors import Failure
-from .._runner import Runner
+from .._core.errors import Failure
+from .._host.runner import Runner
 from .locate import Agent
 
 # systemctl ignores the restarts in a package's scripts; the rollout restarts the agent itself.

@@ -5,9 +5,9 @@ import difflib
 import os
 from typing import Any, Dict, List, Sequence
 
-from .._errors import Failure
-from .._runner import CommandFailed
-from .._store.agent_record import AgentRecord, checksum
+from .._core.errors import Failure
+from .._host.agent_record import AgentRecord, checksum
+from .._host.runner import CommandFailed
 from . import drift
 from .fixes import FIXES, Source
 from .locate import Agent

@@ -10,10 +10,10 @@ import stat
 import time
 from typing import Dict, List, Optional, Sequence, Tuple
 
-from .._observe import processes
-from .._observe.containers import Container
-from .._runner import CommandFailed, Runner
-from .._store.files import write_atomically
+from .._host import processes
+from .._host.containers import Container
+from .._host.files import write_atomically
+from .._host.runner import CommandFailed, Runner
 
 User = Optional[Tuple[int, int]]
 

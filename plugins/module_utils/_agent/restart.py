@@ -3,9 +3,9 @@
 import time
 from typing import Any, Callable, Dict, List, Optional
 
-from .._errors import Failure
-from .._observe.switch import Switch
-from .._runner import CommandFailed, Runner
+from .._core.errors import Failure
+from .._host.runner import CommandFailed, Runner
+from .._host.switch import Switch
 from . import sync
 from .locate import Agent, find_process
 from .process import Process

@@ -4,7 +4,7 @@ import re
 import socket
 from typing import Dict, List, Optional, Set, Tuple
 
-from .._runner import Runner
+from .._host.runner import Runner
 from . import config, systemd
 from .locate import Agent
 from .process import Process

@@ -4,11 +4,11 @@ import socket
 import time
 from typing import Any, Dict, Optional
 
-from .._errors import Failure
-from .._model import ROUTER_PORT_PREFIXES, Snapshot
-from .._observe.switch import Switch, find_switch
-from .._store.agent_record import AgentRecord
-from .._store.journal import Journal
+from .._core.errors import Failure
+from .._core.snapshot import ROUTER_PORT_PREFIXES, Snapshot
+from .._host.agent_record import AgentRecord
+from .._host.journal import Journal
+from .._host.switch import Switch, find_switch
 from . import config, drift, sync
 from .fixes import Source
 from .locate import Agent, locate

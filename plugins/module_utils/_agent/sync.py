@@ -2,10 +2,10 @@
 
 from typing import Dict, List
 
-from .._flow import CANARY_TABLE, ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, Flow, canary_cookie
-from .._model import Row, Snapshot
-from .._observe import ovsdb
-from .._observe.switch import Switch
+from .._core.flow import CANARY_TABLE, ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, Flow, canary_cookie
+from .._core.snapshot import Row, Snapshot
+from .._host import ovsdb
+from .._host.switch import Switch
 from .process import Process
 
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.

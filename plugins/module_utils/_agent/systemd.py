@@ -3,7 +3,7 @@
 import os
 from typing import Dict, Iterable
 
-from .._runner import Runner
+from .._host.runner import Runner
 
 
 def properties(runner: Runner, unit: str, *names: str) -> Dict[str, str]:

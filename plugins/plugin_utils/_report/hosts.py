@@ -3,7 +3,7 @@
 import shlex
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set
 
-from ...module_utils._tell.result import AGENT_REMEMBERS
+from ...module_utils._front.result import AGENT_REMEMBERS
 
 Json = Dict[str, Any]
 

@@ -1,0 +1,145 @@
+"""Findings as a module's return values. Results stay small: they cross the network for every host."""
+
+import time
+from collections import Counter
+from typing import Any, Dict, Iterable, List, Optional, Sequence
+
+from .._core import shapes
+from .._core.finding import Finding
+from .._core.snapshot import Evidence, Snapshot
+
+MAX_LIVE_PORTS = 300
+MAX_DIFF_LINES = 300
+AGENT_REMEMBERS = (
+    "The agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
+    "of their numbers. Run patch_agent; where no fix is due, with neutron_ovs_restart=remembering."
+)
+
+
+def timestamp(seconds: Optional[float]) -> Optional[str]:
+    return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _flow_count(finding: Finding) -> int:
+    return len(finding.port_flows) + len(finding.unknown_flows)
+
+
+def summary(findings: Iterable[Finding]) -> Dict[str, int]:
+    counts = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
+    for finding in findings:
+        counts[f"{finding.verdict}_flows"] += _flow_count(finding)
+        counts[f"{finding.verdict}_rows"] += finding.kind == "row"
+    return counts
+
+
+def describe(finding: Finding) -> Dict[str, Any]:
+    row, flows = finding.row, finding.flows
+    # Networks may share a MAC; then no single port can be named.
+    port = finding.neutron_ports[0] if len(finding.neutron_ports) == 1 else None
+    return {
+        "id": finding.id,
+        "kind": finding.kind,
+        "verdict": finding.verdict,
+        "needs_action": finding.needs_action,
+        "reason_code": finding.why.code,
+        "reason": finding.reason,
+        "ofport": finding.ofport,
+        "macs": list(finding.macs),
+        "port_name": row.name if row else None,
+        "port_id": (row and row.port_id) or (port and port.id) or None,
+        "instance_id": (row and row.instance_id) or (port and port.instance_id) or None,
+        "project_id": port.project_id if port else None,
+        "present_host": (port and port.host) or None,
+        "bound_elsewhere": bool(port and port.host and not port.expected_here),
+        "tag": row.tag if row else None,
+        "first_seen": timestamp(finding.first_seen),
+        "flow_count": len(flows),
+        "tables": {str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
+        "steers_traffic": bool(_steered_macs(finding)),
+        "dropping_traffic": finding.dropping_traffic,
+    }
+
+
+def _steered_macs(finding: Finding) -> List[str]:
+    return [each.mac for each in finding.port_flows if each.shape.role == shapes.STEERS]
+
+
+def _listed(findings: Sequence[Finding], limit: int) -> Dict[str, Any]:
+    worst_first = sorted(findings, key=lambda f: (not f.dropping_traffic, f.kind != "miswired", not f.needs_action))
+    return {
+        "findings": [describe(finding) for finding in worst_first[:limit]],
+        "findings_omitted": max(0, len(findings) - limit),
+    }
+
+
+def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
+    harmful = [finding for finding in findings if finding.needs_action]
+    return {
+        "stale_ids": [finding.id for finding in findings if finding.is_stale],
+        "held_ids": [finding.id for finding in findings if not finding.is_stale],
+        "miswired_ids": [finding.id for finding in findings if finding.kind == "miswired"],
+        "macs": sorted({mac for finding in findings for mac in finding.macs}),
+        "steered_macs": sorted({mac for finding in harmful for mac in _steered_macs(finding)}),
+        "dropping_macs": sorted({mac for f in harmful if f.dropping_traffic for mac in _steered_macs(f)}),
+        "port_ids": sorted({finding.row.port_id for finding in findings if finding.row and finding.row.port_id}),
+    }
+
+
+def not_applicable() -> Dict[str, Any]:
+    return {"status": "not_applicable", "summary": summary([]), "subjects": _subjects([]), **_listed([], 0)}
+
+
+def report(snapshot: Snapshot, evidence: Evidence, findings: Sequence[Finding], limit: int) -> Dict[str, Any]:
+    live = [row for row in snapshot.rows if row.is_live and row.mac]
+    neutron = evidence.neutron
+    return {
+        "status": "findings" if findings else "clean",
+        "summary": summary(findings),
+        **_listed(findings, limit),
+        "subjects": _subjects(findings),
+        "held_reasons": dict(Counter(finding.why.code for finding in findings if not finding.is_stale)),
+        "needs_action": sum(finding.needs_action for finding in findings),
+        "bridge": {
+            "name": snapshot.bridge,
+            "backend": snapshot.backend,
+            "flows": len(snapshot.flows),
+            "ports": len(snapshot.rows),
+        },
+        "live_macs": sorted({row.mac for row in live}),
+        "live_ports": [
+            {"mac": r.mac, "port_id": r.port_id, "instance_id": r.instance_id} for r in live[:MAX_LIVE_PORTS]
+        ],
+        "live_ports_omitted": max(0, len(live) - MAX_LIVE_PORTS),
+        "hostname": snapshot.hostname,
+        "observed_at": snapshot.taken_at,
+        "notes": [f"Neutron's API was no witness, so rows are held: {neutron.error}"]
+        if neutron and neutron.error
+        else [],
+    }
+
+
+def removal(run_id: str, removed: Sequence[Finding], rewired: Sequence[str]) -> Dict[str, Any]:
+    counts = summary(removed)
+    return {
+        "changed": bool(removed or rewired),
+        "run_id": run_id,
+        "removed": {
+            "flows": counts["stale_flows"],
+            "rows": counts["stale_rows"],
+            "ids": [f.id for f in removed],
+            "macs": sorted({mac for finding in removed for mac in _steered_macs(finding)}),
+        },
+        "rewired": list(rewired),
+    }
+
+
+def diff_text(lines: List[str]) -> str:
+    omitted = [f"... and {len(lines) - MAX_DIFF_LINES} more lines"] if len(lines) > MAX_DIFF_LINES else []
+    return "".join(line + "\n" for line in lines[:MAX_DIFF_LINES] + omitted)
+
+
+def removal_diff(bridge: str, removed: Sequence[Finding], rewired: Sequence[str]) -> Dict[str, str]:
+    lines = [f"row {f.row.name!r} of port {f.row.port_id!r}" for f in removed if f.kind == "row" and f.row]
+    lines += [flow.text for finding in removed for flow in finding.flows]
+    after = diff_text([f"rewired {name!r}" for name in rewired])
+    return {"before_header": bridge, "after_header": bridge, "before": diff_text(lines), "after": after}

@@ -1,0 +1,103 @@
+"""Files that survive a crash, and the lock that keeps runs on one host apart."""
+
+import contextlib
+import fcntl
+import json
+import os
+import time
+from typing import Any, Callable, Dict, Iterator, Optional
+
+from .._core.errors import Failure
+
+DEFAULT_STATE_DIR = "/var/lib/neutron-ovs-remediation"
+
+
+def sync_directory(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_directory(path: str) -> None:
+    if not os.path.isdir(path):
+        parent = os.path.dirname(os.path.abspath(path))
+        make_directory(parent)
+        os.makedirs(path, 0o700, exist_ok=True)
+        sync_directory(parent)
+
+
+def write_atomically(path: str, content: bytes, prepare: Optional[Callable[[int], None]] = None) -> None:
+    """`prepare` gets the new file's descriptor before it takes the old one's place. Callers hold the lock."""
+    directory, name = os.path.split(os.path.abspath(path))
+    make_directory(directory)
+    temporary = os.path.join(directory, f".{name}.new")
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(temporary)
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as target:
+            target.write(content)
+            target.flush()
+            if prepare:
+                prepare(target.fileno())
+            os.fsync(target.fileno())
+        os.replace(temporary, path)
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(temporary)
+    sync_directory(directory)
+
+
+def check_version(document: Any, known: int, path: str) -> None:
+    if not isinstance(document, dict) or not isinstance(document.get("version"), int):
+        raise ValueError("it has no version")
+    if document["version"] > known:
+        raise Failure(f"{path} has format version {document['version']}, from a newer release. Upgrade the collection.")
+
+
+def read_document(path: str, version: int) -> Dict[str, Any]:
+    """Empty if the file does not exist. Raises ValueError if it is damaged."""
+    try:
+        with open(path, "rb") as source:
+            document: Dict[str, Any] = json.loads(source.read().decode())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    check_version(document, version, path)
+    return document
+
+
+def write_document(path: str, version: int, content: Dict[str, Any]) -> None:
+    write_atomically(path, json.dumps({**content, "version": version}, sort_keys=True).encode())
+
+
+@contextlib.contextmanager
+def locked(state_dir: str, timeout: float) -> Iterator[None]:
+    """The kernel drops the lock with the process, so a killed run never blocks the next."""
+    try:
+        make_directory(state_dir)
+        descriptor = os.open(state_dir, os.O_RDONLY)
+    except OSError as error:
+        raise Failure(
+            f"The journal's folder {state_dir} cannot be written ({error.strerror}). Nothing was changed. "
+            "Mend it, or choose another state_dir."
+        ) from error
+    try:
+        deadline = time.monotonic() + timeout
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise Failure(
+                    f"Another run holds {state_dir} after {timeout:g} s. Nothing was changed. Run again later."
+                )
+            time.sleep(0.1)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,94 @@
+"""Turns OVSDB's tables into rows, whether they come from a live query or from a sosreport."""
+
+from typing import Any, Dict, List, Optional
+
+from .._core.snapshot import LooseQos, Row
+
+Record = Dict[str, Any]
+Tables = Dict[str, List[Record]]
+
+COLUMNS = {
+    "Open_vSwitch": ["cur_cfg", "next_cfg", "external_ids"],
+    "Bridge": ["name", "ports", "protocols"],
+    "Port": ["_uuid", "_version", "interfaces", "tag", "other_config", "qos"],
+    "Interface": ["_uuid", "_version", "name", "type", "ofport", "ofport_request", "error", "external_ids", "options"],
+    "QoS": ["_uuid", "queues"],
+    "Queue": ["_uuid"],
+}
+
+
+def atom(value: Any) -> Any:
+    return value[1] if isinstance(value, list) else value
+
+
+def members(value: Any) -> List[Any]:
+    if isinstance(value, list) and value[0] == "set":
+        return [atom(member) for member in value[1]]
+    return [] if value is None else [atom(value)]
+
+
+def optional(value: Any) -> Any:
+    found = members(value)
+    return found[0] if found else None
+
+
+def mapping(value: Any) -> Dict[Any, Any]:
+    return dict(value[1]) if value else {}
+
+
+def rows_of(tables: Tables) -> List[Row]:
+    ports = {atom(port["_uuid"]): port for port in tables["Port"]}
+    interfaces = {atom(interface["_uuid"]): interface for interface in tables["Interface"]}
+    rows = []
+    for bridge in tables["Bridge"]:
+        for port_uuid in members(bridge["ports"]):
+            port = ports[port_uuid]
+            uuids = members(port["interfaces"])
+            for uuid in uuids:
+                interface = interfaces[uuid]
+                rows.append(
+                    Row(
+                        uuid=uuid,
+                        name=interface["name"],
+                        bridge=bridge["name"],
+                        ofport=optional(interface["ofport"]),
+                        external_ids=mapping(interface["external_ids"]),
+                        type=interface["type"],
+                        error=optional(interface.get("error")) or "",
+                        ofport_request=optional(interface.get("ofport_request")),
+                        peer=mapping(interface.get("options")).get("peer", ""),
+                        tag=optional(port.get("tag")),
+                        port_config=mapping(port.get("other_config")),
+                        in_bond=len(uuids) > 1,
+                        version=atom(interface.get("_version", "")),
+                        port_uuid=port_uuid,
+                        port_version=atom(port.get("_version", "")),
+                    )
+                )
+    return rows
+
+
+def loose_qos_of(tables: Tables) -> List[LooseQos]:
+    if not tables.get("QoS") and not tables.get("Queue"):
+        return []
+    used = {optional(port.get("qos")) for port in tables["Port"]}
+    used.update(atom(queue) for qos in tables["QoS"] for queue in mapping(qos["queues"]).values())
+    return [
+        LooseQos(table, atom(record["_uuid"]))
+        for table in ("QoS", "Queue")
+        for record in tables[table]
+        if atom(record["_uuid"]) not in used
+    ]
+
+
+def runs_ovn(root: Record) -> bool:
+    return "ovn-remote" in mapping(root["external_ids"])
+
+
+def find_bridge(tables: Tables, name: str) -> Optional[Record]:
+    return next((bridge for bridge in tables["Bridge"] if bridge["name"] == name), None)
+
+
+def takes_bundles(bridge: Record) -> bool:
+    protocols = members(bridge.get("protocols"))
+    return not protocols or "OpenFlow13" in protocols

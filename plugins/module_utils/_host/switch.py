@@ -1,0 +1,195 @@
+"""A live Open vSwitch: how to reach it, and one consistent look at a bridge."""
+
+import json
+import os
+import re
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
+
+from .._core.errors import Failure
+from .._core.flow import CANARY_TABLE, Flow, FlowDump, canary_cookie, parse_flows
+from .._core.snapshot import Snapshot
+from . import ovsdb
+from .containers import find_container
+from .processes import ovs_is_running
+from .runner import CommandFailed, Runner
+
+RUN_DIRS = ("/run/openvswitch", "/usr/local/var/run/openvswitch")
+OVS_CONTAINERS = ("openvswitch_vswitchd",)
+# 1.3 shows meters and has bundles; agents with the ovs-ofctl interface enable only 1.0.
+PROTOCOLS = "OpenFlow10,OpenFlow13"
+UNICAST_DESTINATION = "dl_dst=00:00:00:00:00:00/01:00:00:00:00:00"
+CATCH_UP_SECONDS = 10
+
+_SWITCH_PORT = re.compile(r"^ (\d+)\((.*)\): addr:", re.MULTILINE)
+_TABLE_SIZE = re.compile(r"^  tables? (\d+)(?:\.\.\.(\d+))?.*:\s+(?:active=(\d+)|ditto)", re.MULTILINE)
+
+
+def switch_ports(description: str) -> Dict[int, str]:
+    return {int(number): name for number, name in _SWITCH_PORT.findall(description)}
+
+
+def flow_count(tables: str) -> int:
+    """From dump-tables, which unlike dump-aggregate does not visit each flow. "ditto" repeats the table before."""
+    total = size = 0
+    for first, last, active in _TABLE_SIZE.findall(tables):
+        size = int(active or size)
+        total += size * (int(last or first) - int(first) + 1)
+    return total
+
+
+class Switch:
+    def __init__(self, runner: Runner, bridge: str, run_dir: str) -> None:
+        self.runner = runner
+        self.bridge = bridge
+        self.run_dir = run_dir
+
+    def ofctl(self, command: str, *arguments: str, stdin: bytes = b"", options: Sequence[str] = ()) -> Iterator[str]:
+        protocol = [] if "-O" in options else ["-O", PROTOCOLS]
+        # Without --no-names, each call first fetches every port's and table's name.
+        argv = ["ovs-ofctl", self._backstop, "--no-names", *protocol, *options, "--", command, self.bridge, *arguments]
+        return self.runner.lines(argv, stdin)
+
+    def transact(self, operations: Sequence[Dict[str, Any]]) -> List[Any]:
+        request = json.dumps(["Open_vSwitch", *operations], separators=(",", ":"))
+        try:
+            answer: List[Any] = json.loads(self.runner.run(["ovsdb-client", self._backstop, "transact", request]))
+        except (CommandFailed, ValueError) as error:
+            raise Failure(
+                f"OVSDB cannot be reached: {error}. Check that ovsdb-server runs and that the task has become; "
+                "if the tools live in a container, set ovs_command_prefix."
+            ) from error
+        return answer
+
+    def select(self, columns: Dict[str, List[str]]) -> ovsdb.Tables:
+        queries = [{"op": "select", "table": table, "where": [], "columns": names} for table, names in columns.items()]
+        answers = self.transact(queries)
+        if len(answers) != len(queries) or not all(answer and "rows" in answer for answer in answers):
+            raise Failure(f"OVSDB refused a query: {str(answers)[-300:]}. Check ovsdb-server's log.")
+        return {table: answer["rows"] for table, answer in zip(columns, answers)}
+
+    def flows(self, selector: str) -> List[Flow]:
+        return parse_flows(self._read("dump-flows", selector))
+
+    def canary(self) -> Optional[int]:
+        return canary_cookie(self.flows(f"table={CANARY_TABLE}"))
+
+    def flows_to(self, macs: Set[str]) -> List[Flow]:
+        lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
+        return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
+
+    def still_matches(self, snapshot: Snapshot, removed_flows: int = 0) -> bool:
+        """Far cheaper than a look: the same process, agent, ports and number of flows. No delete relies on this."""
+        if not snapshot.is_ovn:
+            if flow_count("".join(self._read("dump-tables"))) != len(snapshot.flows) - removed_flows:
+                return False
+            if self.canary() != snapshot.flows.canary:
+                return False
+        interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
+        numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
+        return (
+            numbers == {row.uuid: row.ofport for row in snapshot.rows + snapshot.other_rows}
+            and self._identity() == snapshot.switch_id
+        )
+
+    def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
+        """Flows first and ports second: a port that arrives in between then looks live, never dead."""
+        is_ovn = earlier.is_ovn if earlier else self._runs_ovn()
+        switch_id = self._identity()
+        flows = FlowDump(() if is_ovn else self._read("dump-flows"))
+        ports = switch_ports("".join(self._read("dump-ports-desc")))
+        with ThreadPoolExecutor(1) as reader:
+            query = reader.submit(self._settled_tables)
+            for ofport in flows.lines_by_reg5.keys() - ports.keys():
+                flows.matching_reg5(ofport)  # The judge will want these parsed, and OVSDB takes as long to answer.
+        tables = query.result()
+        rows = ovsdb.rows_of(tables)
+        snapshot = Snapshot(
+            bridge=self.bridge,
+            flows=flows,
+            switch_ports=frozenset(ports),
+            rows=[row for row in rows if row.bridge == self.bridge],
+            other_rows=[row for row in rows if row.bridge != self.bridge],
+            loose_qos=ovsdb.loose_qos_of(tables),
+            is_ovn=is_ovn or ovsdb.runs_ovn(tables["Open_vSwitch"][0]),
+            has_bundles=ovsdb.takes_bundles(self._own_bridge(tables)),
+            switch_id=switch_id,
+            taken_at=time.time(),
+            hostname=ovsdb.mapping(tables["Open_vSwitch"][0]["external_ids"]).get("hostname", ""),
+        )
+        if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
+            raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")
+        return snapshot
+
+    @property
+    def _backstop(self) -> str:
+        # Killing `docker exec` leaves the tool running in the container; this ends it there too.
+        return f"--timeout={int(self.runner.timeout) + 1}"
+
+    def _read(self, command: str, *arguments: str) -> Iterator[str]:
+        try:
+            yield from self.ofctl(command, *arguments)
+        except CommandFailed as error:
+            raise Failure(
+                f"ovs-vswitchd cannot be read: {error}. Check that it runs and that ovsdb-server answers it."
+            ) from error
+
+    def _own_bridge(self, tables: ovsdb.Tables) -> ovsdb.Record:
+        bridge = ovsdb.find_bridge(tables, self.bridge)
+        if bridge is None:
+            names = ", ".join(sorted(other["name"] for other in tables["Bridge"])) or "none"
+            raise Failure(
+                f"Open vSwitch has no bridge {self.bridge} (it has: {names}). "
+                "Set bridge, or leave this host out of neutron_ovs_hosts."
+            )
+        return bridge
+
+    def _runs_ovn(self) -> bool:
+        tables = self.select({"Open_vSwitch": ["external_ids"], "Bridge": ["name"]})
+        self._own_bridge(tables)
+        return ovsdb.runs_ovn(tables["Open_vSwitch"][0])
+
+    def _identity(self) -> str:
+        """Each ovs-vswitchd process makes its bridge's socket anew. Unlike a pid, this shows across containers."""
+        path = os.path.join(self.run_dir, self.bridge + ".mgmt")
+        try:
+            status = os.stat(path)
+        except OSError:
+            return self.runner.ask(["stat", "-c", "%i %z", path]) or ""
+        return f"{status.st_ino} {status.st_ctime_ns}"
+
+    def _settled_tables(self) -> ovsdb.Tables:
+        deadline = time.monotonic() + min(CATCH_UP_SECONDS, self.runner.timeout)
+        while True:
+            tables = self.select(ovsdb.COLUMNS)
+            root = tables["Open_vSwitch"][0]
+            if root["cur_cfg"] >= root["next_cfg"]:
+                return tables
+            if time.monotonic() > deadline:
+                raise Failure(
+                    f"ovs-vswitchd has not caught up with its database (cur_cfg {root['cur_cfg']}, next_cfg "
+                    f"{root['next_cfg']}), so port numbers cannot be trusted. Check its log, then run again."
+                )
+            time.sleep(0.2)
+
+
+def find_switch(options: Dict[str, Any], bridge: str) -> Optional[Switch]:
+    """None where the host has neither a socket nor a process of Open vSwitch."""
+    timeout, prefix = options["timeout"], options["ovs_command_prefix"]
+    chosen = options["ovs_run_dir"] or os.environ.get("OVS_RUNDIR")
+    candidates = [chosen] if chosen else list(RUN_DIRS)
+    with_socket = [path for path in candidates if os.path.lexists(os.path.join(path, "db.sock"))]
+    if not (with_socket or prefix or ovs_is_running()):
+        return None
+    directory = (with_socket or candidates)[0]
+    if not prefix and not shutil.which("ovs-ofctl"):
+        container = find_container(Runner(timeout), OVS_CONTAINERS)
+        if container is None:
+            raise Failure(
+                "Open vSwitch is on this host, but ovs-ofctl is not on the PATH and no known container has it. "
+                "Install the tools or set ovs_command_prefix."
+            )
+        prefix = container.prefix("-u", "root")
+    return Switch(Runner(timeout, prefix, {"OVS_RUNDIR": directory}), bridge, directory)
