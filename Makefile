@@ -22,7 +22,7 @@ scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/fail
 shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; \
 	pytest --durations=5 tests/controller tests/switch; $(call scenario,default)
 
-.PHONY: demo test test-all lint unit lab bench soak
+.PHONY: generate demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
 
 demo: lab
@@ -44,6 +44,9 @@ lint: $(READY)
 
 unit: $(READY)
 	pytest
+
+generate: $(READY)
+	python -m generate
 
 bench: lab
 	@$(call on_lab,default,python -m bench one_host report fleet)

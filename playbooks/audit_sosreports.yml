@@ -7,6 +7,9 @@
     # Relative to where ansible-playbook was started, not to this file.
     __folder: "{{ neutron_ovs_sosreports | mandatory('Set neutron_ovs_sosreports to a folder.') | expanduser | realpath }}"
   tasks:
+    - name: Check the names of the settings
+      fleetops.neutron_ovs.check_settings:
+
     - name: List the reports
       ansible.builtin.find:
         paths: "{{ __folder }}"

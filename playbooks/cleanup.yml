@@ -1,7 +1,14 @@
 ---
 # Removes stale entries. Restarts nothing.
+- name: Check the settings
+  ansible.builtin.import_playbook: plays/settings.yml
+  vars:
+    __neutron_ovs_roles: [stale_cleanup, fleet_report]
+
 - name: Clean up
-  ansible.builtin.import_playbook: plays/cleanup.yml
+  ansible.builtin.import_playbook: plays/in_batches.yml
+  vars:
+    __neutron_ovs_role: stale_cleanup
 
 - name: Report
   ansible.builtin.import_playbook: plays/report.yml

@@ -1,5 +1,10 @@
 ---
 # Rolls the agent's fixes out, canaries first.
+- name: Check the settings
+  ansible.builtin.import_playbook: plays/settings.yml
+  vars:
+    __neutron_ovs_roles: [agent_patch, fleet_report]
+
 - name: Roll out
   ansible.builtin.import_playbook: plays/rollout.yml
 

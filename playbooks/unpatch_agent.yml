@@ -1,5 +1,10 @@
 ---
 # Takes the agent's fixes out again, canaries first.
+- name: Check the settings
+  ansible.builtin.import_playbook: plays/settings.yml
+  vars:
+    __neutron_ovs_roles: [agent_patch, fleet_report]
+
 - name: Roll out
   ansible.builtin.import_playbook: plays/rollout.yml
   vars:

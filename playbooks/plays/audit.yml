@@ -1,6 +1,6 @@
 ---
 - name: Audit
-  hosts: "{{ neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped is defined else neutron_ovs_hosts | default('all') }}"
   gather_facts: false
   become: true
   ignore_unreachable: true
@@ -9,8 +9,8 @@
   tasks:
     - name: Audit
       block:
-        - name: Run the role
-          ansible.builtin.import_role: {name: fleetops.neutron_ovs.stale_audit}
+        - name: Run the role, which checks its settings itself
+          ansible.builtin.import_role: {name: fleetops.neutron_ovs.stale_audit, rolespec_validate: false}
       rescue:
         - name: Note the failure
           ansible.builtin.import_role: {name: fleetops.neutron_ovs.fleet_report, tasks_from: note_failure}

@@ -16,6 +16,7 @@ OPTIONS = {
     "file_name": {"type": "str"},
     "select": {"type": "str"},
     "fail_when": {"type": "str"},
+    "stopped": {"type": "str"},
     "with_metrics": {"type": "bool", "default": False},
 }
 # Without these, a command in the report would look elsewhere, or remove more than the report shows.
@@ -32,15 +33,23 @@ def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
 
 
 def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
-    """A host that failed keeps its old file, whose age then raises the alert."""
+    """A host that failed or was seen only in part keeps its old file, whose age then raises the alert."""
     looks = ((host, hosts.last_look(results[host["name"]])) for host in report["hosts"] if not host["errors"])
-    return {host["name"]: metrics.textfile(host, results[host["name"]]) for host, look in looks if "bridge" in look}
+    return {
+        host["name"]: metrics.textfile(host, results[host["name"]])
+        for host, look in looks
+        if "bridge" in look and not look.get("narrowed")
+    }
 
 
 def _unfinished(report: hosts.Json) -> Iterator[str]:
-    undone = [host["restore"]["found"] for host in report["hosts"] if "found" in (host["restore"] or ())]
-    if undone and not any(undone):
+    undone = [host["restore"] for host in report["hosts"] if "found" in (host["restore"] or ())]
+    if report["stopped"]:
+        yield report["stopped"]
+    elif undone and not any(restore["found"] for restore in undone):
         yield "No host has a journal of this run. Run restore without neutron_ovs_run_id to list the runs."
+    elif undone and not any(restore["matched"] for restore in undone):
+        yield "Nothing that this run removed is named by neutron_ovs_only. Give the VM's MAC."
     waiting = [host for host in report["hosts"] if host["agent"] and host["agent"]["outcome"] == "waiting"]
     if waiting:
         yield f"The rollout stopped before {len(waiting)} of its hosts. Mend what stopped it, then run it again."
@@ -67,7 +76,9 @@ class ActionModule(ActionBase):
             (each["item"].rpartition("/")[2], {"stale_audit_result": each}) for each in options["sosreports"]
         )
         commands = None if options["sosreports"] else self._commands(variables)
-        report = document.build(results, options["playbook"], commands, bool(variables.get("ansible_check_mode")))
+        report = document.build(
+            results, options["playbook"], commands, bool(variables.get("ansible_check_mode")), options["stopped"] or ""
+        )
         shown = report
         lines: List[str] = []
         problems, paths = list(_unfinished(report)), []

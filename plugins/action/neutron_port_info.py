@@ -5,15 +5,12 @@ from typing import Any, Dict, Optional
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._core.errors import BadSetting
+from ..module_utils._front.options import argument_spec
 from ..plugin_utils._neutron_api import ask
+from ..plugin_utils._settings import Questions
 
-OPTIONS = {
-    "look": {"type": "dict", "required": True},
-    "host_names": {"type": "list", "elements": "str", "required": True},
-    "cloud": {"type": "str"},
-    "admin_role": {"type": "str", "default": "admin"},
-    "timeout": {"type": "int", "default": 30},
-}
+OPTIONS = argument_spec(Questions)
 
 
 class ActionModule(ActionBase):
@@ -24,4 +21,8 @@ class ActionModule(ActionBase):
         options = self.validate_argument_spec(OPTIONS)[1]
         if not {"subjects", "observed_at"} <= options["look"].keys():
             raise AnsibleActionFail("look is not what ovs_stale_info returns for a host with Open vSwitch.")
-        return {**result, "changed": False, "answers": ask(options)}
+        try:
+            questions = Questions({**options, "host_names": [name for name in options["host_names"] if name]})
+        except BadSetting as error:
+            raise AnsibleActionFail(str(error)) from error
+        return {**result, "changed": False, "answers": ask(questions)}

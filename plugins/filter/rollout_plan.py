@@ -29,16 +29,11 @@ _value:
   type: dict
 """
 
-from typing import Any, Callable, Dict, Iterable, Iterator, List, Tuple
+from typing import Any, Callable, Dict, Iterable, List, Tuple
 
 from ansible.errors import AnsibleFilterError
 
-
-def _growing(names: List[str], size: int, limit: int) -> Iterator[List[str]]:
-    while names:
-        size = min(size, limit)
-        yield names[:size]
-        names, size = names[size:], size * 2
+from ..plugin_utils._batches import growing
 
 
 def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, List[Any]]:
@@ -53,10 +48,10 @@ def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, L
     canaries = list(canary_of.values())
     rest = [host for host in due if host["restart"] and host["name"] not in canaries]
     batches = [
-        *_growing(canaries, 1, 1),
-        *_growing([host["name"] for host in rest if not host["has_routers"]], 2, max_batch),
-        *_growing([host["name"] for host in rest if host["has_routers"]], 1, 1),
-        *_growing([host["name"] for host in due if not host["restart"]], max_batch, max_batch),
+        *growing(canaries, 1, 1),
+        *growing([host["name"] for host in rest if not host["has_routers"]], 2, max_batch),
+        *growing([host["name"] for host in rest if host["has_routers"]], 1, 1),
+        *growing([host["name"] for host in due if not host["restart"]], max_batch, max_batch),
     ]
     return {
         "hosts": [name for batch in batches for name in batch],

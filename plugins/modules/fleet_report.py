@@ -22,6 +22,10 @@ options:
   file_name: {description: The files' name without a suffix. By default O(playbook)., type: str}
   select: {description: JMESPath that picks what is shown., type: str}
   fail_when: {description: JMESPath that adds to RV(problems) when it is true., type: str}
+  stopped:
+    description: Why the run stopped early. The hosts that it did not reach are then not audited, and not failed.
+    type: str
+    version_added: 1.1.0
   with_metrics: {description: Return RV(metrics)., type: bool, default: false}
 attributes:
   check_mode: {description: Can run in check mode., support: full}

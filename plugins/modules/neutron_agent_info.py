@@ -10,17 +10,9 @@ description:
   - Finds the agent from its running process, in packages, a venv or a container.
   - Judges each fix from the agent's source, both on disk and as the running process has loaded it.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  preflight:
-    description: Also look for what would make a restart dangerous. This reads every flow and contacts RabbitMQ.
-    type: bool
-    default: false
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.agent
-  - fleetops.neutron_ovs._options.switch
-  - fleetops.neutron_ovs._options.bridge
-  - fleetops.neutron_ovs._options.reads
+  - fleetops.neutron_ovs._options.neutron_agent_info
+  - fleetops.neutron_ovs._modes.reads
 """
 
 EXAMPLES = r"""
@@ -80,21 +72,13 @@ wiring:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils._agent.status import describe
+from ..module_utils._core import settings
 from ..module_utils._front import entry
-
-OPTIONS = {
-    **entry.AGENT_OPTIONS,
-    **entry.SWITCH_OPTIONS,
-    **entry.BRIDGE_OPTION,
-    "preflight": {"type": "bool", "default": False},
-}
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), lambda module: describe(module.params))
+    entry.run(settings.AgentInfo, lambda task: describe(task.settings, task.warnings))
 
 
 if __name__ == "__main__":

@@ -12,34 +12,9 @@ description:
   - Keeps the package's scripts from restarting services. The role C(agent_patch) restarts the agent.
   - Refuses an agent in a container, whose build belongs in its image.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  version:
-    description: As C(dpkg-query) or C(pip) shows it, or C(VERSION-RELEASE) for an rpm.
-    type: str
-    required: true
-  state:
-    description: V(absent) goes back to what O(version) replaced, if this module installed it and it is still there.
-    type: str
-    choices: [present, absent]
-    default: present
-  files:
-    description: The packages of O(version), on the host. By default they come from the host's repositories.
-    type: list
-    elements: path
-    default: []
-  previous_files:
-    description: The debs or rpms of the present version, on the host, if the repositories no longer have them.
-    type: list
-    elements: path
-    default: []
-  install_timeout:
-    description: Seconds that one download or installation may take.
-    type: int
-    default: 900
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.agent
-  - fleetops.neutron_ovs._options.changes
+  - fleetops.neutron_ovs._options.neutron_agent_package
+  - fleetops.neutron_ovs._modes.changes
 """
 
 EXAMPLES = r"""
@@ -60,44 +35,34 @@ restart_needed:
 
 import contextlib
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils._agent.deployment import Deployment
 from ..module_utils._agent.locate import require_agent
+from ..module_utils._core import settings
 from ..module_utils._front import entry
 from ..module_utils._host.files import locked
 
-OPTIONS = {
-    **entry.AGENT_OPTIONS,
-    "version": {"type": "str", "required": True},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "files": {"type": "list", "elements": "path", "default": []},
-    "previous_files": {"type": "list", "elements": "path", "default": []},
-    "install_timeout": {"type": "int", "default": 900},
-}
 
-
-def deploy(module: AnsibleModule) -> entry.Result:
-    options = module.params
+def deploy(task: entry.Task[settings.AgentPackage]) -> entry.Result:
+    chosen = task.settings
     with contextlib.ExitStack() as stack:
-        if not module.check_mode:
-            stack.enter_context(locked(options["state_dir"], options["timeout"]))
-        deployment = Deployment(require_agent(options), options)
+        if not task.rehearse:
+            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
+        deployment = Deployment(require_agent(chosen), chosen)
         answer = {
             "changed": deployment.changes,
             "deployed": not deployment.changes,
             "previous_version": deployment.installed,
             "restart_needed": deployment.changes or deployment.awaits_restart(),
         }
-        if deployment.changes and module._diff:
+        if deployment.changes and task.with_diff:
             answer["diff"] = {"before": deployment.installed + "\n", "after": deployment.target + "\n"}
-        if deployment.changes and not module.check_mode:
+        if deployment.changes and not task.rehearse:
             deployment.apply()
         return answer
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), deploy)
+    entry.run(settings.AgentPackage, deploy)
 
 
 if __name__ == "__main__":

@@ -13,24 +13,9 @@ description:
   - Taking a fix out deletes those lines, so a newer release is never overwritten by a backup.
   - Restarts nothing. The role C(agent_patch) does that.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  state:
-    description: Whether the fixes should be in the source. A fix that came with the package is never taken out.
-    type: str
-    choices: [present, absent]
-    default: present
-  fixes:
-    description:
-      - V(auto) puts in what the code needs, or takes out all that this module put in.
-      - Naming V(lp1992109) applies it also to Neutron 17 to 21, where it closes no known leak.
-    type: list
-    elements: str
-    choices: [auto, lp1992109, lost_removal]
-    default: [auto]
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.agent
-  - fleetops.neutron_ovs._options.changes
+  - fleetops.neutron_ovs._options.neutron_agent_patch
+  - fleetops.neutron_ovs._modes.changes
 """
 
 EXAMPLES = r"""
@@ -62,28 +47,20 @@ backup_file: {description: A copy of the file before this edit., returned: when 
 
 import contextlib
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._agent.fixes import FIXES
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.patch import Patch
+from ..module_utils._core import settings
 from ..module_utils._front import entry
 from ..module_utils._host.files import locked
 
-OPTIONS = {
-    **entry.AGENT_OPTIONS,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "fixes": {"type": "list", "elements": "str", "choices": ["auto", *FIXES], "default": ["auto"]},
-}
 
-
-def edit(module: AnsibleModule) -> entry.Result:
-    options = module.params
+def edit(task: entry.Task[settings.AgentPatch]) -> entry.Result:
+    chosen = task.settings
     with contextlib.ExitStack() as stack:
-        if not module.check_mode:
-            stack.enter_context(locked(options["state_dir"], options["timeout"]))
-        patch = Patch(require_agent(options), options["state_dir"], options["state"] == "present", options["fixes"])
-        if patch.changes and options["state"] == "present":
+        if not task.rehearse:
+            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
+        patch = Patch(require_agent(chosen), chosen.state_dir, chosen.state == "present", chosen.fixes)
+        if patch.changes and chosen.state == "present":
             patch.check()
         return {
             "changed": patch.changes,
@@ -91,13 +68,13 @@ def edit(module: AnsibleModule) -> entry.Result:
             "restart_needed": bool(patch.pending),
             "pending_fixes": patch.pending,
             "source_file": patch.agent.source_file,
-            **({"diff": patch.diff()} if module._diff and patch.changes else {}),
-            **({} if module.check_mode else patch.apply()),
+            **({"diff": patch.diff()} if task.with_diff and patch.changes else {}),
+            **({} if task.rehearse else patch.apply()),
         }
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), edit)
+    entry.run(settings.AgentPatch, edit)
 
 
 if __name__ == "__main__":

@@ -13,21 +13,8 @@ description:
   - Fails if the agent exits, or if a live port does not get back its VLAN, its flows or its firewall.
   - Makes no preflight. The role C(agent_patch) does, with M(fleetops.neutron_ovs.neutron_agent_info).
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  sync_timeout:
-    description: Seconds that the first sync may take.
-    type: int
-    default: 900
-  wiring:
-    description:
-      - What the ports must have afterwards, from M(fleetops.neutron_ovs.neutron_agent_info).
-      - By default what they have just before the restart.
-    type: dict
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.agent
-  - fleetops.neutron_ovs._options.switch
-  - fleetops.neutron_ovs._options.bridge
+  - fleetops.neutron_ovs._options.neutron_agent_restart
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows what changes in diff mode., support: none}
@@ -46,38 +33,29 @@ sync_seconds: {description: From the restart to the end of the first sync., retu
 ports_checked: {description: How many live ports were compared., returned: outside check mode, type: int}
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.restart import Restart, restart_command
+from ..module_utils._core import settings
 from ..module_utils._core.errors import Failure
 from ..module_utils._front import entry
 from ..module_utils._host.files import locked
 from ..module_utils._host.switch import find_switch
 
-OPTIONS = {
-    **entry.AGENT_OPTIONS,
-    **entry.SWITCH_OPTIONS,
-    **entry.BRIDGE_OPTION,
-    "sync_timeout": {"type": "int", "default": 900},
-    "wiring": {"type": "dict"},
-}
 
-
-def restart(module: AnsibleModule) -> entry.Result:
-    options = module.params
-    agent, switch = require_agent(options), find_switch(options, options["bridge"])
+def restart(task: entry.Task[settings.AgentRestart]) -> entry.Result:
+    chosen = task.settings
+    agent, switch = require_agent(chosen), find_switch(chosen, chosen.bridge)
     answer = {"changed": True, "command": restart_command(agent)}
     if switch is None:
         raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
-    if module.check_mode:
+    if task.rehearse:
         return answer
-    with locked(options["state_dir"], options["timeout"]):
-        return {**answer, **Restart(agent, switch, options).run()}
+    with locked(chosen.state_dir, chosen.timeout):
+        return {**answer, **Restart(agent, switch, chosen).run()}
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restart)
+    entry.run(settings.AgentRestart, restart)
 
 
 if __name__ == "__main__":

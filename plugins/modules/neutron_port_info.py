@@ -12,29 +12,9 @@ description:
   - Does not fail when Neutron does. The answers then carry an error, and every row is held.
 author: fleetops.neutron_ovs contributors (@fleetops)
 requirements: [openstacksdk on the controller]
-options:
-  look:
-    description: What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host.
-    type: dict
-    required: true
-  host_names:
-    description: Every name that Neutron may have for this host. It must know an agent by one of them.
-    type: list
-    elements: str
-    required: true
-  cloud:
-    description: A cloud in C(clouds.yaml). By default E(OS_CLOUD), or the other C(OS_*) variables.
-    type: str
-  admin_role:
-    description: The role that lets a user see every project's ports. Credentials without it are no witness.
-    type: str
-    default: admin
-  timeout:
-    description: Seconds that one request may take.
-    type: int
-    default: 30
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.reads
+  - fleetops.neutron_ovs._options.neutron_port_info
+  - fleetops.neutron_ovs._modes.reads
 """
 
 EXAMPLES = r"""
@@ -65,6 +45,7 @@ answers:
     as_of: {description: The host's clock at the look., type: float}
     error: {description: Why Neutron is no witness. Empty if it is one., type: str}
     asked_port_ids: {description: The ids that were asked about., type: list, elements: str}
+    asked_macs: {description: The MACs that were asked about., type: list, elements: str}
     ports:
       description: The C(id), C(mac), C(instance_id), C(project_id), C(host) and C(expected_here) of each port found.
       type: list

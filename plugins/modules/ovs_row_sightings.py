@@ -12,17 +12,8 @@ description:
     and returns them for this module.
   - Noting a sighting is not reported as a change. Nothing is written in check mode.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  sightings:
-    description: The return value of the same name.
-    type: dict
-    required: true
-    suboptions:
-      seen: {description: UUIDs of rows that are orphaned now., type: list, elements: str, default: []}
-      forget: {description: UUIDs of rows that are alive or owned or gone., type: list, elements: str, default: []}
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.bridge
+  - fleetops.neutron_ovs._options.ovs_row_sightings
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows what changes in diff mode., support: none}
@@ -43,37 +34,27 @@ watched_rows:
   type: int
 """
 
-import time
-
-from ansible.module_utils.basic import AnsibleModule
-
+from ..module_utils._core import settings
+from ..module_utils._core.errors import Failure
 from ..module_utils._front import entry
 from ..module_utils._host.files import locked
-from ..module_utils._host.sightings import Sightings
-
-_UUIDS = {"type": "list", "elements": "str", "default": []}
-OPTIONS = {
-    **entry.HOST_OPTIONS,
-    **entry.BRIDGE_OPTION,
-    "sightings": {"type": "dict", "required": True, "options": {"seen": _UUIDS, "forget": _UUIDS}},
-}
+from ..module_utils._witnesses import memory
 
 
-def note(module: AnsibleModule) -> entry.Result:
-    if module.check_mode:
+def note(task: entry.Task[settings.Sightings]) -> entry.Result:
+    chosen = task.settings
+    if task.rehearse:
         return {}
-    options, update = module.params, module.params["sightings"]
-    with locked(options["state_dir"], options["timeout"]):
-        sightings = Sightings(options["state_dir"], options["bridge"])
-        rows = {**dict.fromkeys(update["seen"], time.time()), **sightings.read()}
-        for uuid in update["forget"]:
-            rows.pop(uuid, None)
-        sightings.write(rows)
-    return {"watched_rows": len(rows)}
+    try:
+        with locked(chosen.state_dir, chosen.timeout):
+            return {"watched_rows": memory.note(chosen.state_dir, chosen.bridge, chosen.sightings or {}, task.warnings)}
+    except (Failure, OSError) as error:  # An audit is worth more than its notes.
+        task.warnings.append(f"First sightings cannot be noted, so orphaned rows will not come of age: {error}")
+        return {"watched_rows": 0, "notes": task.warnings}
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), note)
+    entry.run(settings.Sightings, note)
 
 
 if __name__ == "__main__":

@@ -11,19 +11,9 @@ description:
   - No row is ever stale here, because one look cannot show its age.
   - Fails if the report has no flows or no list of ports.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  path:
-    description: A sosreport's folder, or its tar archive (plain, xz, gzip or bzip2). Archives are not unpacked.
-    type: path
-    required: true
-  max_bytes:
-    description: Refuse an archive that unpacks to more than this. The default is 8 GiB.
-    type: int
-    default: 8589934592
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.bridge
-  - fleetops.neutron_ovs._options.report
-  - fleetops.neutron_ovs._options.reads
+  - fleetops.neutron_ovs._options.ovs_sosreport_info
+  - fleetops.neutron_ovs._modes.reads
 notes:
   - Also returns every other value of M(fleetops.neutron_ovs.ovs_stale_info) except C(agent) and C(sightings).
 """
@@ -50,35 +40,18 @@ findings:
 notes: {description: What could not be judged., returned: success, type: list, elements: str}
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._core.finding import Finding, why
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine.verdicts import judge
+from ..module_utils._core import settings
+from ..module_utils._engine.offline import survey_sosreport
 from ..module_utils._front import entry, result
-from ..module_utils._host.sosreport import Sosreport
-
-OPTIONS = {
-    **entry.BRIDGE_OPTION,
-    **entry.REPORT_OPTIONS,
-    "path": {"type": "path", "required": True},
-    "max_bytes": {"type": "int", "default": 8 << 30},
-}
 
 
-def inspect(module: AnsibleModule) -> entry.Result:
-    options = module.params
-    report = Sosreport(options["path"], options["bridge"], options["max_bytes"])
-    snapshot, evidence = report.snapshot(), report.evidence()
-    findings = Selection(options["only"], options["spare"]).apply(judge(snapshot, evidence, min_row_age=0))
-    if not report.knows_every_port:
-        findings = [finding.held("incomplete_report") for finding in findings]
-        findings = findings or [Finding("unknown_flows:incomplete", "unknown_flows", why("incomplete_report"))]
-    return {**result.report(snapshot, evidence, findings, options["max_findings"]), "notes": report.notes}
+def inspect(task: entry.Task[settings.Sosreport]) -> entry.Result:
+    survey, notes = survey_sosreport(task.settings)
+    return result.report(survey.snapshot, survey.findings, task.settings, notes + survey.look.gaps)
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect)
+    entry.run(settings.Sosreport, inspect)
 
 
 if __name__ == "__main__":

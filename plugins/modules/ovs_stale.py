@@ -12,41 +12,9 @@ description:
   - Flows go in one atomic bundle, which the switch refuses if their port has come back. Rows go only if unchanged.
   - Restarts nothing. The agent remembers a leaked port until it is restarted.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  max_ports:
-    description: Remove nothing, and fail, if more ports than this are stale after O(only), O(spare) and O(approved).
-    type: int
-    default: 100
-  run_id:
-    description: Names this run for undo. One is made if none is given.
-    type: str
-  keep_runs:
-    description: How many runs' journals the host keeps. Only a run that removes something has one.
-    type: int
-    default: 100
-  kinds:
-    description: The kinds of finding to remove. The others are held.
-    type: list
-    elements: str
-    choices: [flows, row, misdirected]
-    default: [flows, row, misdirected]
-  approved:
-    description: Finding ids from an earlier audit. If given, all others are held; an empty list approves nothing.
-    type: list
-    elements: str
-  rewire:
-    description:
-      - Have the agent wire each miswired VM port again, by swapping its Interface row for a copy.
-      - The port keeps its number and stays up.
-    type: bool
-    default: false
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.switch
-  - fleetops.neutron_ovs._options.bridge
-  - fleetops.neutron_ovs._options.report
-  - fleetops.neutron_ovs._options.survey
-  - fleetops.neutron_ovs._options.changes
+  - fleetops.neutron_ovs._options.ovs_stale
+  - fleetops.neutron_ovs._modes.changes
 notes:
   - Also returns the values of M(fleetops.neutron_ovs.ovs_stale_info) as found before removal, except C(agent) and
     C(sightings).
@@ -100,10 +68,12 @@ remaining:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
+import contextlib
 
+from ..module_utils._core import settings
 from ..module_utils._core.errors import Failure
-from ..module_utils._core.finding import REMOVABLE_KINDS
+from ..module_utils._core.outcome import Outcome
+from ..module_utils._core.selection import Selection
 from ..module_utils._engine.cleanup import Cleanup
 from ..module_utils._engine.survey import Surveyor
 from ..module_utils._front import entry, result
@@ -111,53 +81,45 @@ from ..module_utils._host.files import locked
 from ..module_utils._host.journal import check_run_id, new_run_id
 from ..module_utils._host.switch import find_switch
 
-OPTIONS = {
-    **entry.SURVEY_OPTIONS,
-    "max_ports": {"type": "int", "default": 100},
-    "run_id": {"type": "str"},
-    "keep_runs": {"type": "int", "default": 100},
-    "kinds": {"type": "list", "elements": "str", "choices": list(REMOVABLE_KINDS), "default": list(REMOVABLE_KINDS)},
-    "approved": {"type": "list", "elements": "str"},
-    "rewire": {"type": "bool", "default": False},
-}
 
-
-def outcome(module: AnsibleModule, cleanup: Cleanup, run_id: str) -> entry.Result:
-    survey = cleanup.survey
-    if survey is None:
+def tell(task: entry.Task[settings.Cleanup], cleanup: Cleanup, run_id: str) -> entry.Result:
+    before, outcome = cleanup.before, cleanup.outcome
+    if before is None:
         return {}
-    answer = result.report(survey.snapshot, survey.evidence, survey.findings, module.params["max_findings"])
-    answer.update(result.removal(run_id, cleanup.removed, cleanup.rewired))
-    answer["notes"] += cleanup.warnings
-    if cleanup.removed and not survey.snapshot.is_ovn:
-        answer["notes"].append(result.AGENT_REMEMBERS)
-    if cleanup.remaining is not None:
-        answer["remaining"] = result.summary(cleanup.remaining)
-    if module._diff and answer["changed"]:
-        answer["diff"] = result.removal_diff(survey.snapshot.bridge, cleanup.removed, cleanup.rewired)
+    notes = before.look.gaps + task.warnings + outcome.notes
+    notes += [result.AGENT_REMEMBERS] if outcome.removed and not before.snapshot.is_ovn else []
+    answer = {
+        **result.report(before.snapshot, before.findings, task.settings, notes),
+        **result.removal(run_id, outcome),
+    }
+    if cleanup.after:
+        answer.update(result.afterwards(before.findings, cleanup.after.findings, task.settings.max_findings))
+    if task.with_diff and answer["changed"]:
+        answer["diff"] = result.removal_diff(before.snapshot.bridge, outcome)
     return answer
 
 
-def clean(module: AnsibleModule) -> entry.Result:
-    options = module.params
-    run_id = check_run_id(options["run_id"] or new_run_id())
-    switch = find_switch(options, options["bridge"])
+def clean(task: entry.Task[settings.Cleanup]) -> entry.Result:
+    chosen = task.settings
+    run_id = check_run_id(chosen.run_id or new_run_id())
+    switch = find_switch(chosen, chosen.bridge)
     if switch is None:
-        return {**result.not_applicable(), **result.removal(run_id, [], [])}
-    cleanup = Cleanup(Surveyor(switch, options), run_id, options)
-    try:
-        if module.check_mode:
-            cleanup.rehearse()
-        else:
-            with locked(options["state_dir"], options["timeout"]):
-                cleanup.run()
-    except Failure as error:
-        raise Failure(str(error), **outcome(module, cleanup, run_id)) from error
-    return outcome(module, cleanup, run_id)
+        return {**result.not_applicable(), **result.removal(run_id, Outcome())}
+    selection = Selection(chosen.only, chosen.spare, chosen.kinds, chosen.approved)
+    with contextlib.ExitStack() as stack:
+        if not task.rehearse:
+            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
+        cleanup = Cleanup(Surveyor(switch, chosen, selection, task.warnings), run_id, chosen)
+        try:
+            cleanup.rehearse() if task.rehearse else cleanup.run()
+        except Exception as error:  # Whatever went wrong, the operator must learn what has been removed.
+            failure = entry.as_failure(error)
+            raise Failure(str(failure), **{**tell(task, cleanup, run_id), **failure.result}) from error
+    return tell(task, cleanup, run_id)
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), clean)
+    entry.run(settings.Cleanup, clean)
 
 
 if __name__ == "__main__":

@@ -11,23 +11,9 @@ description:
   - Gives each finding a verdict and a reason. Changes nothing; it reads O(state_dir) but does not write it.
   - Fails if the host cannot be inspected.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  agent:
-    description:
-      - Also return RV(agent), which saves a second module call on each host of a large fleet.
-      - Give an empty dictionary, or these options of M(fleetops.neutron_ovs.neutron_agent_info).
-    type: dict
-    suboptions:
-      site_packages: {description: The folder that holds the agent's package., type: path}
-      service: {description: The agent's systemd unit., type: str}
-      container: {description: The agent's container., type: str}
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.switch
-  - fleetops.neutron_ovs._options.bridge
-  - fleetops.neutron_ovs._options.report
-  - fleetops.neutron_ovs._options.survey
-  - fleetops.neutron_ovs._options.reads
+  - fleetops.neutron_ovs._options.ovs_stale_info
+  - fleetops.neutron_ovs._modes.reads
 seealso:
   - module: fleetops.neutron_ovs.ovs_stale
   - module: fleetops.neutron_ovs.ovs_row_sightings
@@ -138,41 +124,39 @@ sightings:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils._agent import status
+from ..module_utils._core import settings
 from ..module_utils._core.errors import Failure
+from ..module_utils._core.selection import Selection
 from ..module_utils._engine.survey import Surveyor
 from ..module_utils._front import entry, result
 from ..module_utils._host.switch import find_switch
 
-OPTIONS = {**entry.SURVEY_OPTIONS, "agent": {"type": "dict", "options": entry.AGENT_PLACE_OPTIONS}}
 
-
-def inspect(module: AnsibleModule) -> entry.Result:
-    switch = find_switch(module.params, module.params["bridge"])
+def inspect(task: entry.Task[settings.Audit]) -> entry.Result:
+    chosen = task.settings
+    switch = find_switch(chosen, chosen.bridge)
     if switch is None:
         return result.not_applicable()
-    surveyor = Surveyor(switch, module.params)
+    surveyor = Surveyor(switch, chosen, Selection(chosen.only, chosen.spare), task.warnings)
     survey = surveyor.survey(for_report=True)
-    answer = result.report(survey.snapshot, survey.evidence, survey.findings, module.params["max_findings"])
-    answer["notes"] += surveyor.selection.blind_spots(survey.judged)
-    update = surveyor.sightings.update_to(survey.sightings)
+    notes = survey.look.gaps + task.warnings + surveyor.selection.blind_spots(survey.judged, survey.snapshot)
+    answer, update = result.report(survey.snapshot, survey.findings, chosen, notes), surveyor.memory.update()
     return {**answer, "sightings": update} if update else answer
 
 
-def inspect_with_agent(module: AnsibleModule) -> entry.Result:
-    answer, options = inspect(module), module.params
-    if options["agent"] is not None:
+def inspect_with_agent(task: entry.Task[settings.Audit]) -> entry.Result:
+    answer, chosen = inspect(task), task.settings
+    if chosen.agent is not None:
         try:
-            answer["agent"] = status.describe({**options, **options["agent"], "preflight": False})
+            answer["agent"] = status.describe(settings.AgentInfo({**chosen.values, **chosen.agent}), task.warnings)
         except Failure as error:
             raise Failure(str(error), **answer) from error
     return answer
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), inspect_with_agent)
+    entry.run(settings.Audit, inspect_with_agent)
 
 
 if __name__ == "__main__":

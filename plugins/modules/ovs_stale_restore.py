@@ -12,14 +12,9 @@ description:
   - A host that has no journal of the run is left as it is, because a run removes nothing on most hosts.
   - From a damaged journal it restores every whole record, and then fails.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  run_id:
-    description: The run to undo. Without it, the runs are listed and nothing is changed.
-    type: str
 extends_documentation_fragment:
-  - fleetops.neutron_ovs._options
-  - fleetops.neutron_ovs._options.switch
-  - fleetops.neutron_ovs._options.changes
+  - fleetops.neutron_ovs._options.ovs_stale_restore
+  - fleetops.neutron_ovs._modes.changes
 """
 
 EXAMPLES = r"""
@@ -55,24 +50,55 @@ skipped_entries:
   elements: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._engine.undo import list_runs, undo
-from ..module_utils._front import entry
+from ..module_utils._core import settings
+from ..module_utils._core.errors import Failure
+from ..module_utils._engine.undo import Undo
+from ..module_utils._front import entry, result
 from ..module_utils._host.journal import Journal
 
-OPTIONS = {**entry.HOST_OPTIONS, **entry.SWITCH_OPTIONS, "run_id": {"type": "str"}}
+
+def list_runs(task: entry.Task[settings.Undo]) -> entry.Result:
+    runs = [
+        {
+            "run_id": run_id,
+            "time": result.timestamp(steps[0].created),
+            "flows": sum(len(record.flows) for step in steps for record in step.records),
+            "rows": sum(bool(record.row) for step in steps for record in step.records),
+        }
+        for run_id, steps in Journal(task.settings.state_dir).runs(task.warnings).items()
+    ]
+    return {"runs": runs, "notes": task.warnings}
 
 
-def restore(module: AnsibleModule) -> entry.Result:
-    journal = Journal(module.params["state_dir"])
-    if not module.params["run_id"]:
-        return {"runs": list_runs(journal)}
-    return undo(journal, module.params, module.check_mode, module._diff)
+def tell(task: entry.Task[settings.Undo], undo: Undo) -> entry.Result:
+    flows = [flow.text for restoration in undo.restorations for flow in restoration.change.added]
+    rows = [f"row {name!r}" for restoration in undo.restorations for name in sorted(restoration.change.restored_rows)]
+    answer = {
+        **result.proof(undo.outcome),
+        "changed": bool(flows or rows),
+        "found": undo.found,
+        "matched": undo.matched,
+        "restored": {"flows": len(flows), "rows": len(rows)},
+        "skipped_entries": [each._asdict() for restoration in undo.restorations for each in restoration.skipped],
+        "notes": task.warnings + undo.outcome.notes,
+    }
+    return {**answer, "diff": {"before": "", "after": result.diff_text(rows + flows)}} if task.with_diff else answer
+
+
+def restore(task: entry.Task[settings.Undo]) -> entry.Result:
+    if not task.settings.run_id:
+        return list_runs(task)
+    undo = Undo(task.settings, task.warnings)
+    try:
+        undo.run(task.rehearse)
+    except Exception as error:  # Whatever went wrong, the operator must learn what has been restored.
+        failure = entry.as_failure(error)
+        raise Failure(str(failure), **{**tell(task, undo), **failure.result}) from error
+    return tell(task, undo)
 
 
 def main() -> None:
-    entry.run(AnsibleModule(OPTIONS, supports_check_mode=True), restore)
+    entry.run(settings.Undo, restore)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
+from ._settings import Questions
+
 BATCH = 100  # Ids in one URL; proxies commonly allow 8 KB.
 FIELDS = [
     "id",
@@ -107,16 +109,18 @@ def _describe(api: NeutronApi, host_names: Sequence[str], port_ids: Sequence[str
     return described
 
 
-def ask(options: Dict[str, Any]) -> Dict[str, Any]:
-    subjects = options["look"]["subjects"]
-    answers = {"as_of": options["look"]["observed_at"], "error": "", "asked_port_ids": [], "ports": []}
-    host_names = sorted({str(name) for name in options["host_names"] if name})
+def ask(questions: Questions) -> Dict[str, Any]:
+    look = questions.look or {}
+    subjects = look["subjects"]
+    answers = {"as_of": look["observed_at"], "error": "", "asked_port_ids": [], "asked_macs": [], "ports": []}
+    seen_by_host = [look.get("hostname"), look.get("agent", {}).get("neutron_host")]
+    host_names = sorted({str(name) for name in [*questions.host_names, *seen_by_host] if name})
     try:
-        api = NeutronApi(options["cloud"], options["timeout"], options["admin_role"])
+        api = NeutronApi(questions.cloud, questions.timeout, questions.admin_role)
         ports = _describe(api, host_names, subjects["port_ids"], subjects["macs"])
     except NoWitness as error:
         return {**answers, "error": str(error)}
     except Exception as error:
         # The libraries' messages may quote clouds.yaml or a URL with a password, so only the kind is passed on.
         return {**answers, "error": f"{type(error).__name__}; try the same credentials with `openstack port list`"}
-    return {**answers, "asked_port_ids": subjects["port_ids"], "ports": ports}
+    return {**answers, "asked_port_ids": subjects["port_ids"], "asked_macs": subjects["macs"], "ports": ports}

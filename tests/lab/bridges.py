@@ -5,7 +5,10 @@ import uuid
 from typing import NamedTuple
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Evidence, Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.look import Look
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.memory import Memory
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.settings import Judging
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row, Snapshot
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
 
 from .recordings import Recording
@@ -45,6 +48,7 @@ class Port(NamedTuple):
             if not (leaked and "in_port=" in flow):
                 flow = _NAMES_PORT.sub(lambda m: hex(self.number) if "x" in m[0] else str(self.number), flow)
                 flow = re.sub(rf"(?<=reg6=){_TAG:#x}\b|{_TAG:#x}(?=->reg6)", hex(self.tag), flow)
+                flow = flow.replace(f"ct_zone={_TAG},", f"ct_zone={self.tag},")
                 flows.append(flow.replace(f"dl_vlan={_TAG},", f"dl_vlan={self.tag},").replace(_MAC, self.mac))
         return flows
 
@@ -53,10 +57,14 @@ class Port(NamedTuple):
         return f"-- add-port br-int {self.name} tag={self.tag} -- set Interface {self.name} {ids}"
 
 
+def snapshot_of(lines, live, other_rows=()):
+    ids = [{"iface-id": port.id, "attached-mac": port.mac, "vm-uuid": port.id} for port in live]
+    rows = [Row(p.id, p.name, "br-int", p.number, each, tag=p.tag) for p, each in zip(live, ids, strict=True)]
+    return Snapshot("br-int", FlowDump(lines), PATCH_PORTS, [*rows, *other_rows], [], [], dump_seconds=0.1)
+
+
 def findings_of(lines, live, other_rows=()):
-    rows = [Row(p.id, p.name, "br-int", p.number, {"iface-id": p.id, "attached-mac": p.mac}, tag=p.tag) for p in live]
-    snapshot = Snapshot("br-int", FlowDump(lines), PATCH_PORTS, [*rows, *other_rows], [], [])
-    return judge(snapshot, Evidence(0, [], first_seen={}), 0)
+    return judge(Look(snapshot_of(lines, live, other_rows), [], Memory({}), Judging({"min_row_age": 0})))
 
 
 def condemned(findings):

@@ -9,6 +9,7 @@ import urllib.error
 import urllib.request
 import uuid
 
+from .domains import Domain
 from .host import STATE_DIR
 from .shell import run, wait_for
 
@@ -70,7 +71,7 @@ class Neutron:
         for host in hosts:
             host.settle()
             host.clean()
-            host.sh(f"rm -rf {STATE_DIR}/journal")
+            host.sh(f"rm -rf {STATE_DIR}/journal {STATE_DIR}/holds-*")
 
     def network(self, cidr="192.0.2.0/24"):
         return Network(self, cidr)
@@ -105,6 +106,7 @@ class Vm:
         self.id, self.mac, self.instance = port["id"], port["mac_address"], port["device_id"]
         self.ip = port["fixed_ips"][0]["ip_address"]
         self.tap = prefix + self.id[:11]
+        self.row_name = self.tap  # Its row on br-int.
         self.namespace = "vm-" + self.id[:11]
         self.ofport = None
         neutron.vms.append(self)
@@ -132,16 +134,16 @@ class Vm:
         return self
 
     def plug(self, *settings):
+        Domain(self)  # A libvirt that knows none of the host's VMs would not be believed.
         self.host.sh(self.device_script)
         return self.add_row(*settings).wait_until_wired()
 
     def wait_until_wired(self):
-        wait_for(f"{self.tap} to get an ofport", lambda: self.host.ofport(self.tap) > 0)
-        self.ofport = self.host.ofport(self.tap)
-        wait_for(f"the agent to wire {self.tap}", lambda: self.host.flows(f"table=60,in_port={self.ofport}"))
-        wait_for(
-            f"{self.tap} to get a tag", lambda: self.host.vsctl("get", "Port", self.tap, "tag") not in ("[]", "4095")
-        )
+        name = self.row_name
+        wait_for(f"{name} to get an ofport", lambda: self.host.ofport(name) > 0)
+        self.ofport = self.host.ofport(name)
+        wait_for(f"the agent to wire {name}", lambda: self.host.flows(f"table=60,in_port={self.ofport}"))
+        wait_for(f"{name} to get a tag", lambda: self.host.vsctl("get", "Port", name, "tag") not in ("[]", "4095"))
         return self
 
     def notice_lost_device(self):
@@ -162,10 +164,12 @@ class Vm:
         self.host.settle()
         return self
 
-    def lose_device(self, at_once=False):
+    def lose_device(self, at_once=False, keeps_domain=False):
         if not at_once:
             self.finish_booting()
         self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
+        if not keeps_domain:
+            self.host.sh(f"virsh undefine {self.instance}", check=False)
         self.notice_lost_device()
         return self
 
@@ -179,6 +183,7 @@ class Vm:
     def unplug(self):
         self.host.vsctl("--if-exists", "del-port", self.tap)
         self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}", check=False)
+        self.host.sh(f"virsh undefine '{self.instance}'", check=False)
 
     def move_to(self, host):
         self.neutron.update_port(self.port, **{"binding:host_id": host.neutron_name})

@@ -150,21 +150,21 @@ class Host:
         output = self.sh(f"{before}\n{self.module_command(name, **arguments)} 2>&1", check=False)
         assert output.lstrip().startswith("{"), output
         result = json.loads(output)
-        assert bool(result.get("failed")) == fails, result
+        assert fails is None or bool(result.get("failed")) == fails, result
         return result
 
     def audit(self, **arguments):
         return self.module("ovs_stale_info", **{"settle_seconds": 0, **arguments})
 
     def clean(self, **arguments):
-        return self.module("ovs_stale", **{"settle_seconds": 0, **arguments})
+        return self.module("ovs_stale", **{"settle_seconds": 0, "rescue_seconds": 0, **arguments})
 
     def restore(self, run_id, **arguments):
         return self.module("ovs_stale_restore", run_id=run_id, **arguments)
 
     @contextlib.contextmanager
-    def intercepting(self, tool, pattern, script, instead=False):
-        """Runs `script` before the first call of `tool` that fits the shell pattern. With `instead`, the call fails."""
+    def intercepting(self, tool, pattern, script, instead=False, after=False):
+        """Runs `script` before, after or instead of the first call of `tool` that fits the shell pattern."""
         wrapper = f"/usr/local/bin/{tool}"
         self.sh("rm -f /tmp/intercepted*")
         self.write("/tmp/intercept", script)
@@ -174,9 +174,10 @@ class Host:
             # The agent calls the same tools, and its calls are not the step under test.
             grep -q {AGENT_UNIT} /proc/self/cgroup && exec /usr/bin/{tool} "$@"
             case "$*" in {pattern}) if mv /tmp/intercept /tmp/intercepted 2>/dev/null; then
+                {f'/usr/bin/{tool} "$@"; status=$?' if after else "status=1"}
                 MODULE=$PPID bash -e /tmp/intercepted </dev/null >/tmp/intercepted.log 2>&1
                 echo $? > /tmp/intercepted.status
-                {"exit 1" if instead else ""}
+                {"exit $status" if instead or after else ""}
             fi ;; esac
             exec /usr/bin/{tool} "$@"
             """,
@@ -189,6 +190,18 @@ class Host:
             assert status == "0\n", self.sh("cat /tmp/intercepted.log")
         finally:
             self.sh(f"rm -f {wrapper} /tmp/intercept")
+
+    @contextlib.contextmanager
+    def mutated(self, path, old, new):
+        """The modules on this host, with a deliberate fault in one file of module_utils."""
+        source = (REPO / "plugins/module_utils" / path).read_text()
+        assert source.count(old) == 1, f"{path} has {old!r} {source.count(old)} times"
+        self.install_modules()
+        self.write(f"{PLUGINS}/plugins/module_utils/{path}", source.replace(old, new))
+        try:
+            yield
+        finally:
+            self.install_modules()
 
     @contextlib.contextmanager
     def frozen(self, daemon):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .shell import REPO
 
-QUICK = {"settle_seconds": 0, "batch_pause": 0}
+QUICK = {"settle_seconds": 0, "rescue_seconds": 0, "batch_pause": 0}
 
 
 class Run(NamedTuple):

@@ -1,32 +1,47 @@
-"""`python -m lab.soak SEED EVENTS`: a long churn on four hosts, under the controller of the scenario `features`."""
+"""`python -m lab.soak SEED EVENTS`: long trials on three kinds of host, under the controller of `features`."""
 
 import sys
 import traceback
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 
-from .churn import Churn
 from .cloud import Neutron
-from .host import container
-from .images import NODE
-from .shell import run
+from .computes import compute
+from .shell import REPO
+from .trial import Trial
 
-SEED, EVENTS = map(int, sys.argv[1:])
-HOSTS = [(14, "openvswitch"), (29, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
-
-
-def soak(index):
-    (release, firewall), name = HOSTS[index], f"novs-soak{index}"
-    settings = [f"--env={each}" for each in ("LAB_ROLE=compute", f"LAB_RELEASE={release}", f"LAB_FIREWALL={firewall}")]
-    with container(name, NODE, "--network=novs-management", f"--hostname={name}", *settings) as host:
-        run("docker", "network", "connect", "novs-provider", name)
-        network = Neutron(release).network("198.18.0.0/16")
-        churn = Churn(network, host, SEED + index, "tap" if firewall == "openvswitch" else "qvo")
-        counts = churn.run(EVENTS // len(HOSTS), lambda counts: print(name, counts["events"], "events", flush=True))
-    print(f"{name}, Neutron {release}, {firewall}: no live port was harmed. {dict(sorted(counts.items()))}")
+HOSTS = [(14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
+LOGS = REPO / "tests/output"
 
 
-with ThreadPoolExecutor() as pool:
-    errors = [future.exception() for future in as_completed(pool.submit(soak, index) for index in range(len(HOSTS)))]
-for error in filter(None, errors):
-    traceback.print_exception(error)
-sys.exit(any(errors))
+def progress(run):
+    print(run.host.name, len(run.event_times), "events", flush=True)
+    (LOGS / f"{run.host.name}.log").write_text("\n".join(run.history))
+
+
+def soak(index, seed, events):
+    release, firewall = HOSTS[index]
+    with (
+        compute(f"novs-soak{index}", release, firewall) as host,
+        compute(f"novs-control{index}", release, firewall) as control,
+    ):
+        settings = {
+            "seed": seed + index,
+            "prefix": "tap" if firewall == "openvswitch" else "qvo",
+            "trunks": release == 14,
+        }
+        trial = Trial(Neutron(release), host, control, events // len(HOSTS), progress, **settings)
+    print(f"\nNeutron {release}, {firewall}: {trial}", flush=True)
+    assert not trial.harm, f"the clean-up harmed live ports on {host.name}"
+
+
+def main(seed, events):
+    LOGS.mkdir(exist_ok=True)
+    with ThreadPoolExecutor() as pool:
+        errors = [future.exception() for future in [pool.submit(soak, i, seed, events) for i in range(len(HOSTS))]]
+    for error in filter(None, errors):
+        traceback.print_exception(error)
+    return any(errors)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -3,7 +3,8 @@
 import contextlib
 import uuid
 
-from .host import STATE_DIR, Host, container
+from .bridges import PATCH_PORTS, SHARED_FLOWS
+from .host import NUDGE, STATE_DIR, Host, container
 from .images import NODE
 from .shell import wait_for
 
@@ -29,6 +30,36 @@ class Switch(Host):
 
     def add_port(self, *arguments, **options):
         self.sh(self.port_script(*arguments, **options))
+
+    def wiring_script(self, name, number, mac, flows, tag=1, *settings):
+        """A port that is plugged, and its flows as the agent would write them."""
+        ids = f"external_ids:iface-id={name} external_ids:attached-mac={mac}"
+        lines = "\n".join(flows)
+        return self.port_script(name, number, ids, *settings, tag=tag) + (
+            f"\n/usr/bin/ovs-ofctl -O OpenFlow13 add-flows br-int - <<'END'\n{lines}\nEND\n"
+        )
+
+    def wire(self, port, flows=None):
+        flows = port.flows() if flows is None else flows
+        self.sh(self.wiring_script(port.name, port.number, port.mac, flows, port.tag))
+        return port
+
+    def with_agents_flows(self, flows=()):
+        """The flows that an agent's bridge has without any VM, and these."""
+        for number in sorted(PATCH_PORTS):
+            self.add_port(f"uplink{number}", number)
+        self.add_flows([*SHARED_FLOWS, *flows])
+        return self
+
+    def add_dead_row(self, name, mac, *settings):
+        ids = f"external_ids:iface-id={name}", f"external_ids:attached-mac={mac}"
+        self.vsctl("add-port", "br-int", name, "--", "set", "Interface", name, *ids, *settings)
+
+    def device_script(self, name):
+        return f"ip tuntap add {name} mode tap; ip link set {name} group 7; {NUDGE}"
+
+    def restart_keeping_flows(self):
+        self.sh("/usr/share/openvswitch/scripts/ovs-ctl --no-ovsdb-server restart")
 
     def whole_dumps_of_an_audit(self):
         self.write("/tmp/logged", '#!/bin/sh\necho "$*" >> /tmp/calls; exec "$@"\n', "755")

@@ -92,15 +92,3 @@ def test_other_leftovers_are_reported_and_stay(switch):
 
     assert not result["changed"]
     assert sorted(finding["kind"] for finding in result["findings"]) == ["hybrid_plug", "qos", "qos", "trunk_port"]
-
-
-def test_a_row_is_held_once_a_live_port_has_the_number_that_its_removed_flows_had(switch, leaked):
-    ids = "external_ids:iface-id=lost", "external_ids:attached-mac=fa:16:3e:fc:fb:0c"
-    switch.vsctl("add-port", "br-int", "taplost", "--", "set", "Interface", "taplost", *ids)
-    assert switch.clean()["removed"]["flows"] == 75
-    switch.add_port("tapheir", 21)
-
-    assert codes(switch.clean(min_row_age=0)) == {"taplost": "number_inherited"}
-
-    switch.add_flows([CANARY])  # As after a restart of the agent, which then remembers nothing.
-    assert switch.clean(min_row_age=0)["removed"]["rows"] == 1

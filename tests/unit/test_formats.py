@@ -20,8 +20,8 @@ def test_a_hosts_files_of_version_1_open():
     [run] = run_module("ovs_stale_restore", state_dir=SAMPLES)["runs"]
 
     assert (run["run_id"], run["flows"], run["rows"]) == ("sample", 3, 1)
-    assert len(Sightings(str(SAMPLES), "br-int").read()) == 1
-    assert AgentRecord(str(SAMPLES)).read()["applied"] == ["lp1992109"]
+    assert len(Sightings(str(SAMPLES), "br-int", []).read()) == 1
+    assert AgentRecord(str(SAMPLES)).read([])["applied"] == ["lp1992109"]
     assert read_document(str(SAMPLES / "agent/package/previous.json"), deployment.VERSION)["previous"] == "14.0.0"
 
 
@@ -37,4 +37,9 @@ def test_a_newer_format_is_refused_and_not_misread(tmp_path):
     journal = shutil.copytree(SAMPLES, tmp_path / "state") / "journal/sample/0001.jsonl"
     journal.write_text(journal.read_text().replace('"version": 1', '"version": 2'))
 
-    assert "Upgrade the collection" in run_module("ovs_stale_restore", state_dir=tmp_path / "state", fails=True)["msg"]
+    listing = run_module("ovs_stale_restore", state_dir=tmp_path / "state")
+    undo = run_module("ovs_stale_restore", state_dir=tmp_path / "state", run_id="sample", fails=True)
+
+    assert "Upgrade the collection" in listing["notes"][0]
+    assert "Upgrade the collection" in undo["msg"]
+    assert undo["restored"] == {"flows": 0, "rows": 0}

@@ -2,12 +2,14 @@
 
 import importlib
 import json
-import re
 
 import pytest
 import yaml
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._kinds.reasons import REASONS
+import generate
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.finding import Reason
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._front.options import argument_spec
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils import _roles
 from lab.modules import COLLECTION, run_module
 from lab.shell import REPO, run
 
@@ -29,30 +31,45 @@ def essentials(options):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_ansible_doc_shows_the_options_that_the_module_takes(documented, name):
-    kind = "action" if (REPO / f"plugins/action/{name}.py").exists() else "modules"
-    shown = documented[f"fleetops.neutron_ovs.{name}"]
+    group, shown = _roles.MODULES.get(name), documented[f"fleetops.neutron_ovs.{name}"]
+    taken = argument_spec(group) if group else importlib.import_module(f"{COLLECTION}.plugins.action.{name}").OPTIONS
 
-    assert essentials(shown["doc"]["options"]) == essentials(
-        importlib.import_module(f"{COLLECTION}.plugins.{kind}.{name}").OPTIONS
-    )
+    assert essentials(shown["doc"]["options"]) == essentials(taken)
     assert yaml.safe_load(shown["examples"])
     assert shown["return"]
 
 
-@pytest.mark.parametrize("role", ROLES, ids=lambda role: role.name)
-def test_every_variable_of_a_role_is_specified_and_in_the_manual(role):
-    defaults = (role / "defaults/main.yml").read_text()
-    specified = yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
+def test_the_roles_and_the_manual_have_the_declared_settings():
+    assert [path for path, text in generate.generated().items() if path.read_text() != text] == [], "run make generate"
+    assert sorted(_roles.ROLES) == [role.name for role in ROLES]
 
-    assert yaml.safe_load(defaults).keys() == specified.keys()
-    for variable in re.findall(r"neutron_ovs_\w+", defaults):
-        assert f"`{variable}`" in (REPO / "docs/variables.md").read_text()
+
+def test_every_name_of_release_1_0_0_is_still_there_with_its_type_and_default(documented):
+    released = json.loads((REPO / "tests/data/released/1.0.0.json").read_text())
+
+    for name, options in released["modules"].items():
+        shown = documented[f"fleetops.neutron_ovs.{name}"]
+        for option, (*typed, choices, elements, required) in options["options"].items():
+            now = essentials(shown["doc"]["options"])[option]
+            assert [*now[:2], *now[3:]] == [*typed, elements, required], option
+            assert set(now[2] or ()) >= set(choices or ()), option
+        assert shown["return"].keys() >= set(options["returns"]), name
+    for name, defaults in released["roles"].items():
+        assert yaml.safe_load((REPO / "roles" / name / "defaults/main.yml").read_text()).items() >= defaults.items()
+    assert {path.name for path in REPO.glob("playbooks/*.yml")} >= set(released["playbooks"])
+    assert reason_codes() >= set(released["reasons"])
+
+
+def reason_codes():
+    paths = (path.relative_to(REPO).with_suffix("") for path in REPO.glob("plugins/module_utils/**/*.py"))
+    modules = (importlib.import_module(".".join([COLLECTION, *path.parts])) for path in paths)
+    return {member.code for module in modules for member in vars(module).values() if isinstance(member, Reason)}
 
 
 def test_every_reason_is_in_the_manual():
     manual = (REPO / "docs/verdicts.md").read_text()
 
-    assert [code for code in REASONS if f"`{code}`" not in manual] == []
+    assert [code for code in reason_codes() if f"`{code}`" not in manual] == []
 
 
 @pytest.mark.parametrize(

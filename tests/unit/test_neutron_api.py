@@ -5,8 +5,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import read_answers
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._settings import Questions
 from lab.stand_ins import serving
 
 IDS = [f"port-{number:03d}" for number in range(250)]
@@ -39,7 +40,7 @@ def asking(monkeypatch):
             environment = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": url, "no_proxy": "*"}
             monkeypatch.setattr(os, "environ", environment)
             look = {"observed_at": 100.0, "subjects": {"port_ids": IDS, "macs": []}}
-            return ask({"look": look, "host_names": ["here"], "cloud": None, "timeout": 5, "admin_role": "admin"})
+            return ask(Questions({"look": look, "host_names": ["here"], "timeout": 5}))
 
     return with_answers
 
@@ -51,8 +52,8 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
 
     assert [each["id"] for each in answers["ports"]] == IDS
     assert batches == [100, 100, 100, 100, 50]
-    assert not read_answers(answers, now=400).error
-    assert "old" in read_answers(answers, now=401).error
+    assert not Answers(answers, now=400).gaps()
+    assert "old" in Answers(answers, now=401).gaps()[0]
 
 
 @pytest.mark.parametrize(

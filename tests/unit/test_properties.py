@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ovs.flow.ofp import OFPFlow
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.bundle import cover_all_but
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.probes import cover_all_but
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import confirm
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import vsctl_text
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.switch import switch_ports
@@ -72,7 +72,7 @@ def test_a_miswired_port_is_named(change, code):
 
     findings = findings_of(SHARED_FLOWS + change(port), [port])
 
-    assert [finding.why.code for finding in findings if finding.kind == "miswired"] == [code]
+    assert [finding.why.code for finding in findings if finding.kind.name == "miswired"] == [code]
 
 
 def test_the_reader_agrees_with_ovs_flow_on_every_recorded_line():

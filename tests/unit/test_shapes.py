@@ -84,4 +84,4 @@ def test_the_flows_of_a_row_without_a_number(changes, code):
 
     findings = findings_of(SHARED_FLOWS + PORT.flows(leaked=True), [], [row])
 
-    assert [finding.why.code for finding in findings if finding.kind == "flows"] == [code]
+    assert [finding.why.code for finding in findings if finding.kind.name == "flows"] == [code]

@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sosreport import Sosreport
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.settings import Sosreport
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.offline import survey_sosreport
 from lab.modules import run_module
 from lab.recordings import FOLDER, NAMES, Recording, bare
 
@@ -29,9 +29,9 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_recording_gives_the_stale_flows_that_it_gives_on_a_switch(name):
-    recording, report = Recording(name), Sosreport(str(FOLDER / name), "br-int", 1 << 30)
+    recording = Recording(name)
 
-    findings = judge(report.snapshot(), report.evidence(), 0)
+    findings = survey_sosreport(Sosreport({"path": FOLDER / name}))[0].findings
 
     assert {
         bare(flow.text) for finding in findings for flow in finding.flows

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.cloud import Vm
 from lab.shell import wait_for
+from lab.trunks import Trunk
 
 L3_AGENT = "/openstack/venvs/neutron-14/bin/neutron-l3-agent --config-file /etc/neutron/neutron.conf"
 
@@ -24,20 +24,6 @@ def routed(neutron, network, here):
     return vms
 
 
-def trunk_with_a_subport(neutron, network, sub_network, host):
-    parent = Vm(neutron, network.port(host, **{"binding:host_id": ""}), host)
-    sub = Vm(neutron, sub_network.port(host, device_owner="", device_id="", **{"binding:host_id": ""}), host)
-    sub_ports = [{"port_id": sub.id, "segmentation_type": "vlan", "segmentation_id": 100}]
-    bridge = "tbr-" + neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"][:10]
-    neutron.update_port(parent.port, **{"binding:host_id": host.neutron_name})
-    host.sh(parent.device_script + sub.device_script)
-    host.vsctl("add-br", bridge, "--", "set", "Bridge", bridge, "datapath_type=netdev")
-    host.sh(parent.row_script(bridge=bridge))
-    wait_for("the agent to wire the trunk", lambda: f"spi-{sub.id[:11]}" in host.rows(), timeout=30)
-    host.vsctl("add-port", bridge, sub.tap, "tag=100")  # Stands for the guest's VLAN interface.
-    return parent, sub
-
-
 def limited(neutron, network, host):
     policy = neutron.create("policy", "qos/policies", name="limited")["id"]
     rules = f"qos/policies/{policy}"
@@ -48,7 +34,7 @@ def limited(neutron, network, host):
 
 def test_a_router_a_trunk_qos_and_a_disabled_port_are_left_alone(neutron, network, routed, here):
     sub_network = neutron.network("203.0.113.0/24")
-    parent, sub = trunk_with_a_subport(neutron, network, sub_network, here)
+    parent, sub = Trunk(network, sub_network, here).vms
     shaped, disabled = limited(neutron, network, here), network.boot(here)
     pairs = [routed, (routed[0], parent), (sub_network.boot(here), sub), (routed[0], shaped)]
     neutron.update_port(disabled.port, admin_state_up=False)

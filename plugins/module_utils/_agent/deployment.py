@@ -5,6 +5,7 @@ import os
 import shutil
 from typing import Any, Dict
 
+from .._core import settings
 from .._core.errors import Failure
 from .._host.files import make_directory, read_document, write_document
 from .._host.runner import CommandFailed
@@ -17,18 +18,18 @@ VERSION = 1
 class Deployment:
     """Plans on construction; `apply` carries the plan out."""
 
-    def __init__(self, agent: Agent, options: Dict[str, Any]) -> None:
+    def __init__(self, agent: Agent, chosen: settings.AgentPackage) -> None:
         self._agent = agent
-        self._options = options
-        self._packages = packaging(agent, options["install_timeout"])
-        self._directory = os.path.join(options["state_dir"], "agent", "package")
+        self._settings = chosen
+        self._packages = packaging(agent, chosen.install_timeout)
+        self._directory = os.path.join(chosen.state_dir, "agent", "package")
         self._record_path = os.path.join(self._directory, "previous.json")
         self._kept_source = os.path.join(self._directory, "ovs_neutron_agent.py")
         self._record = self._read_record()
         self._unfinished = bool(self._record.get("unfinished"))
         self.installed = self._packages.installed()
-        version = options["version"]
-        if options["state"] == "present":
+        version = chosen.version
+        if chosen.state == "present":
             self.target = version
             self.changes = self._unfinished or self.installed != version
             self._check_files()
@@ -41,13 +42,13 @@ class Deployment:
 
     def awaits_restart(self) -> bool:
         agent = self._agent
-        concerned = self._options["state"] == "present" or self._record.get("rolled_back") == self._options["version"]
+        concerned = self._settings.state == "present" or self._record.get("rolled_back") == self._settings.version
         return concerned and (not agent.process or agent.place.changed_at(agent.source_file) > agent.process.started_at)
 
     def apply(self) -> None:
         umask = os.umask(0o022)  # The agent does not run as root, and must read what pip writes.
         try:
-            self._install() if self._options["state"] == "present" else self._roll_back()
+            self._install() if self._settings.state == "present" else self._roll_back()
         except CommandFailed as error:
             raise Failure(
                 f"Version {self.target} did not install: {error}. Check the package.", changed=True
@@ -67,7 +68,7 @@ class Deployment:
         write_document(self._record_path, VERSION, self._record)
 
     def _check_files(self) -> None:
-        for path in self._options["files"] + self._options["previous_files"] if self.changes else ():
+        for path in self._settings.files + self._settings.previous_files if self.changes else ():
             if not os.path.isfile(path):
                 raise Failure(f"The package {path} is not on this host. Copy it there first.")
 
@@ -80,7 +81,7 @@ class Deployment:
     def _keep_way_back(self) -> None:
         # An earlier way back stays until this one is whole.
         kept = self._empty_folder("keeping")
-        self._packages.keep(kept, self._options["previous_files"])
+        self._packages.keep(kept, self._settings.previous_files)
         with contextlib.suppress(FileNotFoundError):
             os.unlink(self._record_path)
         os.rename(kept, self._empty_folder("previous"))
@@ -90,7 +91,7 @@ class Deployment:
     def _install(self) -> None:
         try:
             new = self._empty_folder("new")
-            self._packages.obtain(self.target, self._options["files"], new)
+            self._packages.obtain(self.target, self._settings.files, new)
             if not self._unfinished:  # What a killed installation left is no way back.
                 self._keep_way_back()
         except (CommandFailed, OSError) as error:
@@ -110,7 +111,7 @@ class Deployment:
         self._expect_target()
         with open(self._kept_source, "rb") as kept:  # It may have had a fix that its package lacks.
             self._agent.place.replace(self._agent.source_file, kept.read())
-        self._note(unfinished=False, replaced_by=None, rolled_back=self._options["version"])
+        self._note(unfinished=False, replaced_by=None, rolled_back=self._settings.version)
 
     def _expect_target(self) -> None:
         found = self._packages.installed()

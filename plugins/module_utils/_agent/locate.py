@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
-from typing import Any, Dict, List, NamedTuple, Optional, Tuple
+from typing import List, NamedTuple, Optional, Tuple
 
+from .._core import settings
 from .._core.errors import Failure
 from .._host.containers import Container, all_containers
 from .._host.runner import CommandFailed, Runner
@@ -91,23 +92,23 @@ def _in_container(timeout: float, container: Container) -> Tuple[Place, Optional
     return place, _only(ours or processes)
 
 
-def _find(options: Dict[str, Any]) -> Tuple[Place, Optional[Process]]:
-    timeout, chosen = options["timeout"], options["container"]
+def _find(chosen: settings.Agent) -> Tuple[Place, Optional[Process]]:
+    timeout, name = chosen.timeout, chosen.container
     host = Place(timeout)
-    processes = [] if chosen else find_processes(host)
+    processes = [] if name else find_processes(host)
     # Any login can give a process this name, and must not steer what root edits.
     native = [p for p in processes if _shares_our_files(p) and (p.system_unit or p.user[0] < FIRST_LOGIN_UID)]
     if native:
-        named = [p for p in native if options["service"] and p.system_unit.startswith(options["service"])]
+        named = [p for p in native if chosen.service and p.system_unit.startswith(chosen.service)]
         return host, _only(named or native)
     contained = [process for process in processes if not _shares_our_files(process)]
     containers = list(all_containers(Runner(timeout)))
     candidates = [c for c in containers if any(c.id in process.cgroups for process in contained)]
-    candidates += [c for c in containers if c.name in ([chosen] if chosen else AGENT_CONTAINERS)]
+    candidates += [c for c in containers if c.name in ([name] if name else AGENT_CONTAINERS)]
     if candidates:
         return _in_container(timeout, candidates[0])
-    if chosen:
-        raise Failure(f"Neither docker nor podman has a container {chosen}. Check the option container.")
+    if name:
+        raise Failure(f"Neither docker nor podman has a container {name}. Check the option container.")
     return (Place(timeout, f"/proc/{contained[0].pid}/root"), contained[0]) if contained else (host, None)
 
 
@@ -158,23 +159,23 @@ def _site_packages(place: Place, process: Optional[Process], python: str) -> str
         raise Failure(f"The agent's interpreter cannot find Neutron: {error}. Set site_packages.") from error
 
 
-def find_process(options: Dict[str, Any]) -> Optional[Process]:
-    return _find(options)[1]
+def find_process(chosen: settings.Agent) -> Optional[Process]:
+    return _find(chosen)[1]
 
 
-def locate(options: Dict[str, Any]) -> Optional[Agent]:
+def locate(chosen: settings.Agent) -> Optional[Agent]:
     """None on a host that has no agent."""
-    place, process = _find(options)
-    service = options["service"] or _service(place, process)
-    site_packages = options["site_packages"]
+    place, process = _find(chosen)
+    service = chosen.service or _service(place, process)
+    site_packages = chosen.site_packages
     if not (process or service or place.container or site_packages):
         return None
     python = _python_beside(site_packages) if site_packages and not process else _python(place, process, service)
     return Agent(place, process, service, python, site_packages or _site_packages(place, process, python))
 
 
-def require_agent(options: Dict[str, Any]) -> Agent:
-    agent = locate(options)
+def require_agent(chosen: settings.Agent) -> Agent:
+    agent = locate(chosen)
     if agent is None:
         raise Failure("This host has no Neutron OVS agent. If it has a stopped one, set site_packages.")
     return agent

@@ -37,7 +37,7 @@ class Patch:
         self.agent = agent
         self.source = agent.source()
         self._store = AgentRecord(state_dir)
-        self._record = self._store.read()
+        self._record = self._store.read_to_change()
         self._runs_this_source, self.running = drift.loaded(agent, self.source, self._record)
         self.text = self.source.agent
         applied = set(self._record.get("applied", ()))

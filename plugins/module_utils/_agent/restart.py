@@ -3,6 +3,7 @@
 import time
 from typing import Any, Callable, Dict, List, Optional
 
+from .._core import settings
 from .._core.errors import Failure
 from .._host.runner import CommandFailed, Runner
 from .._host.switch import Switch
@@ -25,17 +26,17 @@ def restart_command(agent: Agent) -> List[str]:
 
 
 class Restart:
-    def __init__(self, agent: Agent, switch: Switch, options: Dict[str, Any]) -> None:
+    def __init__(self, agent: Agent, switch: Switch, chosen: settings.AgentRestart) -> None:
         self._agent = agent
         self._switch = switch
-        self._options = options
+        self._settings = chosen
         self._sweeps_late = sync.source_sweeps_late(agent.place.text(agent.source_file))
         self._process: Optional[Process] = None
 
     def run(self) -> Dict[str, Any]:
-        timeout, sync_timeout = self._options["timeout"], self._options["sync_timeout"]
+        timeout, sync_timeout = self._settings.timeout, self._settings.sync_timeout
         before = self._switch.look()
-        expected = self._options["wiring"] or sync.wiring(before)
+        expected = self._settings.wiring or sync.wiring(before)
         started = time.monotonic()
         self._issue(sync_timeout)
         self._wait(timeout, self._has_started, lambda: "did not start")
@@ -64,7 +65,7 @@ class Restart:
             raise Failure(f"The agent did not restart: {error}. See its log.", changed=True) from error
 
     def _has_started(self) -> bool:
-        process, old = find_process(self._options), self._agent.process
+        process, old = find_process(self._settings), self._agent.process
         if process and not (old and old.identity == process.identity):
             self._process = process
         return self._process is not None
@@ -78,7 +79,7 @@ class Restart:
         deadline = time.monotonic() + seconds
         while True:
             finished = done()
-            current = find_process(self._options) if self._process else None
+            current = find_process(self._settings) if self._process else None
             if self._process and (current is None or current.identity != self._process.identity):
                 raise Failure("The agent exited after its restart. See its log.", changed=True)
             if finished:

@@ -2,11 +2,13 @@
 
 import socket
 import time
-from typing import Any, Dict, Optional
+from typing import Any, Dict, List, Optional
 
+from .._core import settings
 from .._core.errors import Failure
 from .._core.snapshot import ROUTER_PORT_PREFIXES, Snapshot
 from .._host.agent_record import AgentRecord
+from .._host.holds import Holds
 from .._host.journal import Journal
 from .._host.switch import Switch, find_switch
 from . import config, drift, sync
@@ -31,13 +33,17 @@ def _where(agent: Agent) -> Dict[str, Any]:
     }
 
 
-def _fixes(agent: Agent, source: Optional[Source], state_dir: str) -> Dict[str, Any]:
+def _fixes(agent: Agent, source: Optional[Source], state_dir: str, warnings: List[str]) -> Dict[str, Any]:
     if source is None:
         return {"state": "unknown", "fixes": {}, "source_changed": False}
-    record = AgentRecord(state_dir).read()
+    record = AgentRecord(state_dir).read(warnings)
     loaded = drift.loaded(agent, source, record)
     changed = agent.process is not None and not loaded.is_this_source
     return {**drift.describe(source, loaded.fixes, record), "source_changed": changed}
+
+
+def _cleaned_up_since(moment: float, state_dir: str) -> bool:
+    return any(step.created > moment and step.records for step in Journal(state_dir).every_step([]))
 
 
 def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
@@ -63,29 +69,30 @@ def _bridge(agent: Agent, source: Optional[Source], switch: Switch, preflight: b
     return answer
 
 
-def describe(options: Dict[str, Any]) -> Dict[str, Any]:
-    agent = locate(options)
+def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
+    agent = locate(chosen)
     if agent is None:
         return {"found": False, "running": False, "state": "no_agent", "fixes": {}}
-    settings = config.read_settings(agent)
+    configured = config.read_settings(agent)
     source = agent.source() if agent.site_packages else None
     answer = {
         "found": True,
         **_where(agent),
-        **_fixes(agent, source, options["state_dir"]),
-        "neutron_host": settings.get(("default", "host")) or socket.gethostname(),
-        "firewall_driver": settings.get(("securitygroup", "firewall_driver")),
-        "remembers_leaks": bool(
-            agent.process and Journal(options["state_dir"]).last_written() > agent.process.started_at
-        ),
+        **_fixes(agent, source, chosen.state_dir, warnings),
+        "neutron_host": configured.get(("default", "host")) or socket.gethostname(),
+        "firewall_driver": configured.get(("securitygroup", "firewall_driver")),
+        "remembers_leaks": bool(agent.process and _cleaned_up_since(agent.process.started_at, chosen.state_dir)),
         "synced": None,
         "observed_at": time.time(),
     }
     try:
-        switch = find_switch(options, options["bridge"])
-        answer.update(_bridge(agent, source, switch, options["preflight"]) if switch else {})
+        switch = find_switch(chosen, chosen.bridge)
+        answer.update(_bridge(agent, source, switch, chosen.preflight) if switch else {})
+        held = Holds(chosen.state_dir, chosen.bridge, warnings).read()
+        if switch and agent.process and held.former_ofports and held.agent == switch.canary():
+            answer["remembers_leaks"] = True
     except Failure as error:
         answer["sync_error"] = str(error)
-    if options["preflight"]:
-        answer["risks"] = find_risks(agent, settings, answer["synced"])
+    if chosen.preflight:
+        answer["risks"] = find_risks(agent, configured, answer["synced"])
     return answer

@@ -9,3 +9,10 @@ class Failure(Exception):
     def __init__(self, message: str, **result: Any) -> None:
         super().__init__(message)
         self.result = result
+
+
+class BadSetting(Failure):
+    """What the operator asked for cannot be done as it stands, so no other host is to be changed either."""
+
+    def __init__(self, message: str, **result: Any) -> None:
+        super().__init__(message, **{**result, "stop_run": True})

@@ -1,42 +1,95 @@
-"""One verdict about one subject: a dead ofport, a row or a MAC."""
+"""One verdict about one subject, such as a dead ofport, a row or a MAC."""
 
-from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
-from .._kinds.reasons import REASONS, STALE
+from . import names
 from .flow import Flow
-from .shapes import PortFlow
+from .memory import RemovedRow, Sighting
+from .probes import Probe
+from .shapes import STEERS, PortFlow
 from .snapshot import NeutronPort, Row
 
-REMOVABLE_KINDS = ("flows", "row", "misdirected")
+STALE, HELD = "stale", "held"
+
+
+class Reason(NamedTuple):
+    code: str
+    verdict: str
+    needs_action: bool
+    text: str
+
+    def __call__(self, **values: Any) -> "Why":
+        return Why(self, values)
 
 
 class Why(NamedTuple):
-    """A reason code, and the values that its text names."""
+    """A reason, and the values that its text names."""
 
-    code: str
+    reason: Reason
     values: Dict[str, Any]
 
+    @property
+    def code(self) -> str:
+        return self.reason.code
 
-def why(code: str, **values: Any) -> Why:
-    return Why(code, values)
+
+def removes(code: str, text: str) -> Reason:
+    return Reason(code, STALE, True, text)
+
+
+def alarms(code: str, text: str) -> Reason:
+    return Reason(code, HELD, True, text)
+
+
+def waits(code: str, text: str) -> Reason:
+    return Reason(code, HELD, False, text)
+
+
+class Kind(NamedTuple):
+    """All that the engine and the reports know of a kind."""
+
+    name: str
+    removable: bool = False  # It is removed if the setting `kinds` names it.
+    passing: bool = False  # A port that is being plugged passes through this state, so one sighting means nothing.
+    is_dead_row: bool = False  # It counts among the stale or held rows.
+    is_broken_port: bool = False  # A live port does not work as it should.
+
+
+class Remedy(NamedTuple):
+    """What a clean-up would do about a finding. The journal and the undo follow from this alone."""
+
+    remove_flows: Sequence[PortFlow] = ()
+    remove_row: Optional[Row] = None
+    rewire: Optional[Row] = None
+    put_back: Optional[RemovedRow] = None
+    heir: Optional[Row] = None  # The live port to whose number the flows lead.
+    unless_taken: Optional[int] = None  # The row stays if a port gets this number first.
+
+    @property
+    def removes(self) -> bool:
+        return bool(self.remove_flows or self.remove_row)
 
 
 class Finding(NamedTuple):
     id: str
-    kind: str
+    kind: Kind
     why: Why
     ofport: Optional[int] = None
     macs: Tuple[str, ...] = ()
     row: Optional[Row] = None
     port_flows: Sequence[PortFlow] = ()
+    remedy: Remedy = Remedy()
+    probes: Sequence[Probe] = ()  # The guards of its remedy, fitted to the bridge by the engine.
     unknown_flows: Sequence[Flow] = ()
-    first_seen: Optional[float] = None
-    neutron_ports: Sequence[NeutronPort] = ()
+    sighting: Optional[Sighting] = None
+    ripening: bool = False  # Only its age keeps it from being stale.
+    remember: Any = None  # Given back to its kind, under its id, for as long as this agent runs.
+    neutron_ports: Optional[Sequence[NeutronPort]] = None  # None where Neutron was not asked about it.
     dropping_traffic: bool = False
 
     @property
     def verdict(self) -> str:
-        return REASONS[self.why.code].verdict
+        return self.why.reason.verdict
 
     @property
     def is_stale(self) -> bool:
@@ -44,23 +97,40 @@ class Finding(NamedTuple):
 
     @property
     def needs_action(self) -> bool:
-        return REASONS[self.why.code].needs_action
+        return self.why.reason.needs_action
 
     @property
     def reason(self) -> str:
-        return REASONS[self.why.code].text.format(**self.why.values)
+        return self.why.reason.text.format(**self.why.values)
 
     @property
     def flows(self) -> List[Flow]:
         return [*(port_flow.flow for port_flow in self.port_flows), *self.unknown_flows]
 
-    def held(self, code: str) -> "Finding":
-        return self._replace(why=why(code)) if self.is_stale else self
+    @property
+    def steering(self) -> List[PortFlow]:
+        return [each for each in self.port_flows if each.shape.role == STEERS]
+
+    @property
+    def names(self) -> Set[str]:
+        """All by which `only` and `spare` can mean it."""
+        known = [self.id, *self.macs, *(self.row.names if self.row else ())]
+        for port in self.neutron_ports or ():
+            known += [port.id, port.instance_id, *names.port_names(port.id)]
+        return names.normal(known)
+
+    def held(self, why: Why) -> "Finding":
+        return self._replace(why=why) if self.is_stale else self
 
 
-def about_row(kind: str, row: Row, reason: Why) -> Finding:
+def about_row(kind: Kind, row: Row, why: Why) -> Finding:
     ofport = row.ofport if row.is_live else None
-    return Finding(f"{kind}:{row.uuid}", kind, reason, ofport, (row.mac,) if row.mac else (), row)
+    return Finding(f"{kind.name}:{row.uuid}", kind, why, ofport, (row.mac,) if row.mac else (), row)
+
+
+def flows_id(kind: Kind, ofport: Optional[int], macs: Set[str]) -> str:
+    """With the MAC in it, an approval does not pass to the next port that dies on this number."""
+    return ":".join([kind.name, str(ofport or 0), *(mac.replace(":", "") for mac in sorted(macs)[:1])])
 
 
 def stale(findings: Iterable[Finding]) -> List[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import filterfalse
 from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 CANARY_TABLE = 23
@@ -24,6 +25,9 @@ _FLOW = re.compile(
 _MATCHES_REG5 = re.compile(r"reg5=(?<![a-z]reg5=)0x([0-9a-f]+)(?:,\S*)? actions=\S")
 _FIELD = re.compile(r"([^,=]+)=?([^,]*)")
 _SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})[, ]")
+_DURATION = re.compile(r"duration=([0-9]+(?:\.[0-9]+)?)s")
+_ZONE = re.compile(r"ct_zone=([0-9]+)")
+_SETS_DSCP = re.compile(r"set_field:([0-9]+)->ip_dscp")
 _REPLY_HEADER = re.compile(r"\s*(?:(?:OFPST|NXST)_FLOW reply.*\s*)?$")
 # Before Open vSwitch 2.17, IP protocol 2 is printed as a word that its own parser rejects.
 _IGMP = re.compile(r"(?<![^,])igmp(?![^,])")
@@ -58,6 +62,16 @@ class Flow(NamedTuple):
         match = f",{self.match}" if self.match else ""
         head = f"cookie={self.cookie:#x}, table={self.table}, {self.options}priority={self.priority}"
         return f"{head}{match} actions={self.actions}"
+
+    @property
+    def needs_openflow10(self) -> bool:
+        """Stein's DSCP flow sets an IP field without matching on IP, which OpenFlow 1.3 rejects."""
+        return ("->ip_dscp" in self.actions or "mod_nw_tos" in self.actions) and not {"ip", "ipv6"} & set(self.fields)
+
+    @property
+    def text_for_openflow10(self) -> str:
+        text = _SETS_DSCP.sub(lambda found: f"mod_nw_tos:{int(found.group(1)) << 2}", self.text)
+        return text.replace("reset_counts ", "")
 
 
 def parse_flow(line: str) -> Optional[Flow]:
@@ -124,6 +138,19 @@ class FlowDump:
             unreadable = [line.strip() for line, flow in zip(lines, parsed) if flow is None]
             self._parsed[ofport] = ([flow for flow in parsed if flow], unreadable)
         return self._parsed[ofport]
+
+    def matching_reg5_from_any_mac(self, table: int, priority: int) -> List[Flow]:
+        mark = f"priority={priority},"
+        lines = (line for owned in self.lines_by_reg5.values() for line in owned if mark in line)
+        return [flow for flow in parse_flows(filterfalse(_SOURCE_MAC.search, lines)) if flow.table == table]
+
+    def oldest_age(self, ofport: int) -> float:
+        """Of the flows that match this number, without parsing them."""
+        return max(map(float, _DURATION.findall("".join(self.lines_by_reg5.get(ofport, ())))), default=0.0)
+
+    def zones(self, ofport: int) -> Set[int]:
+        """The conntrack zones, which are local VLANs, that the flows of this number match."""
+        return set(map(int, _ZONE.findall("".join(self.lines_by_reg5.get(ofport, ())))))
 
     @property
     def canary(self) -> Optional[int]:

@@ -1,83 +1,82 @@
 """Applies the operator's choices. They can only ever narrow what is removed."""
 
 import re
-from typing import Iterable, List, NamedTuple, Optional, Sequence, Set
+from typing import List, NamedTuple, Optional, Sequence, Set
 
-from .errors import Failure
-from .finding import REMOVABLE_KINDS, Finding, stale
+from . import names
+from .errors import BadSetting
+from .finding import Finding, Remedy, alarms, stale, waits
+from .snapshot import Snapshot
 
-_DASHED_MAC = re.compile(r"[0-9a-f]{2}(-[0-9a-f]{2}){5}")
+SPARED = waits("spared", "It is stale, and spare names it.")
+KIND_NOT_CHOSEN = alarms("kind_not_chosen", "It is stale, but kinds leaves it out.")
+NOT_APPROVED = alarms("not_approved", "It is stale, but was not in the approved audit. Audit and approve again.")
+
+_FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})?|{names.UUID.pattern})")
 _BLIND_SPOT = (
     "Some stale flows are known only by their MAC, so a port or instance in only or spare could not be matched "
     "against them. Give the MAC, or let Neutron be asked."
 )
 
 
-def _normal(names: Iterable[str]) -> Set[str]:
-    lowered = (name.strip().lower() for name in names)
-    return {name.replace("-", ":") if _DASHED_MAC.fullmatch(name) else name for name in lowered}
-
-
-def _names(finding: Finding) -> Set[str]:
-    names = [finding.id, *finding.macs]
-    if finding.row:
-        names += [finding.row.name, finding.row.port_id, finding.row.instance_id]
-    for port in finding.neutron_ports:
-        names += [port.id, port.instance_id, "tap" + port.id[:11], "qvo" + port.id[:11]]
-    return _normal(filter(None, names))
+def _could_mean(name: str, finding: Finding) -> bool:
+    """For a name that matches nothing: whether that is only because too little is known of this finding."""
+    if names.MAC.fullmatch(name) or _FINDING_ID.fullmatch(name):
+        return False
+    if not names.UUID.fullmatch(name) and not names.PORT_NAME.fullmatch(name):
+        return True  # Such as an IP address, a VM's display name or a MAC with a digit missing.
+    if finding.neutron_ports is not None or not finding.macs:
+        return False
+    return not finding.row or (bool(names.UUID.fullmatch(name)) and not finding.row.instance_id)
 
 
 class Selection(NamedTuple):
     only: Sequence[str] = ()
     spare: Sequence[str] = ()
-    kinds: Sequence[str] = REMOVABLE_KINDS
+    kinds: Optional[Sequence[str]] = None
     approved: Optional[Sequence[str]] = None  # An empty approval approves nothing.
 
-    def apply(self, findings: List[Finding]) -> List[Finding]:
-        only, spare, approved = _normal(self.only), _normal(self.spare), _normal(self.approved or ())
+    def apply(self, findings: List[Finding], snapshot: Snapshot) -> List[Finding]:
+        only, spare, approved = names.normal(self.only), self._spared(snapshot), names.normal(self.approved or ())
         chosen = []
         for finding in findings:
-            names = _names(finding) if only or spare else set()
-            if only and not only & names:
+            known = finding.names if only or spare else set()
+            if only and not only & known:
                 continue
-            if spare & names:
-                finding = finding.held("spared")
-            elif finding.kind not in self.kinds:
-                finding = finding.held("kind_not_chosen")
-            elif self.approved is not None and finding.id not in approved:
-                finding = finding.held("not_approved")
+            if spare & known:
+                finding = finding.held(SPARED())._replace(remedy=Remedy())
+            elif self.kinds is not None and finding.kind.name not in self.kinds:
+                finding = finding.held(KIND_NOT_CHOSEN())
+            if self.approved is not None and finding.id not in approved:
+                # Giving a VM back the row that a clean-up took needs nobody's approval.
+                finding = finding.held(NOT_APPROVED())._replace(remedy=Remedy(put_back=finding.remedy.put_back))
             chosen.append(finding)
         return chosen
 
-    def blind_spots(self, findings: List[Finding]) -> List[str]:
-        """Says so where a name could not be tested, because all that is known of a lost port is its MAC."""
-        if not self.only and not self.spare:
-            return []
-        matched = {name for finding in findings for name in _names(finding)}
-        unmatched = [name for name in _normal([*self.only, *self.spare]) - matched if ":" not in name]
-        nameless = [finding for finding in stale(findings) if not finding.row and not finding.neutron_ports]
-        return [_BLIND_SPOT] if unmatched and nameless else []
+    def _spared(self, snapshot: Snapshot) -> Set[str]:
+        """With the MAC of each row that is named, since its leftovers may be known by that alone."""
+        spare = names.normal(self.spare)
+        rows = snapshot.every_row if spare else ()
+        return spare | {row.mac for row in rows if row.mac and spare & names.normal(row.names)}
 
-    def rewirable(self, findings: List[Finding]) -> List[Finding]:
-        """Miswired ports that may be rewired. Replacing an internal port's row would recreate its device."""
-        spare, approved = _normal(self.spare), _normal(self.approved or ())
-        return [
-            finding
-            for finding in findings
-            if finding.kind == "miswired"
-            and finding.why.code != "dropped_while_up"
-            and finding.row
-            and finding.row.is_vm_port
-            and not spare & _names(finding)
-            and (self.approved is None or finding.id in approved)
-        ]
+    def _unresolved(
+        self, given: Sequence[str], judged: List[Finding], at_stake: List[Finding], snapshot: Snapshot
+    ) -> List[str]:
+        unmatched = names.normal(given)
+        if unmatched:
+            unmatched -= names.normal(name for row in snapshot.every_row for name in row.names)
+            unmatched = unmatched.difference(*(finding.names for finding in judged))
+        return sorted(name for name in unmatched if any(_could_mean(name, finding) for finding in stale(at_stake)))
 
+    def blind_spots(self, judged: List[Finding], snapshot: Snapshot) -> List[str]:
+        return [_BLIND_SPOT] if self._unresolved([*self.only, *self.spare], judged, judged, snapshot) else []
 
-def enforce_max_ports(findings: List[Finding], limit: int) -> None:
-    """A row and its flows are one port."""
-    count = len({finding.row.uuid if finding.row else finding.id for finding in stale(findings)})
-    if count > limit:
-        raise Failure(
-            f"{count} ports are stale, more than max_ports ({limit}). Nothing was removed. Read the audit, "
-            "then raise max_ports (neutron_ovs_max_ports) or narrow the run with only."
-        )
+    def require_spare_resolved(self, judged: List[Finding], chosen: List[Finding], snapshot: Snapshot) -> None:
+        unresolved = self._unresolved(self.spare, judged, chosen, snapshot)
+        if unresolved:
+            macs = sorted({mac for f in stale(chosen) if _could_mean(unresolved[0], f) for mac in f.macs})
+            raise BadSetting(
+                f"spare names {', '.join(unresolved)}, which nothing on this host matches, so it may be among what "
+                f"is stale ({', '.join(macs[:5]) or 'no MAC is known'}). Nothing was changed. Give the VM's MAC as "
+                "spare. A port id or an instance id also works if Neutron is asked (neutron_ovs_cloud)."
+            )

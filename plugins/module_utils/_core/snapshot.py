@@ -1,4 +1,4 @@
-"""What observing produces and judging consumes. Plain data, no I/O."""
+"""The switch at one moment, as plain data."""
 
 from typing import Dict, FrozenSet, List, NamedTuple, Optional
 
@@ -44,6 +44,20 @@ class Row(NamedTuple):
         return self.external_ids.get("vm-uuid") or self.external_ids.get("vm-id", "")
 
     @property
+    def names(self) -> List[str]:
+        return [self.name, self.port_id, self.instance_id, self.mac]
+
+    @property
+    def serves_a_vm(self) -> bool:
+        """Its own word or its name says so. A plain tap may also be a router's or a DHCP server's."""
+        return bool(self.instance_id) or self.name.startswith(("qvo", "vhu", "tpi-", "spi-", "ibp"))
+
+    @property
+    def can_be_rewired(self) -> bool:
+        """Swapping an internal port's row could recreate its device."""
+        return bool(self.port_id) and self.type != "internal" and not self.in_bond
+
+    @property
     def is_vm_port(self) -> bool:
         plain = self.type in ("", "system") and not self.in_bond
         return plain and self.name.startswith(("tap", "qvo")) and bool(self.port_id)
@@ -75,6 +89,13 @@ class Snapshot(NamedTuple):
     switch_id: str = ""
     taken_at: float = 0.0
     hostname: str = ""  # As Open vSwitch knows it; OVN binds ports to this name.
+    # The switch works out each flow's age as it comes to it, at some moment of this span of the monotonic clock.
+    dump_started: float = 0.0
+    dump_seconds: float = 60.0
+
+    @property
+    def every_row(self) -> List[Row]:
+        return self.rows + self.other_rows
 
     @property
     def backend(self) -> str:
@@ -87,13 +108,6 @@ class Snapshot(NamedTuple):
         return self.switch_ports.union(row.ofport for row in self.rows if row.ofport and row.is_live)
 
 
-class Domain(NamedTuple):
-    uuid: str
-    name: str
-    running: Optional[bool]
-    claims: FrozenSet[str]  # The MACs, port ids and device names of its interfaces.
-
-
 class NeutronPort(NamedTuple):
     id: str
     mac: str
@@ -101,21 +115,3 @@ class NeutronPort(NamedTuple):
     project_id: str
     host: str
     expected_here: bool
-
-
-class NeutronAnswers(NamedTuple):
-    error: str
-    asked_port_ids: FrozenSet[str]
-    ports: List[NeutronPort]
-
-
-class Evidence(NamedTuple):
-    """What witnesses outside the switch say."""
-
-    now: float
-    domains: List[Domain]
-    libvirt_error: str = ""
-    first_seen: Optional[Dict[str, float]] = None  # None where rows cannot be watched over time.
-    devices: FrozenSet[str] = frozenset()
-    neutron: Optional[NeutronAnswers] = None
-    former_ofports: Optional[Dict[str, int]] = None  # By MAC: numbers that the running agent may still remember.

@@ -6,13 +6,24 @@ from typing import Dict, FrozenSet, List, NamedTuple, Set
 from . import shapes
 from .flow import Flow
 from .shapes import PortFlow
-from .snapshot import Row, Snapshot
+from .snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
 
 
 class LivePort(NamedTuple):
     row: Row
-    macs: Set[str]  # Its own, and its allowed address pairs'.
+    ofport: int
+    flows: List[PortFlow]  # Those that name its number, save the many that match reg5.
+    sends_from: Set[str]  # The MACs that its anti-spoofing flows allow.
+    macs: Set[str]  # Its own, its allowed address pairs', and for a router its gateway's.
     vlans: FrozenSet[int]  # Empty while the agent has not bound it: it could be on any network.
+
+    def with_role(self, role: str) -> List[PortFlow]:
+        return [each for each in self.flows if each.shape.role == role]
+
+    @property
+    def firewall_entries(self) -> List[PortFlow]:
+        """The native firewall's and FWaaS's first flows for it."""
+        return [each for each in self.with_role(shapes.ENTRY) if each.shape.feature in shapes.FILTERS]
 
 
 def same_network(ours: FrozenSet[int], theirs: FrozenSet[int]) -> bool:
@@ -27,6 +38,7 @@ class Wiring:
         self.unknown: Dict[int, List[Flow]] = defaultdict(list)  # By the dead ofport that they name.
         self.unreadable = list(snapshot.flows.unreadable)
         self.sent_from: Dict[int, Set[str]] = defaultdict(set)
+        self._gateway_macs: Set[str] = set()
         self._sort(snapshot)
         self.live_ports = {
             row.ofport: self._live_port(row, row.ofport) for row in snapshot.rows if row.ofport and row.is_live
@@ -46,6 +58,7 @@ class Wiring:
                 self.sent_from[ofport].add(mac)
         for flow in snapshot.flows.others:
             placed = shapes.recognise(flow)
+            self._gateway_macs.update(shapes.gateway_macs(flow))
             if placed is None:
                 dead = shapes.named_ofports(flow) - self.live_ofports
                 if dead:
@@ -67,17 +80,27 @@ class Wiring:
                     self.unknown[ofport].append(flow)
 
     def _live_port(self, row: Row, ofport: int) -> LivePort:
-        macs = (self.sent_from.get(ofport, set()) | {row.mac}) - {""}
-        if row.tag is None or not row.is_enabled:
-            return LivePort(row, macs, frozenset())
-        vlans = {row.tag}
-        for port_flow in self.by_ofport.get(ofport, ()):
-            if port_flow.shape.role == shapes.ENTRY:
-                vlans.update(port_flow.vlans)
-        # From late Stein on, flows also match the provider's VLAN, whatever the local one is.
-        config = row.port_config or {}
-        if config.get("network_type") == "flat":
-            vlans.add(shapes.UNTAGGED)
-        elif config.get("network_type") == "vlan" and config.get("segmentation_id", "").isdecimal():
-            vlans.add(int(config["segmentation_id"]))
-        return LivePort(row, macs, frozenset(vlans))
+        flows, sends_from = self.by_ofport.get(ofport, []), self.sent_from.get(ofport, set())
+        macs = (sends_from | {row.mac} | self._gateways_of(row, flows)) - {""}
+        return LivePort(row, ofport, flows, sends_from, macs, _vlans(row, flows))
+
+    def _gateways_of(self, row: Row, flows: List[PortFlow]) -> Set[str]:
+        """DVR sends a subnet's gateway MAC to the router's port. On a veth, that port is named like a VM's."""
+        if row.serves_a_vm:
+            return set()
+        sent_here = {each.mac for each in flows if each.shape.names_port_by == shapes.OUTPUT}
+        is_router = row.name.startswith(ROUTER_PORT_PREFIXES) or any(f.shape.role == shapes.ROUTER_ARP for f in flows)
+        return sent_here if is_router else sent_here & self._gateway_macs
+
+
+def _vlans(row: Row, flows: List[PortFlow]) -> FrozenSet[int]:
+    if row.tag is None or not row.is_enabled:
+        return frozenset()
+    vlans = {row.tag}.union(*(each.vlans for each in flows if each.shape.role == shapes.ENTRY))
+    # From late Stein on, flows also match the provider's VLAN, whatever the local one is.
+    config = row.port_config or {}
+    if config.get("network_type") == "flat":
+        vlans.add(shapes.UNTAGGED)
+    elif config.get("network_type") == "vlan" and config.get("segmentation_id", "").isdecimal():
+        vlans.add(int(config["segmentation_id"]))
+    return frozenset(vlans)

@@ -1,169 +1,237 @@
-"""One clean-up of one host: journal, remove, check."""
+"""One clean-up of one host: plan, journal, change, and prove each change."""
 
+import contextlib
 import time
-from typing import Any, Dict, List, Optional
+from typing import Iterator, List, Optional, Sequence, Set
 
-from .._core import shapes
+from .._core import bundles, settings
+from .._core.bundles import Part
 from .._core.errors import Failure
 from .._core.finding import Finding, stale
-from .._core.selection import enforce_max_ports
+from .._core.look import YES, answers_about
+from .._core.outcome import HARMED, UNPROVEN, Change, Outcome
+from .._core.plan import Plan, make_plan
 from .._core.snapshot import Row
 from .._host import rows
-from .._host.journal import Journal, Record
+from .._host.journal import Journal, Step
+from .._host.records import Record
 from .._host.runner import CommandFailed
-from . import bundle
+from .._host.switch import PortCameBack
+from .proof import Proof
+from .restore import Restoration
 from .survey import Survey, Surveyor
 
 MAX_ATTEMPTS = 3
 
 
-def _record(finding: Finding, row_copy: Optional[Dict[str, Any]], survey: Survey) -> Record:
-    record: Record = {"finding": finding.id, "kind": finding.kind, "macs": list(finding.macs), "ofport": finding.ofport}
-    if finding.kind == "row":
-        return {**record, "row": row_copy}
-    if finding.kind == "misdirected":
-        record["heir"] = next(row.uuid for row in survey.snapshot.rows if row.ofport == finding.ofport)
-    return {**record, "flows": [flow.text for flow in finding.flows]}
+def _is_same_port(record: Record, row: Row) -> bool:
+    on_its_vlan = f":{row.tag or 0:#x}->reg6"
+    return row.ofport == record.ofport and row.mac in record.macs and any(on_its_vlan in text for text in record.flows)
 
 
 class Cleanup:
-    """After `run`, also one that failed, the attributes say what was done."""
+    """After `run`, also one that failed, `outcome` says what was done, and `before` and `after` what was seen."""
 
-    def __init__(self, surveyor: Surveyor, run_id: str, options: Dict[str, Any]) -> None:
-        self.survey: Optional[Survey] = None
-        self.remaining: Optional[List[Finding]] = None
-        self.removed: List[Finding] = []
-        self.rewired: List[str] = []
-        self.warnings: List[str] = []
+    def __init__(self, surveyor: Surveyor, run_id: str, chosen: settings.Cleanup) -> None:
+        self.outcome = Outcome()
+        self.before: Optional[Survey] = None
+        self.after: Optional[Survey] = None
         self._surveyor = surveyor
         self._switch = surveyor.switch
-        self._journal = Journal(options["state_dir"])
+        self._journal = Journal(chosen.state_dir)
         self._run_id = run_id
-        self._options = options
+        self._settings = chosen
+        self._steps: List[Step] = []
+        self._holds_are_saved = True
 
     def rehearse(self) -> None:
-        self.survey = self._surveyor.survey()
-        self.warnings += self._surveyor.selection.blind_spots(self.survey.judged)
-        enforce_max_ports(self.survey.findings, self._options["max_ports"])
-        self.removed = stale(self.survey.findings)
-        self.rewired = [row.name for row in self._to_rewire(self.survey)]
+        plan = self._plan(self._first_survey())
+        self.outcome.removed = list(plan.removals)
+        self.outcome.rewired = [row.name for row in plan.rewirings]
+        self.outcome.put_back = [removed.finding for removed in plan.rescues]
 
     def run(self) -> None:
-        survey = self.survey = self._surveyor.survey()
-        self.warnings += self._surveyor.selection.blind_spots(survey.judged)
-        self._note_sightings(survey)
+        survey = self._first_survey()
+        self._holds_are_saved = self._surveyor.memory.save()
+        plan = self._plan(survey)
+        self._rescue_from_earlier_runs(plan)
+        self._remove_flows({finding.id for finding in plan.removals if finding.remedy.remove_flows})
+        self._remove_rows({finding.id for finding in plan.removals if finding.remedy.remove_row})
+        # One port goes first, so that an agent which cannot wire ports spoils only that.
+        self._rewire(plan.rewirings[:1])
+        self._rewire(plan.rewirings[1:])
+        if self.outcome.removed and self._holds_are_saved:
+            self._journal.prune(self._settings.keep_runs, self._run_id, self._surveyor.memory.warnings)
+
+    @property
+    def _latest(self) -> Survey:
+        latest = self.after or self.before
+        assert latest
+        return latest
+
+    def _first_survey(self) -> Survey:
+        self.before = self._surveyor.survey()
+        self.outcome.notes += self._surveyor.selection.blind_spots(self.before.judged, self.before.snapshot)
+        return self.before
+
+    def _plan(self, survey: Survey) -> Plan:
+        self._surveyor.selection.require_spare_resolved(survey.judged, survey.findings, survey.snapshot)
+        return make_plan(survey.findings, self._settings.rewire, self._settings.max_ports)
+
+    def _still_stale(self, planned: Set[str]) -> List[Finding]:
+        return [finding for finding in stale(self._latest.findings) if finding.id in planned]
+
+    def _write_journal(self, records: Sequence[Record]) -> Step:
+        step = self._journal.add(self._run_id, self._switch.bridge, records, self._latest.snapshot.flows.canary)
+        self._steps.append(step)
+        self._surveyor.memory.removing(records)
+        self._holds_are_saved = self._surveyor.memory.save()
+        return step
+
+    def _narrow_journal(self, step: Step) -> None:
+        gone = {finding.id for finding in self.outcome.removed}
+        self._journal.narrow(step, [record for record in step.records if record.finding in gone])
+
+    @contextlib.contextmanager
+    def _proven(self, restored: Optional[Restoration] = None) -> Iterator[None]:
+        """Whatever is done inside is checked afterwards, also if it failed half-way."""
+        outcome, state = self.outcome, self.outcome.state
+        removed, rewired = len(outcome.removed), len(outcome.rewired)
+        proof = Proof(self._surveyor, outcome, self._latest, self._take_back)
+        outcome.state = UNPROVEN
+        fault = None
+        try:
+            yield
+        except Failure as error:
+            fault = error
+        gone = outcome.removed[removed:] + outcome.unconfirmed
+        flows = [each.flow for finding in gone for each in finding.remedy.remove_flows]
+        change = Change(flows, rewired=set(outcome.rewired[rewired:]), ended_at=time.monotonic())
+        try:
+            if fault or restored or gone or change.rewired:
+                proof.prove(restored.change if restored else change)
+            else:
+                outcome.state = state
+        except Failure as error:
+            fault = error if outcome.state == HARMED else fault or error
+        if proof.latest is not self._latest:
+            self.after = proof.latest
+            outcome.confirm({finding.id for finding in proof.latest.judged})
+        if fault:
+            raise fault
+
+    def _remove_flows(self, planned: Set[str]) -> None:
         for attempt in range(1, MAX_ATTEMPTS + 1):
-            enforce_max_ports(survey.findings, self._options["max_ports"])
-            try:
-                self._remove(survey)
-                break
-            except bundle.PortCameBack as refusal:
-                if attempt == MAX_ATTEMPTS:
-                    raise Failure(
-                        f"The switch refused the delete {MAX_ATTEMPTS} times, as it does when a port comes back. "
-                        "Nothing was removed. Run again; if it persists, look for other tools' flows in table 71."
-                    ) from refusal
+            findings = self._still_stale(planned)
+            if not findings:
+                return
+            step = self._write_journal([Record.of(finding) for finding in findings])
+            with self._proven():
+                planned = self._delete_in_bundles(findings, one_by_one=attempt == MAX_ATTEMPTS)
+                self._narrow_journal(step)
+            self._require_gone()
+            if planned and attempt < MAX_ATTEMPTS:
                 self._surveyor.settle()
-                survey = self.survey = self._surveyor.look_again(survey)
-        self._rewire(self._to_rewire(survey))
-        if self.removed or self.rewired:
-            self._verify(survey)
-        if self.removed:
-            self._journal.prune(self._options["keep_runs"], self._run_id)
-
-    def _note_sightings(self, survey: Survey) -> None:
-        try:
-            self._surveyor.sightings.write(survey.sightings)
-        except OSError as error:
-            self.warnings.append(f"First sightings cannot be noted ({error}), so orphaned rows will not come of age.")
-
-    def _to_rewire(self, survey: Survey) -> List[Row]:
-        chosen = self._surveyor.selection.rewirable(survey.findings) if self._options["rewire"] else []
-        if len(chosen) > self._options["max_ports"]:
-            raise Failure(f"{len(chosen)} ports are miswired, more than max_ports. Restart the agent instead.")
-        return [finding.row for finding in chosen if finding.row]
-
-    def _remove(self, survey: Survey) -> None:
-        doomed = stale(survey.findings)
-        by_row = {finding.row.uuid: finding for finding in doomed if finding.kind == "row" and finding.row}
-        copies = rows.copies(self._switch, [finding.row for finding in by_row.values() if finding.row])
-        of_flows = [finding for finding in doomed if finding.kind != "row"]
-        records = {finding.id: _record(finding, None, survey) for finding in of_flows}
-        records.update((by_row[uuid].id, _record(by_row[uuid], copy, survey)) for uuid, copy in copies.items())
-        if records:
-            bridge = self._switch.bridge
-            path = self._journal.write(self._run_id, bridge, list(records.values()))
-            try:
-                self._remove_flows(survey, of_flows)
-            except bundle.PortCameBack:
-                self._journal.narrow(path, self._run_id, bridge, [])
-                raise
-            for batch in rows.delete(self._switch, [row for row in survey.snapshot.rows if row.uuid in copies]):
-                self.removed += [by_row[row.uuid] for row in batch]
-            if len(self.removed) < len(records):
-                self._journal.narrow(path, self._run_id, bridge, [records[finding.id] for finding in self.removed])
-        if len(self.removed) < len(doomed):
-            self.warnings.append(f"{len(doomed) - len(self.removed)} rows changed after the last look and were left.")
-
-    def _remove_flows(self, survey: Survey, findings: List[Finding]) -> None:
-        if not findings:
-            return
-        port_flows = [port_flow for finding in findings for port_flow in finding.port_flows]
-        try:
-            bundle.commit(
-                self._switch, bundle.deletion(survey.snapshot.flows, survey.snapshot.live_ofports, port_flows)
-            )
-        except CommandFailed as error:
+                self.after = self._surveyor.look_again(self._latest)
+        if planned:
             raise Failure(
-                f"The delete was not confirmed: {error}. It is atomic, so all of it happened or none, and run "
-                f"{self._run_id} is journalled. Check ovs-vswitchd, then run again."
-            ) from error
-        self.removed += findings
-
-    def _rewire(self, ports: List[Row]) -> None:
-        self.rewired += [row.name for row in ports if rows.rewire(self._switch, row)]
-
-    def _slipped_past_guards(self, before: Survey, after: Survey) -> List[Row]:
-        """Ports that came back around the delete in a way that no guard can see."""
-        flows = [port_flow for finding in self.removed for port_flow in finding.port_flows]
-        dead = {each.ofport for each in flows if each.ofport} - before.snapshot.live_ofports
-        numbers = bundle.unguarded_ofports(before.snapshot.flows, dead)
-        macs = {each.mac for each in flows if each.shape.names_port_by == shapes.MAC_ONLY}
-        known = {(row.uuid, row.ofport) for row in before.snapshot.rows}
-        return [
-            row
-            for row in after.snapshot.rows
-            if row.is_live and row.is_vm_port and (row.uuid, row.ofport) not in known
-            if row.ofport in numbers or row.mac in macs
-        ]
-
-    def _verify(self, before: Survey) -> None:
-        removed_flows = sum(len(finding.port_flows) for finding in self.removed)
-        if self._switch.still_matches(before.snapshot, removed_flows):
-            self.remaining = [finding for finding in before.findings if not finding.is_stale]
-            return
-        after = self._surveyor.look(before)
-        self.remaining = after.findings
-        returned = self._slipped_past_guards(before, after)
-        if returned:
-            self._rewire(returned)
-            self.warnings.append(
-                f"Plugged during the delete, and rewired to be safe: {', '.join(r.name for r in returned)}."
+                f"The switch refused to delete {', '.join(sorted(planned)[:5])} {MAX_ATTEMPTS} times, as it does when "
+                "a port comes back. Those flows stay. Run again; if it persists, find out what keeps writing flows."
             )
-        rows_gone = {finding.id for finding in self.removed if finding.kind == "row"}
-        flows_gone = {each.flow[:4] for finding in self.removed for each in finding.port_flows}
-        for finding in stale(after.judged):
-            if finding.id in rows_gone or any(each.flow[:4] in flows_gone for each in finding.port_flows):
-                raise Failure(f"{finding.id} is still there after its removal. Find out what writes it again.")
-        deadline = time.monotonic() + self._options["timeout"]
-        while self._still_miswired(after):
-            if time.monotonic() > deadline:
-                raise Failure(
-                    f"The agent has not rewired {', '.join(self._still_miswired(after))}. Check it, or restart it."
-                )
-            time.sleep(1)
-            after = self._surveyor.look(after)
-            self.remaining = after.findings
 
-    def _still_miswired(self, survey: Survey) -> List[str]:
-        return [f.row.name for f in survey.judged if f.kind == "miswired" and f.row and f.row.name in self.rewired]
+    def _delete_in_bundles(self, findings: Sequence[Finding], one_by_one: bool) -> Set[str]:
+        """Returns the ids in the bundles that a guard refused."""
+        by_id, refused = {finding.id: finding for finding in findings}, set()
+        parts = [Part(finding.id, finding.remedy.remove_flows, finding.probes) for finding in findings]
+        for bundle in ([part] for part in parts) if one_by_one else bundles.packed(parts, self._switch.table_sizes()):
+            try:
+                self._switch.commit(bundles.deletion(bundle))
+            except PortCameBack:
+                refused |= {part.finding for part in bundle}
+            except CommandFailed as error:
+                self.outcome.unconfirmed += [by_id[part.finding] for part in bundle]
+                raise Failure(
+                    f"A delete was not confirmed: {error}. Each port's flows are all there or all gone, and run "
+                    f"{self._run_id} is journalled. Check ovs-vswitchd, then run again."
+                ) from error
+            else:
+                self.outcome.removed += [by_id[part.finding] for part in bundle]
+        return refused
+
+    def _require_gone(self) -> None:
+        flows = {each.flow[:4] for finding in self.outcome.removed for each in finding.remedy.remove_flows}
+        left = [f.id for f in stale(self._latest.judged) if any(each.flow[:4] in flows for each in f.port_flows)]
+        if left:
+            raise Failure(f"{left[0]} is still there after its removal. Find out what writes it again.")
+
+    def _remove_rows(self, planned: Set[str]) -> None:
+        findings = {f.remedy.remove_row.uuid: f for f in self._still_stale(planned) if f.remedy.remove_row}
+        snapshot = self._latest.snapshot
+        copies = rows.copies(self._switch, [row for row in snapshot.rows if row.uuid in findings])
+        removed: List[Row] = []
+        if copies:
+            step = self._write_journal([Record.of(findings[uuid], copy) for uuid, copy in copies.items()])
+            doomed = [(row, findings[row.uuid].remedy.unless_taken) for row in snapshot.rows if row.uuid in copies]
+            with self._proven():
+                try:
+                    for batch in rows.delete(self._switch, doomed, snapshot.other_rows):
+                        removed += batch
+                        self.outcome.removed += [findings[row.uuid] for row in batch]
+                except Failure:
+                    self.outcome.unconfirmed += [findings[row.uuid] for row, _number in doomed if row not in removed]
+                    raise
+                self._watch_for_returns(step, removed)
+                self._narrow_journal(step)
+        if len(removed) < len(planned):
+            self.outcome.notes.append(f"{len(planned) - len(removed)} rows changed after the last look and were left.")
+
+    def _watch_for_returns(self, step: Step, removed: List[Row]) -> None:
+        """os-vif reuses a row without a trace, so only the VM's device or domain shows that it is wanted."""
+        deadline, snapshot = time.monotonic() + self._settings.rescue_seconds, self._latest.snapshot
+        while removed:
+            testimonies = self._surveyor.hear(snapshot)
+            wanted = {row.uuid for row in removed if any(a.says == YES for a in answers_about(row, testimonies))}
+            if wanted:
+                records = [record for record in step.records if record.as_row().uuid in wanted]
+                self._rescue(Restoration(self._switch, self._switch.look(snapshot), records))
+                removed = [row for row in removed if row.uuid not in wanted]
+            if time.monotonic() >= deadline:
+                return
+            time.sleep(min(1.0, max(0.0, deadline - time.monotonic())))
+
+    def _rescue(self, restoration: Restoration) -> None:
+        self._put_back(restoration)
+        names = ", ".join(copy["interface"]["name"] for copy in restoration.rows.values())
+        self.outcome.notes += [f"A VM came for a row that had been removed, so it was put back: {names}."] * bool(names)
+
+    def _rescue_from_earlier_runs(self, plan: Plan) -> None:
+        for run_id in sorted({removed.run_id for removed in plan.rescues}):
+            wanted, steps = {each.finding for each in plan.rescues}, self._journal.steps(run_id)
+            records = [record for step in steps for record in step.records if record.finding in wanted]
+            restoration = Restoration(self._switch, self._latest.snapshot, records)
+            with self._proven(restoration):
+                self._rescue(restoration)
+            for step in (step for step in steps if not step.damage):
+                self._journal.narrow(
+                    step, [record for record in step.records if record.finding not in restoration.rows]
+                )
+
+    def _put_back(self, restoration: Restoration) -> None:
+        try:
+            restoration.apply()
+        finally:
+            back = [*restoration.flows, *restoration.rows]
+            self.outcome.put_back += back
+            self.outcome.removed = [finding for finding in self.outcome.removed if finding.id not in back]
+
+    def _take_back(self, owners: Sequence[Row], whole: bool) -> None:
+        records = [record for step in self._steps for record in step.records]
+        records = [record for record in records if whole or any(_is_same_port(record, row) for row in owners)]
+        if records:
+            self._put_back(Restoration(self._switch, self._switch.look(), records, owners))
+
+    def _rewire(self, ports: Sequence[Row]) -> None:
+        if ports:
+            with self._proven():
+                for row in ports:
+                    self.outcome.rewired += [row.name] if rows.rewire(self._switch, row) else []

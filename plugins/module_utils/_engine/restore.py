@@ -1,28 +1,27 @@
-"""Undoes one step of a run: adds back what the journal holds, and never over something newer."""
+"""Puts back what some records of a journal hold, and never over something newer."""
 
-import re
-from typing import Any, Dict, List, Optional
+import time
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
-from .._core import shapes
+from .._core import bundles, shapes
+from .._core.bundles import Part
 from .._core.errors import Failure
-from .._core.flow import Flow, FlowKey, parse_flow
+from .._core.flow import parse_flow
+from .._core.outcome import Change
+from .._core.probes import Blocked, Prober
 from .._core.shapes import PortFlow
-from .._core.snapshot import Snapshot
+from .._core.snapshot import Row, Snapshot
 from .._core.wiring import Wiring
 from .._host import ovsdb, rows
-from .._host.journal import Record
+from .._host.records import Record
 from .._host.runner import CommandFailed
-from .._host.switch import Switch
-from . import bundle
-
-_SETS_DSCP = re.compile(r"set_field:([0-9]+)->ip_dscp")
+from .._host.switch import PortCameBack, Switch
 
 
-def _needs_openflow10(flow: Flow) -> bool:
-    """Stein's DSCP flow sets an IP field without matching on IP, which OpenFlow 1.3 rejects."""
-    return bool(_SETS_DSCP.search(flow.actions) or "mod_nw_tos" in flow.actions) and not {"ip", "ipv6"} & set(
-        flow.fields
-    )
+class Skipped(NamedTuple):
+    id: str
+    reason: str
+    flows: int
 
 
 def _as_port_flow(text: str, ofport: Optional[int]) -> Optional[PortFlow]:
@@ -32,48 +31,64 @@ def _as_port_flow(text: str, ofport: Optional[int]) -> Optional[PortFlow]:
     return shapes.recognise_reg5(flow, ofport) if ofport and "reg5=" in flow.match else shapes.recognise(flow)
 
 
-class Restoration:
-    """Plans on construction; `apply` carries the plan out."""
+def _without(copy: Dict[str, Any], table: str, column: str) -> Dict[str, Any]:
+    return {**copy, table: {name: value for name, value in copy[table].items() if name != column}}
 
-    def __init__(self, switch: Switch, records: List[Record]) -> None:
+
+class Restoration:
+    """Plans on construction. After `apply`, also one that failed, `flows` and `rows` are what was added."""
+
+    def __init__(
+        self, switch: Switch, snapshot: Snapshot, records: Sequence[Record], owners: Sequence[Row] = ()
+    ) -> None:
+        """`owners` are live ports from which these very flows were taken, so their numbers and MACs do not object."""
         self.flows: Dict[str, List[PortFlow]] = {}  # By finding id.
-        self.rows: List[Dict[str, Any]] = []
-        self.skipped: List[Dict[str, Any]] = []
+        self.rows: Dict[str, Dict[str, Any]] = {}
+        self.skipped: List[Skipped] = []
         self._switch = switch
-        self._snapshot: Snapshot = switch.look()
-        self._wiring = Wiring(self._snapshot)
-        self._present: Dict[FlowKey, Flow] = {flow.key: flow for flow in self._snapshot.flows.others}
-        every_row = self._snapshot.rows + self._snapshot.other_rows
-        self._rows_by_name = {row.name: row for row in every_row}
-        self._live_port_ids = {row.port_id: row for row in every_row if row.ofport != -1}
-        self._live_macs = {row.mac: row for row in self._snapshot.rows if row.is_live and row.mac}
+        self._snapshot = snapshot
+        self._owners = {(row.name, row.ofport) for row in owners}
+        self._owned_numbers = {row.ofport for row in snapshot.rows if (row.name, row.ofport) in self._owners}
+        self._wiring = Wiring(snapshot)
+        self._present = {flow.key: flow for flow in snapshot.flows.others}
+        self._rows_by_name = {row.name: row for row in snapshot.every_row}
+        self._live_port_ids = {row.port_id: row for row in snapshot.every_row if row.ofport != -1}
+        self._live_macs = {row.mac: row for row in snapshot.rows if row.is_live and row.mac}
         self._qos: Optional[List[Any]] = None
         for record in records:
-            (self._plan_row if record["kind"] == "row" else self._plan_flows)(record)
+            (self._plan_row if record.row else self._plan_flows)(record)
+
+    @property
+    def change(self) -> Change:
+        added = [each.flow for flows in self.flows.values() for each in flows]
+        restored = {copy["interface"]["name"] for copy in self.rows.values()}
+        return Change(added=added, restored_rows=restored, ended_at=time.monotonic())
 
     def _skip(self, finding: str, reason: str, flows: int = 0) -> None:
-        same = self.skipped and (self.skipped[-1]["id"], self.skipped[-1]["reason"]) == (finding, reason)
-        if same:
-            self.skipped[-1]["flows"] += flows
-        else:
-            self.skipped.append({"id": finding, "reason": reason, "flows": flows})
+        if self.skipped and self.skipped[-1][:2] == (finding, reason):
+            flows += self.skipped.pop().flows
+        self.skipped.append(Skipped(finding, reason, flows))
 
     def _plan_row(self, record: Record) -> None:
-        copy = record["row"]
-        name, ids = copy["interface"]["name"], ovsdb.mapping(copy["interface"].get("external_ids"))
-        existing = self._rows_by_name.get(name)
-        heir = self._live_port_ids.get(ids["iface-id"]) or self._live_macs.get(ids.get("attached-mac", "").lower())
-        if existing and not existing.is_live and existing.external_ids == ids:
-            return
+        row, copy = record.as_row(), record.row or {}
+        existing = self._rows_by_name.get(row.name)
+        heir = self._live_port_ids.get(row.port_id) or self._live_macs.get(row.mac)
         if existing:
-            self._skip(record["finding"], f"A newer row is named {name}.")
-        elif heir:
-            self._skip(record["finding"], f"The port or MAC of {name} is now live as {heir.name}.")
-        else:
-            if "qos" in copy["port"] and ovsdb.optional(copy["port"]["qos"]) not in self._qos_uuids():
-                self._skip(record["finding"], f"The QoS row of {name} is gone; the port is restored without it.")
-                copy = {**copy, "port": {column: value for column, value in copy["port"].items() if column != "qos"}}
-            self.rows.append(copy)
+            if existing.is_live or existing.external_ids != row.external_ids:
+                self._skip(record.finding, f"A newer row is named {row.name}.")
+            return
+        if heir:
+            self._skip(record.finding, f"The port or MAC of {row.name} is now live as {heir.name}.")
+            return
+        if "qos" in copy["port"] and ovsdb.optional(copy["port"]["qos"]) not in self._qos_uuids():
+            self._skip(record.finding, f"The QoS row of {row.name} is gone; the port is restored without it.")
+            copy = _without(copy, "port", "qos")
+        wanted = row.ofport_request
+        if wanted and any(wanted in (other.ofport, other.ofport_request) for other in self._snapshot.rows):
+            reason = f"Another port has ofport {wanted} now; {row.name} is restored without its ofport_request."
+            self._skip(record.finding, reason)
+            copy = _without(copy, "interface", "ofport_request")
+        self.rows[record.finding] = copy
 
     def _qos_uuids(self) -> List[Any]:
         if self._qos is None:
@@ -81,60 +96,74 @@ class Restoration:
         return self._qos
 
     def _plan_flows(self, record: Record) -> None:
-        ofport, texts = record["ofport"], record["flows"]
+        ofport = record.ofport or 0
         user = self._wiring.live_ports.get(ofport)
         if self._snapshot.backend != "ovs_agent":
-            self._skip(record["finding"], "The bridge is no longer recognisably the OVS agent's.", len(texts))
+            self._skip(record.finding, "The bridge is no longer recognisably the OVS agent's.", len(record.flows))
             return
-        if ofport in self._wiring.live_ofports and not (user and user.row.uuid == record.get("heir")):
-            self._skip(record["finding"], f"Ofport {ofport} is in use again.", len(texts))
+        is_heirs = user is not None and user.row.uuid == record.heir
+        if ofport in self._wiring.live_ofports and not is_heirs and ofport not in self._owned_numbers:
+            self._skip(record.finding, f"Ofport {ofport} is in use again.", len(record.flows))
             return
         self._present.update((flow.key, flow) for flow in self._snapshot.flows.matching_reg5(ofport)[0])
-        for text in texts:
+        for text in record.flows:
             port_flow = _as_port_flow(text, ofport)
             present = self._present.get(port_flow.flow.key) if port_flow else None
             if port_flow is None:
-                self._skip(record["finding"], "The journal's line is not a per-port flow.", 1)
-            elif port_flow.keyed_by_mac and self._wiring.holders(port_flow):
-                self._skip(record["finding"], f"{port_flow.mac} is in use again.", 1)
+                self._skip(record.finding, "The journal's line is not a per-port flow.", 1)
+            elif port_flow.keyed_by_mac and self._is_anothers(port_flow):
+                self._skip(record.finding, f"{port_flow.mac} is in use again.", 1)
             elif present is None:
-                self.flows.setdefault(record["finding"], []).append(port_flow)
+                self.flows.setdefault(record.finding, []).append(port_flow)
             elif present.actions != port_flow.flow.actions:
-                self._skip(record["finding"], "A newer flow has the same match.", 1)
+                self._skip(record.finding, "A newer flow has the same match.", 1)
+
+    def _is_anothers(self, port_flow: PortFlow) -> bool:
+        return any(port.ofport not in self._owned_numbers for port in self._wiring.holders(port_flow))
 
     def apply(self) -> None:
-        try:
-            self._add([port_flow for flows in self.flows.values() for port_flow in flows])
-        except (CommandFailed, bundle.PortCameBack):
-            for finding in list(self.flows):  # One port that came back must not stop the others' undo.
-                self._add_what_the_switch_takes(finding)
-        for flows in self.flows.values():
-            for flow in (each.flow for each in flows if _needs_openflow10(each.flow)):
-                text = _SETS_DSCP.sub(lambda found: f"mod_nw_tos:{int(found.group(1)) << 2}", flow.text)
-                list(self._switch.ofctl("add-flow", text.replace("reset_counts ", ""), options=["-O", "OpenFlow10"]))
-        rows.insert(self._switch, self.rows)
-
-    def _add_what_the_switch_takes(self, finding: str) -> None:
-        flows = self.flows.pop(finding)
-        # A meter goes with the agent's memory of it, and a flow cannot name a meter that is gone.
-        for attempt in (flows, [each for each in flows if "meter:" not in each.flow.actions]):
+        flows, copies, self.flows, self.rows = self.flows, self.rows, {}, {}
+        parts, prober = [], Prober(self._snapshot)
+        for finding, port_flows in flows.items():
             try:
-                self._add(attempt)
-            except bundle.PortCameBack:
-                self._skip(finding, "Its port came back during the undo.", len(flows))
-                return
-            except CommandFailed as error:
-                if "OFPMMFC_" not in error.detail:
-                    raise Failure(
-                        f"The flows of {finding} cannot be added: {error}. Check ovs-vswitchd and run again."
-                    ) from error
-                self._skip(finding, "Its meter is gone.", sum("meter:" in each.flow.actions for each in flows))
+                parts.append(Part(finding, port_flows, prober.probes(port_flows, leaving=False)))
+            except Blocked as blocked:
+                self._skip(finding, f"The flow {blocked.flow.selector} is in its guard's way.", len(port_flows))
+        for bundle in bundles.packed(parts, self._switch.table_sizes()) if parts else ():
+            try:
+                self._add(bundle)
+            except (CommandFailed, PortCameBack):
+                for part in bundle:  # One port that came back must not stop the others' undo.
+                    self._add_what_the_switch_takes(part)
+        inserted = rows.insert(self._switch, list(copies.values()), self._snapshot.other_rows)
+        for (finding, copy), is_back in zip(copies.items(), inserted):
+            if is_back:
+                self.rows[finding] = copy
             else:
-                self.flows[finding] = attempt
-                return
+                self._skip(finding, "A port took its name, its id or its number during the undo. Run again.")
 
-    def _add(self, flows: List[PortFlow]) -> None:
-        if flows:
-            guards = bundle.addition_guards(self._snapshot.flows, self._snapshot.live_ofports, flows)
-            additions = [f"add {each.flow.text}" for each in flows if not _needs_openflow10(each.flow)]
-            bundle.commit(self._switch, guards + additions)
+    def _add_what_the_switch_takes(self, part: Part) -> None:
+        # A meter goes with the agent's memory of it, and a flow cannot name a meter that is gone.
+        unmetered = [each for each in part.flows if "meter:" not in each.flow.actions]
+        for attempt in (part, part._replace(flows=unmetered)):
+            try:
+                self._add([attempt])
+            except PortCameBack:
+                self._skip(part.finding, "Its port came back during the undo.", len(part.flows))
+            except CommandFailed as error:
+                if "OFPMMFC_" in error.detail:
+                    self._skip(part.finding, "Its meter is gone.", len(part.flows) - len(unmetered))
+                    continue
+                if "ovs-ofctl: -:" not in error.detail:  # That is how it points at a line that it cannot parse.
+                    raise Failure(
+                        f"The flows of {part.finding} cannot be added: {error}. Check ovs-vswitchd and run again."
+                    ) from error
+                self._skip(part.finding, f"Its record is damaged: {error}", len(part.flows))
+            return
+
+    def _add(self, bundle: Sequence[Part]) -> None:
+        self._switch.commit(bundles.addition(bundle))
+        for part in bundle:
+            self.flows[part.finding] = list(part.flows)
+            for flow in (each.flow for each in part.flows if each.flow.needs_openflow10):
+                list(self._switch.ofctl("add-flow", flow.text_for_openflow10, options=["-O", "OpenFlow10"]))

@@ -1,51 +1,54 @@
-"""Observes a live host and has it judged: one look, or two that must agree."""
+"""Looks at a live host and has it judged: once, or twice where the two must agree."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Callable, List, NamedTuple, Optional, Sequence
 
+from .._core import settings
 from .._core.errors import Failure
 from .._core.finding import Finding
-from .._core.flow import CANARY_TABLE
+from .._core.look import Look, Testimony, Witness
 from .._core.selection import Selection
-from .._core.snapshot import Evidence, Snapshot
-from .._host.journal import Journal
-from .._host.sightings import Sightings
+from .._core.snapshot import Snapshot
 from .._host.switch import Switch
-from .._witnesses.libvirt import Libvirt
-from .._witnesses.neutron import read_answers
+from .._witnesses.memory import HostMemory
+from .._witnesses.registry import WITNESSES
 from .verdicts import confirm, judge, mark_dropping
 
 
 class Survey(NamedTuple):
-    snapshot: Snapshot
-    evidence: Evidence
+    look: Look
     judged: List[Finding]  # Every finding of this look alone.
     findings: List[Finding]  # Confirmed, and narrowed to what the operator chose.
 
     @property
-    def sightings(self) -> Dict[str, float]:
-        return {f.row.uuid: f.first_seen for f in self.judged if f.row and f.first_seen is not None}
+    def snapshot(self) -> Snapshot:
+        return self.look.snapshot
 
 
 class Surveyor:
-    def __init__(self, switch: Switch, options: Dict[str, Any]) -> None:
+    def __init__(
+        self,
+        switch: Switch,
+        chosen: settings.Survey,
+        selection: Selection,
+        warnings: List[str],
+        witnesses: Sequence[Callable[[settings.Witnesses], Witness]] = tuple(WITNESSES),
+    ) -> None:
         self.switch = switch
-        self.sightings = Sightings(options["state_dir"], switch.bridge)
-        self.selection = Selection(options["only"], options["spare"])._replace(
-            **{name: options[name] for name in ("kinds", "approved") if name in options}
-        )
-        self._options = options
-        self._libvirt = Libvirt(options["timeout"], options["libvirt_command_prefix"], options["libvirt_uri"])
+        self.settings = chosen
+        self.selection = selection
+        self.memory = HostMemory(chosen.state_dir, switch.bridge, warnings)
+        self._witnesses = [witness(chosen) for witness in witnesses]
 
     def survey(self, for_report: bool = False) -> Survey:
         """For a report, the second look at a bridge that has not changed reads only the counters."""
         first = self.look()
-        if not any(finding.needs_action for finding in first.findings):
+        acute = [finding for finding in first.findings if finding.needs_action]
+        if not acute:
             return first
         self.settle()
-        if for_report:
+        if for_report and not any(finding.kind.passing for finding in acute):
             with ThreadPoolExecutor(1) as reader:
                 counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})
                 if self.switch.still_matches(first.snapshot):
@@ -53,36 +56,27 @@ class Surveyor:
         return self.look_again(first)
 
     def settle(self) -> None:
-        time.sleep(self._options["settle_seconds"])
+        time.sleep(self.settings.settle_seconds)
 
     def look_again(self, earlier: Survey) -> Survey:
-        later = self.look(earlier)
+        later = self.look(earlier.snapshot)
         if later.snapshot.flows.canary != earlier.snapshot.flows.canary:
             raise Failure(
-                "The agent restarted between two looks, so nothing was removed. Run again once it has synced."
+                "The agent restarted between two looks, so nothing more is removed. Run again once it has synced."
             )
-        return later._replace(findings=self.selection.apply(confirm(earlier.judged, later.judged)))
+        return self.confirmed(earlier, later)
 
-    def look(self, earlier: Optional[Survey] = None) -> Survey:
-        snapshot = self.switch.look(earlier.snapshot if earlier else None)
-        domains, libvirt_error = self._libvirt.ask(snapshot.rows)
-        now = time.time()
-        waiting = (row.name for row in snapshot.rows if not row.is_live and "/" not in row.name)
-        evidence = Evidence(
-            now=now,
-            domains=domains,
-            libvirt_error=libvirt_error,
-            first_seen=earlier.sightings if earlier else self.sightings.read(),
-            devices=frozenset(name for name in waiting if os.path.exists(b"/sys/class/net/" + name.encode())),
-            neutron=read_answers(self._options["neutron"], now),
-            former_ofports=self._former_ofports(snapshot, now),
-        )
-        judged = judge(snapshot, evidence, self._options["min_row_age"])
-        return Survey(snapshot, evidence, judged, self.selection.apply(judged))
+    def confirmed(self, earlier: Survey, later: Survey) -> Survey:
+        findings = confirm(earlier.judged, later.judged)
+        self.memory.confirm(findings)
+        return later._replace(findings=self.selection.apply(findings, later.snapshot))
 
-    def _former_ofports(self, snapshot: Snapshot, now: float) -> Dict[str, int]:
-        """Once a row's flows have been removed, only the journal knows which number it had."""
-        if all(row.is_live for row in snapshot.rows):
-            return {}
-        agent_age = max((flow.age for flow in snapshot.flows.others if flow.table == CANARY_TABLE), default=0)
-        return Journal(self._options["state_dir"]).ofports_since(now - agent_age)
+    def hear(self, snapshot: Snapshot) -> List[Testimony]:
+        return [witness.ask(snapshot) for witness in self._witnesses]
+
+    def look(self, earlier: Optional[Snapshot] = None) -> Survey:
+        snapshot = self.switch.look(earlier)
+        look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
+        judged = judge(look)
+        self.memory.observe(judged)
+        return Survey(look, judged, self.selection.apply(judged, snapshot))

@@ -1,61 +1,91 @@
-"""Lists the runs in a host's journal, and undoes one of them."""
+"""Undoes one run on this host, or the part of it that `only` names."""
 
 import contextlib
-from typing import Any, Dict, List
+from typing import Dict, List, Sequence
 
+from .._core import names, settings
 from .._core.errors import Failure
-from .._front.result import diff_text, timestamp
+from .._core.outcome import UNPROVEN, Outcome
+from .._core.selection import Selection
 from .._host.files import locked
 from .._host.journal import Journal, Step
+from .._host.records import Record
 from .._host.switch import find_switch
+from .proof import Proof
 from .restore import Restoration
+from .survey import Surveyor
 
 
-def list_runs(journal: Journal) -> List[Dict[str, Any]]:
-    runs = []
-    for run_id in journal.run_ids():
-        steps = journal.steps(run_id)
-        records = [record for step in steps for record in step.records]
-        runs.append(
-            {
-                "run_id": run_id,
-                "time": timestamp(steps[0].created),
-                "flows": sum(len(record.get("flows", ())) for record in records),
-                "rows": sum("row" in record for record in records),
-            }
-        )
-    return runs
-
-
-def _restore(step: Step, options: Dict[str, Any], rehearse: bool) -> Restoration:
-    switch = find_switch(options, step.bridge)
-    if switch is None:
-        raise Failure("This host has a journal of the run, but Open vSwitch is not running. Start it and run again.")
-    restoration = Restoration(switch, step.records)
-    if not rehearse:
-        restoration.apply()
-    return restoration
-
-
-def undo(journal: Journal, options: Dict[str, Any], rehearse: bool, with_diff: bool) -> Dict[str, Any]:
-    with contextlib.ExitStack() as stack:
-        if journal.steps(options["run_id"]) and not rehearse:
-            stack.enter_context(locked(options["state_dir"], options["timeout"]))
-        steps = journal.steps(options["run_id"])
-        done = [_restore(step, options, rehearse) for step in reversed(steps) if step.records]
-    flows = [each.flow.text for restoration in done for added in restoration.flows.values() for each in added]
-    rows = [f"row {copy['interface']['name']!r}" for restoration in done for copy in restoration.rows]
-    answer: Dict[str, Any] = {
-        "changed": bool(flows or rows),
-        "found": bool(steps),
-        "restored": {"flows": len(flows), "rows": len(rows)},
-        "skipped_entries": [entry for restoration in done for entry in restoration.skipped],
+def _chosen(steps: Sequence[Step], only: Sequence[str]) -> Dict[str, List[Record]]:
+    """By bridge. Of two records of one finding, the later counts."""
+    wanted = names.normal(only)
+    records = [record for step in steps for record in step.records]
+    # 1.0.0 kept only the MACs of flows, so a row's names lead to its flows by its MAC.
+    by_row = {
+        mac
+        for record in records
+        if record.row and wanted & (record.every_name - {record.finding})
+        for mac in record.macs
     }
-    if with_diff:
-        answer["diff"] = {"before": "", "after": diff_text(rows + flows)}
-    damage = "; ".join(step.damage for step in steps if step.damage)
-    if damage:
-        raise Failure(
-            f"The journal is damaged: {damage}. Every whole record was restored; the rest needs a backup.", **answer
+    chosen: Dict[str, Dict[str, Record]] = {}
+    for step in steps:
+        for record in step.records:
+            if (
+                not only
+                or wanted & record.every_name
+                or (not record.row and not record.names and by_row & set(record.macs))
+            ):
+                chosen.setdefault(step.bridge, {})[record.finding] = record
+    return {bridge: list(by_id.values()) for bridge, by_id in chosen.items()}
+
+
+class Undo:
+    """After `run`, also one that failed, the attributes say what was done."""
+
+    def __init__(self, chosen: settings.Undo, warnings: List[str]) -> None:
+        self.outcome = Outcome()
+        self.restorations: List[Restoration] = []
+        self._warnings = warnings
+        self.found = False
+        self.matched = False
+        self._settings = chosen
+        self._journal = Journal(chosen.state_dir)
+
+    def run(self, rehearse: bool) -> None:
+        chosen = self._settings
+        with contextlib.ExitStack() as stack:
+            if self._journal.steps(chosen.run_id) and not rehearse:
+                stack.enter_context(locked(chosen.state_dir, chosen.timeout))
+            steps = self._journal.steps(chosen.run_id, self._warnings)
+            by_bridge = _chosen(steps, chosen.only)
+            self.found, self.matched = bool(steps), bool(by_bridge)
+            for bridge, records in by_bridge.items():
+                self._restore(bridge, records, rehearse)
+        damage = "; ".join(step.damage for step in steps if step.damage)
+        if damage:
+            raise Failure(
+                f"The journal is not whole: {damage}. Every whole record was restored; the rest needs a backup."
+            )
+
+    def _restore(self, bridge: str, records: List[Record], rehearse: bool) -> None:
+        switch = find_switch(self._settings, bridge)
+        if switch is None:
+            raise Failure(
+                "This host has a journal of the run, but Open vSwitch is not running. Start it and run again."
+            )
+        judging = settings.Survey(
+            {"state_dir": self._settings.state_dir, "timeout": self._settings.timeout, "settle_seconds": 0}
         )
-    return answer
+        surveyor = Surveyor(switch, judging, Selection(), [], witnesses=())  # The check is of live ports alone.
+        before = surveyor.look()
+        restoration = Restoration(switch, before.snapshot, records)
+        self.restorations.append(restoration)
+        if (restoration.flows or restoration.rows) and not rehearse:
+            self.outcome.state = UNPROVEN
+            try:
+                restoration.apply()
+            except Failure:
+                with contextlib.suppress(Failure):
+                    Proof(surveyor, self.outcome, before).prove(restoration.change)
+                raise
+            Proof(surveyor, self.outcome, before).prove(restoration.change)

@@ -1,37 +1,56 @@
-"""From snapshots and evidence to findings. No I/O."""
+"""From a look to findings, and from two looks to those that count. No I/O."""
 
-from collections import defaultdict
-from typing import Dict, List, Optional
+from typing import Dict, List
 
-from .._core.finding import Finding, why
+from .._core.finding import Finding, alarms, waits
 from .._core.flow import Flow, FlowKey
-from .._core.shapes import STEERS
-from .._core.snapshot import Evidence, NeutronAnswers, NeutronPort, Snapshot
-from .._kinds.flows import judge_flows
-from .._kinds.owners import Owners
-from .._kinds.rows import judge_leftovers, judge_rows
+from .._core.look import Look
+from .._core.probes import Blocked, Prober
+from .._kinds.registry import KINDS
 
-# A port that is being plugged passes through these states, so one sighting means nothing.
-_PASSING_KINDS = ("miswired", "hybrid_plug", "trunk_port", "qos")
+UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
+NOT_AGENT_BRIDGE = alarms(
+    "not_agent_bridge",
+    "The bridge has no canary flow, so it is not known to be the OVS agent's. Check that the agent runs.",
+)
+NO_BUNDLES = alarms(
+    "no_bundles", "The bridge lacks OpenFlow13, which a guarded delete needs. Add it to the bridge's protocols."
+)
+NO_GUARD = alarms(
+    "no_guard",
+    "Nothing would catch its port coming back during the delete, because {cause}. Restart the agent instead.",
+)
+INCOMPLETE_REPORT = alarms("incomplete_report", "The sosreport's list of ports is incomplete. Audit the live host.")
 
 
-def judge(snapshot: Snapshot, evidence: Evidence, min_row_age: int) -> List[Finding]:
+def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -> Finding:
+    flows = finding.remedy.remove_flows
+    if finding.is_stale and not (finding.kind.removable and finding.remedy.removes):
+        raise AssertionError(f"{finding.id} is stale, but its kind has no way to remove it")
+    if not finding.is_stale or not flows:
+        return finding
+    if look.snapshot.backend != "ovs_agent":
+        return finding.held(NOT_AGENT_BRIDGE())
+    if not look.snapshot.has_bundles:
+        return finding.held(NO_BUNDLES())
+    if not all(each.shape.guards for each in flows):
+        return finding.held(NO_GUARD(cause="one of its flows has a shape without a guard"))
+    try:
+        return finding._replace(probes=prober.probes(flows, leaving=True))
+    except Blocked as blocked:
+        return finding.held(NO_GUARD(cause=f"the flow {blocked.flow.selector} is in the guard's way"))
+
+
+def _named(finding: Finding, look: Look) -> Finding:
+    known = (testimony.ports_of(finding) for testimony in look.testimonies)
+    return finding._replace(neutron_ports=next((ports for ports in known if ports is not None), None))
+
+
+def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
-    owners = Owners(evidence)
-    flows = judge_flows(snapshot, owners)
-    inherited = {f.row.uuid: f.why for f in flows if f.row and f.why.code == "number_inherited"}
-    live = {row.ofport: row for row in snapshot.rows if row.is_live}
-    for row in snapshot.rows if evidence.former_ofports else ():
-        heir = live.get((evidence.former_ofports or {}).get(row.mac))
-        if heir:
-            inherited[row.uuid] = why("number_inherited", heir=heir.name, name=row.name)
-    rows = [
-        found._replace(why=inherited[found.row.uuid])
-        if found.is_stale and found.row and found.row.uuid in inherited
-        else found
-        for found in judge_rows(snapshot, evidence, owners, min_row_age)
-    ]
-    return _name_ports(flows + rows + judge_leftovers(snapshot, owners), evidence.neutron)
+    prober = Prober(look.snapshot)
+    found = (finding for _kind, judge_kind in KINDS for finding in judge_kind(look))
+    return [_named(_if_it_can_be_removed_safely(finding, look, prober), look) for finding in found]
 
 
 def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
@@ -41,15 +60,14 @@ def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
     for finding in later:
         previous = before.get(finding.id)
         if previous is None:
-            if finding.kind not in _PASSING_KINDS:
-                confirmed.append(finding.held("unsettled"))
+            if not finding.kind.passing:
+                confirmed.append(finding.held(UNSETTLED()))
             continue
         # A row may come of age between the looks; that is not a change of evidence.
-        steady = previous.is_stale or previous.why.code == "too_young"
-        if not steady or not _flows_were_there(previous, finding):
-            finding = finding.held("unsettled")
-        packets = {flow.key: flow.packets for flow in _steering(finding)}
-        confirmed.append(finding._replace(dropping_traffic=_counters_rose(_steering(previous), packets)))
+        if not (previous.is_stale or previous.ripening) or not _flows_were_there(previous, finding):
+            finding = finding.held(UNSETTLED())
+        packets = {each.flow.key: each.flow.packets for each in finding.steering}
+        confirmed.append(finding._replace(dropping_traffic=_counters_rose(previous, packets)))
     return confirmed
 
 
@@ -58,30 +76,10 @@ def _flows_were_there(previous: Finding, finding: Finding) -> bool:
     return all(port_flow.flow[:4] in known for port_flow in finding.port_flows)
 
 
-def _steering(finding: Finding) -> List[Flow]:
-    return [each.flow for each in finding.port_flows if each.shape.role == STEERS]
-
-
-def _counters_rose(before: List[Flow], packets: Dict[FlowKey, int]) -> bool:
-    return any(packets.get(flow.key, 0) > flow.packets for flow in before)
+def _counters_rose(before: Finding, packets: Dict[FlowKey, int]) -> bool:
+    return any(packets.get(each.flow.key, 0) > each.flow.packets for each in before.steering)
 
 
 def mark_dropping(findings: List[Finding], later: List[Flow]) -> List[Finding]:
     packets = {flow.key: flow.packets for flow in later}
-    return [finding._replace(dropping_traffic=_counters_rose(_steering(finding), packets)) for finding in findings]
-
-
-def _name_ports(findings: List[Finding], answers: Optional[NeutronAnswers]) -> List[Finding]:
-    if not answers:
-        return findings
-    by_id = {port.id: port for port in answers.ports}
-    by_mac: Dict[str, List[NeutronPort]] = defaultdict(list)
-    for port in answers.ports:
-        by_mac[port.mac].append(port)
-
-    def ports_of(finding: Finding) -> List[NeutronPort]:
-        if finding.row and finding.row.port_id:
-            return [by_id[finding.row.port_id]] if finding.row.port_id in by_id else []
-        return [port for mac in finding.macs for port in by_mac.get(mac, ())]
-
-    return [finding._replace(neutron_ports=ports_of(finding)) for finding in findings]
+    return [finding._replace(dropping_traffic=_counters_rose(finding, packets)) for finding in findings]

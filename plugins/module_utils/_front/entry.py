@@ -1,90 +1,54 @@
-"""What the modules share: their common options, and the one place where errors become a failed task."""
+"""What the modules share: settings are checked here once, and here errors become a failed task."""
 
 import gc
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, Generic, List, Type, TypeVar
 
-from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.basic import AnsibleModule, _load_params
 
 from .._core.errors import Failure
-from .._host.files import DEFAULT_STATE_DIR
+from .._core.setting import Settings
+from .options import argument_spec
 
 Result = Dict[str, Any]
-
-HOST_OPTIONS: Dict[str, Any] = {
-    "state_dir": {"type": "path", "default": DEFAULT_STATE_DIR},
-    "timeout": {"type": "int", "default": 30},
-}
-SWITCH_OPTIONS: Dict[str, Any] = {
-    "ovs_command_prefix": {"type": "list", "elements": "str", "default": []},
-    "ovs_run_dir": {"type": "path"},
-}
-BRIDGE_OPTION: Dict[str, Any] = {"bridge": {"type": "str", "default": "br-int"}}
-REPORT_OPTIONS: Dict[str, Any] = {
-    "only": {"type": "list", "elements": "str", "default": []},
-    "spare": {"type": "list", "elements": "str", "default": []},
-    "max_findings": {"type": "int", "default": 150},
-}
-SURVEY_OPTIONS: Dict[str, Any] = {
-    **HOST_OPTIONS,
-    **SWITCH_OPTIONS,
-    **BRIDGE_OPTION,
-    **REPORT_OPTIONS,
-    "settle_seconds": {"type": "float", "default": 5},
-    "min_row_age": {"type": "int", "default": 3600},
-    "libvirt_uri": {"type": "str", "default": "qemu:///system"},
-    "libvirt_command_prefix": {"type": "list", "elements": "str", "default": []},
-    "neutron": {"type": "dict"},
-}
-AGENT_PLACE_OPTIONS: Dict[str, Any] = {
-    "site_packages": {"type": "path"},
-    "service": {"type": "str"},
-    "container": {"type": "str"},
-}
-AGENT_OPTIONS = {**HOST_OPTIONS, **AGENT_PLACE_OPTIONS}
-
-_MINIMUM = {
-    "settle_seconds": 0,
-    "min_row_age": 0,
-    "max_ports": 0,
-    "max_findings": 0,
-    "timeout": 1,
-    "sync_timeout": 1,
-    "install_timeout": 1,
-    "keep_runs": 1,
-    "max_bytes": 1,
-}
+S = TypeVar("S", bound=Settings)
 
 
-def _check(options: Dict[str, Any]) -> None:
-    for name, minimum in _MINIMUM.items():
-        if name in options and (options[name] is None or options[name] < minimum):
-            raise Failure(f"{name} is {options[name]}, but must be at least {minimum}.")
-    for name in ("only", "spare"):
-        # YAML reads an unquoted MAC of decimal digits as a number in base 60.
-        if any(not value.strip() or value.isdigit() for value in options.get(name) or ()):
-            raise Failure(f"{name} has an empty or numeric entry. Give MACs (quoted), port names or ids.")
+class Task(Generic[S]):
+    def __init__(self, module: AnsibleModule, chosen: S) -> None:
+        self.settings = chosen
+        self.rehearse: bool = module.check_mode
+        self.with_diff: bool = module._diff
+        self.warnings: List[str] = []
 
 
-def _split_prefixes(options: Dict[str, Any]) -> None:
-    """A prefix that was given as one string arrives as a list of one."""
-    for name in ("ovs_command_prefix", "libvirt_command_prefix"):
-        if len(options.get(name) or ()) == 1:
-            options[name] = options[name][0].split()
+def _given(module: AnsibleModule, group: Type[Settings]) -> Dict[str, Any]:
+    """Ansible reads an empty value as none at all, and for a setting that protects that would fail open."""
+    protecting = {name for name, setting in group.declared().items() if setting.protects}
+    empty = {name: value for name, value in _load_params().items() if name in protecting and value in (None, "")}
+    return {**{name: value for name, value in module.params.items() if value is not None}, **empty}
 
 
-def run(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
-    failure: Optional[Failure] = None
+def as_failure(error: Exception) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, OSError):
+        return Failure(f"{error}. Check the path, the free space, and that the task has become.")
+    return Failure(f"Unexpected {error!r}. Please report this.")
+
+
+def run(group: Type[S], work: Callable[[Task[S]], Result]) -> None:
+    module = AnsibleModule(argument_spec(group), supports_check_mode=True)
+    warnings: List[str] = []
     gc.disable()  # A large dump is a million small objects with no cycles, and collecting rescans them all.
     try:
-        _check(module.params)
-        _split_prefixes(module.params)
-        result = work(module)
-    except Failure as error:
-        failure = error
-    except OSError as error:
-        failure = Failure(f"{error}. Check the path, the free space, and that the task has become.")
+        task = Task(module, group(_given(module, group)))
+        warnings = task.warnings
+        result = {"changed": False, **work(task)}
+    except (Failure, OSError) as error:
+        failure = as_failure(error)
+        result = {**failure.result, "msg": str(failure), "failed": True}
     finally:
         gc.enable()
-    if failure:
-        module.fail_json(msg=str(failure), **failure.result)
-    module.exit_json(**{"changed": False, **result})
+    for warning in dict.fromkeys(warnings):
+        module.warn(warning)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)

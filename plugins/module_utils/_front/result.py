@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter
-from typing import Any, Dict, Iterable, List, Optional, Sequence
+from typing import Any, Dict, Iterable, List, Sequence
 
-from .._core import shapes
 from .._core.finding import Finding
-from .._core.snapshot import Evidence, Snapshot
+from .._core.outcome import Outcome
+from .._core.settings import Choosing
+from .._core.snapshot import Snapshot
 
 MAX_LIVE_PORTS = 300
 MAX_DIFF_LINES = 300
@@ -16,8 +17,8 @@ AGENT_REMEMBERS = (
 )
 
 
-def timestamp(seconds: Optional[float]) -> Optional[str]:
-    return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _flow_count(finding: Finding) -> int:
@@ -28,17 +29,17 @@ def summary(findings: Iterable[Finding]) -> Dict[str, int]:
     counts = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
     for finding in findings:
         counts[f"{finding.verdict}_flows"] += _flow_count(finding)
-        counts[f"{finding.verdict}_rows"] += finding.kind == "row"
+        counts[f"{finding.verdict}_rows"] += finding.kind.is_dead_row
     return counts
 
 
 def describe(finding: Finding) -> Dict[str, Any]:
-    row, flows = finding.row, finding.flows
+    row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
-    port = finding.neutron_ports[0] if len(finding.neutron_ports) == 1 else None
+    port = ports[0] if len(ports) == 1 else None
     return {
         "id": finding.id,
-        "kind": finding.kind,
+        "kind": finding.kind.name,
         "verdict": finding.verdict,
         "needs_action": finding.needs_action,
         "reason_code": finding.why.code,
@@ -52,7 +53,7 @@ def describe(finding: Finding) -> Dict[str, Any]:
         "present_host": (port and port.host) or None,
         "bound_elsewhere": bool(port and port.host and not port.expected_here),
         "tag": row.tag if row else None,
-        "first_seen": timestamp(finding.first_seen),
+        "first_seen": timestamp(finding.sighting.at) if finding.sighting else None,
         "flow_count": len(flows),
         "tables": {str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
         "steers_traffic": bool(_steered_macs(finding)),
@@ -61,11 +62,13 @@ def describe(finding: Finding) -> Dict[str, Any]:
 
 
 def _steered_macs(finding: Finding) -> List[str]:
-    return [each.mac for each in finding.port_flows if each.shape.role == shapes.STEERS]
+    return [each.mac for each in finding.steering]
 
 
 def _listed(findings: Sequence[Finding], limit: int) -> Dict[str, Any]:
-    worst_first = sorted(findings, key=lambda f: (not f.dropping_traffic, f.kind != "miswired", not f.needs_action))
+    worst_first = sorted(
+        findings, key=lambda f: (not f.dropping_traffic, not f.kind.is_broken_port, not f.needs_action)
+    )
     return {
         "findings": [describe(finding) for finding in worst_first[:limit]],
         "findings_omitted": max(0, len(findings) - limit),
@@ -77,7 +80,7 @@ def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
     return {
         "stale_ids": [finding.id for finding in findings if finding.is_stale],
         "held_ids": [finding.id for finding in findings if not finding.is_stale],
-        "miswired_ids": [finding.id for finding in findings if finding.kind == "miswired"],
+        "miswired_ids": [finding.id for finding in findings if finding.kind.is_broken_port],
         "macs": sorted({mac for finding in findings for mac in finding.macs}),
         "steered_macs": sorted({mac for finding in harmful for mac in _steered_macs(finding)}),
         "dropping_macs": sorted({mac for f in harmful if f.dropping_traffic for mac in _steered_macs(f)}),
@@ -89,16 +92,22 @@ def not_applicable() -> Dict[str, Any]:
     return {"status": "not_applicable", "summary": summary([]), "subjects": _subjects([]), **_listed([], 0)}
 
 
-def report(snapshot: Snapshot, evidence: Evidence, findings: Sequence[Finding], limit: int) -> Dict[str, Any]:
-    live = [row for row in snapshot.rows if row.is_live and row.mac]
-    neutron = evidence.neutron
+def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
     return {
         "status": "findings" if findings else "clean",
         "summary": summary(findings),
-        **_listed(findings, limit),
         "subjects": _subjects(findings),
         "held_reasons": dict(Counter(finding.why.code for finding in findings if not finding.is_stale)),
         "needs_action": sum(finding.needs_action for finding in findings),
+    }
+
+
+def report(snapshot: Snapshot, findings: Sequence[Finding], chosen: Choosing, notes: Sequence[str]) -> Dict[str, Any]:
+    live = [row for row in snapshot.rows if row.is_live and row.mac]
+    return {
+        **_verdicts(findings),
+        **_listed(findings, chosen.max_findings),
+        "narrowed": bool(chosen.only),
         "bridge": {
             "name": snapshot.bridge,
             "backend": snapshot.backend,
@@ -112,24 +121,41 @@ def report(snapshot: Snapshot, evidence: Evidence, findings: Sequence[Finding], 
         "live_ports_omitted": max(0, len(live) - MAX_LIVE_PORTS),
         "hostname": snapshot.hostname,
         "observed_at": snapshot.taken_at,
-        "notes": [f"Neutron's API was no witness, so rows are held: {neutron.error}"]
-        if neutron and neutron.error
-        else [],
+        "notes": list(dict.fromkeys(notes)),
     }
 
 
-def removal(run_id: str, removed: Sequence[Finding], rewired: Sequence[str]) -> Dict[str, Any]:
-    counts = summary(removed)
+def afterwards(before: Sequence[Finding], after: Sequence[Finding], limit: int) -> Dict[str, Any]:
+    """The last look. Of its findings, only those that are new or have a new reason are described again."""
+    known = {(finding.id, finding.why.code) for finding in before}
+    new = [finding for finding in after if (finding.id, finding.why.code) not in known]
+    return {"remaining": summary(after), "after": {**_verdicts(after), **_listed(new, limit)}}
+
+
+def proof(outcome: Outcome) -> Dict[str, Any]:
     return {
-        "changed": bool(removed or rewired),
+        "outcome": outcome.state,
+        "harmed": [{"port_name": harm.row and harm.row.name, "harm": harm.what} for harm in outcome.harms],
+        "rewired": outcome.rewired,
+        "stop_run": outcome.stops_the_run,
+    }
+
+
+def removal(run_id: str, outcome: Outcome) -> Dict[str, Any]:
+    removed, counts = outcome.removed, summary(outcome.removed)
+    return {
+        **proof(outcome),
+        "changed": bool(removed or outcome.unconfirmed or outcome.rewired or outcome.put_back),
         "run_id": run_id,
         "removed": {
             "flows": counts["stale_flows"],
             "rows": counts["stale_rows"],
-            "ids": [f.id for f in removed],
+            "ids": [finding.id for finding in removed],
             "macs": sorted({mac for finding in removed for mac in _steered_macs(finding)}),
+            "port_ids": [finding.remedy.remove_row.port_id for finding in removed if finding.remedy.remove_row],
         },
-        "rewired": list(rewired),
+        "unconfirmed": [finding.id for finding in outcome.unconfirmed],
+        "put_back": outcome.put_back,
     }
 
 
@@ -138,8 +164,9 @@ def diff_text(lines: List[str]) -> str:
     return "".join(line + "\n" for line in lines[:MAX_DIFF_LINES] + omitted)
 
 
-def removal_diff(bridge: str, removed: Sequence[Finding], rewired: Sequence[str]) -> Dict[str, str]:
-    lines = [f"row {f.row.name!r} of port {f.row.port_id!r}" for f in removed if f.kind == "row" and f.row]
-    lines += [flow.text for finding in removed for flow in finding.flows]
-    after = diff_text([f"rewired {name!r}" for name in rewired])
-    return {"before_header": bridge, "after_header": bridge, "before": diff_text(lines), "after": after}
+def removal_diff(bridge: str, outcome: Outcome) -> Dict[str, str]:
+    remedies = [finding.remedy for finding in outcome.removed]
+    lines = [f"row {r.remove_row.name!r} of port {r.remove_row.port_id!r}" for r in remedies if r.remove_row]
+    lines += [each.flow.text for remedy in remedies for each in remedy.remove_flows]
+    after = [f"rewired {name!r}" for name in outcome.rewired] + [f"put back {each}" for each in outcome.put_back]
+    return {"before_header": bridge, "after_header": bridge, "before": diff_text(lines), "after": diff_text(after)}

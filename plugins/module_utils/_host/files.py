@@ -4,12 +4,13 @@ import contextlib
 import fcntl
 import json
 import os
+import stat
 import time
 from typing import Any, Callable, Dict, Iterator, Optional
 
 from .._core.errors import Failure
 
-DEFAULT_STATE_DIR = "/var/lib/neutron-ovs-remediation"
+MAX_STORED_BYTES = 256 << 20
 
 
 def sync_directory(path: str) -> None:
@@ -56,11 +57,19 @@ def check_version(document: Any, known: int, path: str) -> None:
         raise Failure(f"{path} has format version {document['version']}, from a newer release. Upgrade the collection.")
 
 
+def read_stored(path: str) -> bytes:
+    """Opening a pipe would hang, and a huge file is none of ours."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_STORED_BYTES:
+        raise ValueError(f"it is not a plain file of at most {MAX_STORED_BYTES >> 20} MiB")
+    with open(path, "rb") as source:
+        return source.read()
+
+
 def read_document(path: str, version: int) -> Dict[str, Any]:
     """Empty if the file does not exist. Raises ValueError if it is damaged."""
     try:
-        with open(path, "rb") as source:
-            document: Dict[str, Any] = json.loads(source.read().decode())
+        document: Dict[str, Any] = json.loads(read_stored(path).decode())
     except (FileNotFoundError, NotADirectoryError):
         return {}
     check_version(document, version, path)

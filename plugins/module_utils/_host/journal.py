@@ -1,32 +1,43 @@
 """What each run removed, written before it is removed.
 
 A run is a folder with a file for each step. A file is a header line and then one record a line,
-so that one that is cut short still yields its whole records.
+so that one that is damaged still yields its whole records.
 """
 
 import contextlib
 import json
 import os
 import re
-import shutil
 import time
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
-from .._core.errors import Failure
-from .files import check_version, sync_directory, write_atomically
+from .._core.errors import BadSetting, Failure
+from .._core.settings import Bridge
+from .files import check_version, read_stored, sync_directory, write_atomically
+from .records import Record
+from .state import DAMAGE, foreign, names_in
 
 VERSION = 1
-Record = Dict[str, Any]
 
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}")
 _STEP = re.compile(r"[0-9]+\.jsonl")
+_BRIDGE = re.compile(rb'"bridge": "([\w.-]+)"')
 
 
 class Step(NamedTuple):
+    path: str
+    run_id: str
     bridge: str
     created: float
-    records: List[Record]
+    records: Sequence[Record]
+    sequence: int = 0  # Orders the steps whatever the clock does. 1.0.0 kept none.
+    agent: str = ""  # Its canary's cookie. 1.0.0 kept none.
     damage: str = ""
+    is_newer: bool = False  # A later release wrote it.
+
+    def records_of_agent(self, canary: int) -> Iterator[Record]:
+        cookie = f"cookie={canary:#x},"
+        return (r for r in self.records if self.agent == hex(canary) or any(f.startswith(cookie) for f in r.flows))
 
 
 def new_run_id() -> str:
@@ -35,96 +46,122 @@ def new_run_id() -> str:
 
 def check_run_id(run_id: str) -> str:
     if not _RUN_ID.fullmatch(run_id):
-        raise Failure(f"The run_id {run_id!r} is not usable. Use up to 100 letters, digits, dots, colons, - and _.")
+        raise BadSetting(f"The run_id {run_id!r} is not usable. Use up to 100 letters, digits, dots, colons, - and _.")
     return run_id
 
 
-def _names(directory: str) -> List[str]:
+def _whole_records(lines: Sequence[bytes]) -> Iterator[Record]:
+    for line in lines:
+        with contextlib.suppress(*DAMAGE):
+            yield Record.read(json.loads(line.decode()))
+
+
+def _read_step(path: str, run_id: str) -> Step:
     try:
-        return os.listdir(directory)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
-def _read_step(path: str) -> Step:
-    with open(path, "rb") as source:
-        lines = source.read().splitlines()
+        content, changed = read_stored(path), os.path.getmtime(path)
+    except (OSError, ValueError) as error:
+        return Step(path, run_id, "", 0, [], damage=f"{path} cannot be read: {error}")
+    lines = content.splitlines()
+    step = Step(path, run_id, "", changed, list(_whole_records(lines)))
     try:
         header = json.loads(lines[0].decode())
         check_version(header, VERSION, path)
-        bridge, created, expected = str(header["bridge"]), float(header["created"]), int(header["records"])
-    except (IndexError, KeyError, TypeError, ValueError):
-        return Step("", os.path.getmtime(path), [], f"{path} has lost its header")
-    records = []
-    for line in lines[1:]:
-        with contextlib.suppress(ValueError):
-            record = json.loads(line.decode())
-            if isinstance(record, dict) and "finding" in record:
-                records.append(record)
-    lost = expected - len(records)
-    return Step(bridge, created, records, f"{path} has lost {lost} of its {expected} records" if lost else "")
+        lost = int(header["records"]) - len(step.records)
+        time.gmtime(header["created"])
+        return step._replace(
+            bridge=str(header["bridge"]),
+            created=float(header["created"]),
+            sequence=int(header.get("sequence", 0)),
+            agent=str(header.get("agent", "")),
+            damage=f"{path} has lost {lost} of its {header['records']} records" if lost else "",
+        )
+    except Failure as newer:
+        return step._replace(records=[], damage=str(newer).rstrip("."), is_newer=True)
+    except (OSError, *DAMAGE):
+        named = _BRIDGE.search(content)
+        return step._replace(
+            bridge=named.group(1).decode() if named else Bridge().bridge, damage=f"{path} has lost its header"
+        )
 
 
 class Journal:
     def __init__(self, state_dir: str) -> None:
         self.directory = os.path.join(state_dir, "journal")
 
-    def run_ids(self) -> List[str]:
+    def steps(self, run_id: str, warnings: Optional[List[str]] = None) -> List[Step]:
+        warnings = [] if warnings is None else warnings
+        folder = os.path.join(self.directory, check_run_id(run_id))
+        steps = []
+        for name in names_in(folder, warnings):
+            if _STEP.fullmatch(name):
+                steps.append(_read_step(os.path.join(folder, name), run_id))
+            elif not name.endswith(".jsonl.new"):
+                warnings.append(foreign(os.path.join(folder, name)))
+        return steps
+
+    def every_step(self, warnings: List[str]) -> List[Step]:
         """Oldest first."""
-        runs = [name for name in _names(self.directory) if self._paths(name)]
-        return sorted(runs, key=lambda name: os.path.getmtime(self._paths(name)[-1]))
+        steps = []
+        for name in names_in(self.directory, warnings):
+            if _RUN_ID.fullmatch(name):
+                steps += self.steps(name, warnings)
+            else:
+                warnings.append(foreign(os.path.join(self.directory, name)))
+        warnings += [f"{step.damage}." for step in steps if step.damage]
+        return sorted(steps, key=lambda step: (step.sequence, step.created))
 
-    def last_written(self) -> float:
-        runs = self.run_ids()
-        return os.path.getmtime(self._paths(runs[-1])[-1]) if runs else 0.0
+    def runs(self, warnings: List[str]) -> Dict[str, List[Step]]:
+        """By id, in the order of their last steps."""
+        runs: Dict[str, List[Step]] = {}
+        for step in self.every_step(warnings):
+            runs[step.run_id] = [*runs.pop(step.run_id, ()), step]
+        return runs
 
-    def ofports_since(self, moment: float) -> Dict[str, int]:
-        """By MAC, the dead numbers whose flows were removed after this time."""
-        recent = [path for run_id in self.run_ids() for path in self._paths(run_id) if os.path.getmtime(path) > moment]
-        records = (record for path in recent for record in _read_step(path).records if record["kind"] == "flows")
-        return {mac: record["ofport"] for record in records for mac in record["macs"]}
-
-    def steps(self, run_id: str) -> List[Step]:
-        return [_read_step(path) for path in self._paths(check_run_id(run_id))]
-
-    def write(self, run_id: str, bridge: str, records: List[Record], path: Optional[str] = None) -> str:
-        """Adds a step, or replaces the one at `path`."""
-        if path is None:
-            numbers = [int(os.path.basename(step).split(".")[0]) for step in self._paths(run_id)]
-            path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
-        header = {
-            "version": VERSION,
-            "run_id": run_id,
-            "bridge": bridge,
-            "created": time.time(),
-            "records": len(records),
-        }
+    def add(self, run_id: str, bridge: str, records: Sequence[Record], canary: Optional[int]) -> Step:
+        steps = self.every_step([])
+        numbers = [int(os.path.basename(step.path).split(".")[0]) for step in steps if step.run_id == run_id]
+        path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
+        sequence = max((step.sequence for step in steps), default=0) + 1
+        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if canary is None else hex(canary))
         try:
-            write_atomically(path, "".join(json.dumps(line) + "\n" for line in [header, *records]).encode())
+            _write(step)
         except OSError as error:
             with contextlib.suppress(OSError):
                 os.rmdir(os.path.dirname(path))
             raise Failure(
-                f"The journal {path} cannot be written ({error.strerror}), so nothing was removed. "
+                f"The journal {path} cannot be written ({error.strerror}), so nothing more is removed. "
                 "Free some space, or choose another state_dir."
             ) from error
-        return path
+        return step
 
-    def narrow(self, path: str, run_id: str, bridge: str, records: List[Record]) -> None:
-        """Leaves in a step only what really went. If that fails, undo skips the surplus as still there."""
-        with contextlib.suppress(OSError, Failure):
-            if records:
-                self.write(run_id, bridge, records, path)
-            else:
-                os.unlink(path)
-                sync_directory(os.path.dirname(path))
-                os.rmdir(os.path.dirname(path))
+    def narrow(self, step: Step, records: Sequence[Record]) -> None:
+        """Leaves in a step only what is really gone. If that fails, undo skips the surplus as still there."""
+        with contextlib.suppress(OSError):
+            if not records:
+                _remove(step)
+            elif len(records) < len(step.records):
+                _write(step._replace(records=records))
 
-    def prune(self, keep_runs: int, current: str) -> None:
-        older = [run_id for run_id in self.run_ids() if run_id != current]
-        for run_id in older[: max(0, len(older) - keep_runs + 1)]:
-            shutil.rmtree(os.path.join(self.directory, run_id))
+    def prune(self, keep_runs: int, current: str, warnings: List[str]) -> None:
+        runs = self.runs([])
+        older = [steps for run_id, steps in runs.items() if run_id != current and not any(s.is_newer for s in steps)]
+        for step in (step for steps in older[: max(0, len(older) - keep_runs + 1)] for step in steps):
+            try:
+                _remove(step)
+            except OSError as error:
+                warnings.append(f"The old journal {step.path} cannot be pruned ({error.strerror}).")
 
-    def _paths(self, run_id: str) -> List[str]:
-        folder = os.path.join(self.directory, run_id)
-        return [os.path.join(folder, name) for name in sorted(_names(folder)) if _STEP.fullmatch(name)]
+
+def _write(step: Step) -> None:
+    kept = {key: getattr(step, key) for key in ("run_id", "bridge", "created", "sequence", "agent")}
+    lines: List[Dict[str, Any]] = [{"version": VERSION, **kept, "records": len(step.records)}]
+    lines += [record.as_line() for record in step.records]
+    write_atomically(step.path, "".join(json.dumps(line) + "\n" for line in lines).encode())
+
+
+def _remove(step: Step) -> None:
+    folder = os.path.dirname(step.path)
+    os.unlink(step.path)
+    sync_directory(folder)
+    if not os.listdir(folder):
+        os.rmdir(folder)

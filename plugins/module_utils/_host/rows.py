@@ -1,7 +1,7 @@
 """Compare-and-delete, restore and replace OVSDB rows."""
 
 import json
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from .._core.errors import Failure
 from .._core.snapshot import Row
@@ -13,6 +13,7 @@ Operation = Dict[str, Any]
 # ovsdb-client takes a transaction as one argument, and Linux allows an argument 128 KiB.
 MAX_TRANSACTION_BYTES = 126_000
 MAX_CONFLICTS = 10
+_CONFLICTS = ("timed out", "constraint violation")  # A failed precondition, and a name that is taken.
 
 # Columns that people and os-vif write. ovs-vswitchd fills in the others.
 _SETTINGS = {
@@ -103,55 +104,71 @@ def copies(switch: Switch, rows: Sequence[Row]) -> Dict[str, Dict[str, Any]]:
     }
 
 
-def _preconditions(row: Row) -> List[Operation]:
+def _number_is_free(number: int, elsewhere: Sequence[Row]) -> Operation:
+    """OVSDB cannot be asked about one bridge's Interfaces, so those of the others are left out by name."""
+    others = [["name", "!=", row.name] for row in elsewhere if row.ofport == number]
+    return _expect("Interface", [["ofport", "==", number], *others], found=False)
+
+
+def _preconditions(row: Row, unless_taken: Optional[int], elsewhere: Sequence[Row]) -> List[Operation]:
     # _version is new after any change to a row.
     return [
         _expect("Interface", [_is("_version", row.version)], found=True),
         _expect("Port", [_is("_version", row.port_version)], found=True),
         _no_live_twin(row.port_id),
+        *([_number_is_free(unless_taken, elsewhere)] if unless_taken else []),
     ]
 
 
-def delete(switch: Switch, rows: Sequence[Row]) -> Iterator[List[Row]]:
-    """Deletes the rows that are still as they were seen, and yields them a transaction at a time."""
+def delete(switch: Switch, rows: Sequence[Tuple[Row, Optional[int]]], elsewhere: Sequence[Row]) -> Iterator[List[Row]]:
+    """Deletes the rows that are still as they were seen and whose old numbers are free, a transaction at a time."""
     conflicts = 0
-    for part in _batches([_size([*_preconditions(row), ["uuid", row.port_uuid]]) for row in rows]):
-        batch = list(rows[part])
+    guarded = [(row, _preconditions(row, number, elsewhere)) for row, number in rows]
+    for part in _batches([_size([*checks, ["uuid", row.port_uuid]]) for row, checks in guarded]):
+        batch = guarded[part]
         while batch and conflicts < MAX_CONFLICTS:
-            checks = [operation for row in batch for operation in _preconditions(row)]
-            removal = _change_ports(switch.bridge, "delete", [["uuid", row.port_uuid] for row in batch])
-            results = switch.transact([*checks, removal])
+            owners = [index for index, (_row, checks) in enumerate(batch) for _check in checks]
+            removal = _change_ports(switch.bridge, "delete", [["uuid", row.port_uuid] for row, _checks in batch])
+            results = switch.transact([*(check for _row, checks in batch for check in checks), removal])
             failed = _failed_at(results)
             if failed is None:
-                yield batch
+                yield [row for row, _checks in batch]
                 break
-            if failed >= len(checks):
+            if failed >= len(owners):
                 raise Failure(
                     f"OVSDB refused to delete rows: {results[failed]}. Check ovsdb-server's log and its disk."
                 )
             conflicts += 1
-            del batch[failed // (len(checks) // len(batch))]
+            del batch[owners[failed]]
 
 
-def _insertion(index: int, copy: Dict[str, Any]) -> List[Operation]:
+def _insertion(index: int, copy: Dict[str, Any], elsewhere: Sequence[Row]) -> List[Operation]:
     port = {**copy["port"], "interfaces": ["named-uuid", f"i{index}"]}
+    requested = ovsdb.optional(copy["interface"].get("ofport_request"))
     return [
         _no_live_twin(ovsdb.mapping(copy["interface"].get("external_ids")).get("iface-id", "")),
+        *([_number_is_free(requested, elsewhere)] if requested else []),
         {"op": "insert", "table": "Interface", "uuid-name": f"i{index}", "row": copy["interface"]},
         {"op": "insert", "table": "Port", "uuid-name": f"p{index}", "row": port},
     ]
 
 
-def insert(switch: Switch, saved: Sequence[Dict[str, Any]]) -> None:
-    """OVSDB refuses a second row of the same name, so nothing newer can be overwritten."""
-    for part in _batches([_size(_insertion(len(saved), copy)) + 30 for copy in saved]):
-        batch = saved[part]
-        operations = [operation for index, copy in enumerate(batch) for operation in _insertion(index, copy)]
-        attach = _change_ports(switch.bridge, "insert", [["named-uuid", f"p{index}"] for index in range(len(batch))])
-        results = switch.transact([*operations, attach, _bump_configuration()])
-        failed = _failed_at(results)
-        if failed is not None:
-            raise Failure(f"OVSDB refused to restore rows: {results[failed]}. A port may have come back; run again.")
+def _insert(switch: Switch, batch: Sequence[Dict[str, Any]], elsewhere: Sequence[Row]) -> bool:
+    operations = [operation for index, copy in enumerate(batch) for operation in _insertion(index, copy, elsewhere)]
+    attach = _change_ports(switch.bridge, "insert", [["named-uuid", f"p{index}"] for index in range(len(batch))])
+    results = switch.transact([*operations, attach, _bump_configuration()])
+    failed = _failed_at(results)
+    if failed is not None and results[failed]["error"] not in _CONFLICTS:
+        raise Failure(f"OVSDB refused to restore rows: {results[failed]}. Check ovsdb-server's log and its disk.")
+    return failed is None
+
+
+def insert(switch: Switch, saved: Sequence[Dict[str, Any]], elsewhere: Sequence[Row]) -> Iterator[bool]:
+    """For each row in turn, whether it is back. OVSDB refuses a second row of the same name."""
+    for part in _batches([_size(_insertion(len(saved), copy, elsewhere)) + 30 for copy in saved]):
+        all_back = _insert(switch, saved[part], elsewhere)
+        for copy in saved[part]:  # One row that cannot come back must not stop the others.
+            yield all_back or _insert(switch, [copy], elsewhere)
 
 
 def _bump_configuration() -> Operation:

@@ -1,30 +1,32 @@
 """When each orphaned row was first seen. OVSDB rows carry no time."""
 
-import os
-from typing import Dict, List
-from urllib.parse import quote
+import math
+from typing import Any, Dict
 
-from .files import read_document, write_document
+from . import clock
+from .clock import Moment
+from .state import BridgeFile
 
-VERSION = 1
 
+class Sightings(BridgeFile[Dict[str, Moment]]):
+    """`rows` is all that 1.0.0 wrote and reads. `uptimes` adds a clock that does not jump."""
 
-class Sightings:
-    def __init__(self, state_dir: str, bridge: str) -> None:
-        self.path = os.path.join(state_dir, f"sightings-{quote(bridge, safe='')}.json")
+    stem = "sightings"
 
-    def read(self) -> Dict[str, float]:
-        try:
-            return {uuid: float(seen) for uuid, seen in read_document(self.path, VERSION).get("rows", {}).items()}
-        except (ValueError, TypeError, AttributeError):
-            return {}  # Starting the clocks again only holds rows for longer.
+    def decode(self, document: Dict[str, Any]) -> Dict[str, Moment]:
+        now, uptimes = clock.now(), document.get("uptimes", {})
+        moments = {
+            uuid: Moment(float(wall), str(uptimes[uuid][0]), float(uptimes[uuid][1]))
+            if uuid in uptimes
+            else now.at_wall(float(wall))
+            for uuid, wall in (document["rows"] if document else {}).items()
+        }
+        if not all(0 <= moment.wall < 1 << 36 and math.isfinite(moment.uptime) for moment in moments.values()):
+            raise ValueError("one of its times is no time")
+        return moments
 
-    def write(self, rows: Dict[str, float]) -> None:
-        if rows != self.read():
-            write_document(self.path, VERSION, {"rows": rows})
-
-    def update_to(self, rows: Dict[str, float]) -> Dict[str, List[str]]:
-        """What would have to be noted and forgotten to arrive at `rows`. Empty if nothing."""
-        stored = self.read()
-        update = {"seen": sorted(rows.keys() - stored.keys()), "forget": sorted(stored.keys() - rows.keys())}
-        return update if any(update.values()) else {}
+    def encode(self, content: Dict[str, Moment]) -> Dict[str, Any]:
+        return {
+            "rows": {uuid: moment.wall for uuid, moment in content.items()},
+            "uptimes": {uuid: [moment.boot, moment.uptime] for uuid, moment in content.items()},
+        }

@@ -2,13 +2,11 @@
 
 import re
 import time
-from typing import Dict, List, Match, Optional, Set, Tuple
-from xml.etree import ElementTree
+from typing import Dict, List, Match, Set, Tuple
 
 from .._core.errors import Failure
 from .._core.flow import FlowDump, parse_flow
-from .._core.snapshot import Evidence, LooseQos, Row, Snapshot
-from .._witnesses.libvirt import parse_domain
+from .._core.snapshot import LooseQos, Row, Snapshot
 from . import vsctl_text as text
 from .sos_files import read_files
 from .switch import switch_ports
@@ -117,10 +115,5 @@ class Sosreport:
             hostname=settings.get("hostname", ""),
         )
 
-    def evidence(self) -> Evidence:
-        error: Optional[str] = None if self._texts("domains") else "the sosreport has no domain's XML"
-        try:
-            domains = [parse_domain(xml)._replace(running=None) for xml in self._texts("domains")]
-        except ElementTree.ParseError as damage:
-            domains, error = [], f"a domain's XML is damaged: {damage}"
-        return Evidence(now=time.time(), domains=domains, libvirt_error=error or "")
+    def domain_descriptions(self) -> List[str]:
+        return self._texts("domains")

@@ -10,6 +10,7 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 
 from .._core.errors import Failure
 from .._core.flow import CANARY_TABLE, Flow, FlowDump, canary_cookie, parse_flows
+from .._core.settings import Tools
 from .._core.snapshot import Snapshot
 from . import ovsdb
 from .containers import find_container
@@ -31,13 +32,18 @@ def switch_ports(description: str) -> Dict[int, str]:
     return {int(number): name for number, name in _SWITCH_PORT.findall(description)}
 
 
-def flow_count(tables: str) -> int:
+def table_sizes(tables: str) -> Dict[int, int]:
     """From dump-tables, which unlike dump-aggregate does not visit each flow. "ditto" repeats the table before."""
-    total = size = 0
+    sizes: Dict[int, int] = {}
+    size = 0
     for first, last, active in _TABLE_SIZE.findall(tables):
         size = int(active or size)
-        total += size * (int(last or first) - int(first) + 1)
-    return total
+        sizes.update(dict.fromkeys(range(int(first), int(last or first) + 1), size))
+    return sizes
+
+
+class PortCameBack(Exception):
+    """A guard refused the bundle. Nothing was changed."""
 
 
 class Switch:
@@ -80,25 +86,42 @@ class Switch:
         lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
         return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
 
-    def still_matches(self, snapshot: Snapshot, removed_flows: int = 0) -> bool:
+    def table_sizes(self) -> Dict[int, int]:
+        return table_sizes("".join(self._read("dump-tables")))
+
+    def commit(self, lines: Sequence[str]) -> None:
+        """One atomic bundle."""
+        try:
+            list(
+                self.ofctl(
+                    "add-flows", "-", stdin="\n".join([*lines, ""]).encode(), options=["-O", "OpenFlow13", "--bundle"]
+                )
+            )
+        except CommandFailed as error:
+            if "OFPFMFC_OVERLAP" in error.detail:
+                raise PortCameBack() from error
+            raise
+
+    def still_matches(self, snapshot: Snapshot) -> bool:
         """Far cheaper than a look: the same process, agent, ports and number of flows. No delete relies on this."""
         if not snapshot.is_ovn:
-            if flow_count("".join(self._read("dump-tables"))) != len(snapshot.flows) - removed_flows:
+            if sum(self.table_sizes().values()) != len(snapshot.flows):
                 return False
             if self.canary() != snapshot.flows.canary:
                 return False
         interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
         numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
         return (
-            numbers == {row.uuid: row.ofport for row in snapshot.rows + snapshot.other_rows}
-            and self._identity() == snapshot.switch_id
+            numbers == {row.uuid: row.ofport for row in snapshot.every_row} and self._identity() == snapshot.switch_id
         )
 
     def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
         """Flows first and ports second: a port that arrives in between then looks live, never dead."""
         is_ovn = earlier.is_ovn if earlier else self._runs_ovn()
         switch_id = self._identity()
+        dump_started = time.monotonic()
         flows = FlowDump(() if is_ovn else self._read("dump-flows"))
+        dump_seconds = time.monotonic() - dump_started
         ports = switch_ports("".join(self._read("dump-ports-desc")))
         with ThreadPoolExecutor(1) as reader:
             query = reader.submit(self._settled_tables)
@@ -118,6 +141,8 @@ class Switch:
             switch_id=switch_id,
             taken_at=time.time(),
             hostname=ovsdb.mapping(tables["Open_vSwitch"][0]["external_ids"]).get("hostname", ""),
+            dump_started=dump_started,
+            dump_seconds=dump_seconds,
         )
         if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
             raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")
@@ -175,10 +200,10 @@ class Switch:
             time.sleep(0.2)
 
 
-def find_switch(options: Dict[str, Any], bridge: str) -> Optional[Switch]:
+def find_switch(settings: Tools, bridge: str) -> Optional[Switch]:
     """None where the host has neither a socket nor a process of Open vSwitch."""
-    timeout, prefix = options["timeout"], options["ovs_command_prefix"]
-    chosen = options["ovs_run_dir"] or os.environ.get("OVS_RUNDIR")
+    timeout, prefix = settings.timeout, settings.ovs_command_prefix
+    chosen = settings.ovs_run_dir or os.environ.get("OVS_RUNDIR")
     candidates = [chosen] if chosen else list(RUN_DIRS)
     with_socket = [path for path in candidates if os.path.lexists(os.path.join(path, "db.sock"))]
     if not (with_socket or prefix or ovs_is_running()):

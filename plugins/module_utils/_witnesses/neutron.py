@@ -1,23 +1,70 @@
-"""Reads the answers that the controller got from Neutron's API."""
+"""The answers that the controller got from Neutron's API."""
 
-from typing import Any, Dict, Optional
+import time
+from collections import defaultdict
+from typing import Any, Dict, List, Optional
 
 from .._core.errors import Failure
-from .._core.snapshot import NeutronAnswers, NeutronPort
+from .._core.finding import Finding, alarms, removes, waits
+from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
+from .._core.snapshot import NeutronPort, Row, Snapshot
 
 ANSWERS_LAST_SECONDS = 300
 
+PORT_GONE = removes("port_gone", "It has no device, no domain and no port in Neutron. A clean-up removes the row.")
+BOUND_ELSEWHERE = removes(
+    "bound_elsewhere", "It has no device and no domain, and Neutron binds it to {host}. A clean-up removes the row."
+)
+EXPECTED_HERE = waits("expected_here", "Neutron binds or migrates this port to this host. Nothing to do.")
+NEUTRON_UNAVAILABLE = alarms(
+    "neutron_unavailable",
+    "Neutron's API is configured but is no witness ({error}). Mend that, or set neutron_ovs_api=never.",
+)
+NEUTRON_NOT_ASKED = waits("neutron_not_asked", "It appeared after Neutron was asked. The next run judges it.")
 
-def read_answers(given: Optional[Dict[str, Any]], now: float) -> Optional[NeutronAnswers]:
-    if given is None:
-        return None
-    if given.get("error"):
-        return NeutronAnswers(str(given["error"]), frozenset(), [])
-    try:
-        ports = [NeutronPort(*(port[name] for name in NeutronPort._fields)) for port in given["ports"]]
-        # `as_of` is this host's own clock at the first look, so skew against the controller does not matter.
-        fresh = 0 <= now - float(given["as_of"]) <= ANSWERS_LAST_SECONDS
-        asked = frozenset(given["asked_port_ids"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise Failure(f"The option neutron is not an answer of neutron_port_info ({error!r}).") from error
-    return NeutronAnswers("" if fresh else f"its answers are more than {ANSWERS_LAST_SECONDS} s old", asked, ports)
+
+class Answers(Testimony):
+    def __init__(self, given: Dict[str, Any], now: float) -> None:
+        self._error = str(given.get("error") or "")
+        usable: Dict[str, Any] = {"ports": [], "asked_port_ids": [], "as_of": now} if self._error else given
+        try:
+            ports = [NeutronPort(*(port[name] for name in NeutronPort._fields)) for port in usable["ports"]]
+            self._asked = {*usable["asked_port_ids"], *usable.get("asked_macs", ())}
+            # `as_of` is this host's own clock at the first look, so skew against the controller does not matter.
+            if not 0 <= now - float(usable["as_of"]) <= ANSWERS_LAST_SECONDS:
+                self._error = f"its answers are more than {ANSWERS_LAST_SECONDS} s old"
+        except (KeyError, TypeError, ValueError) as error:
+            raise Failure(f"The option neutron is not an answer of neutron_port_info ({error!r}).") from error
+        self._by_id = {port.id: port for port in ports}
+        self._by_mac: Dict[str, List[NeutronPort]] = defaultdict(list)
+        for port in ports:
+            self._by_mac[port.mac].append(port)
+
+    def expects(self, row: Row) -> Optional[Answer]:
+        port = self._by_id.get(row.port_id)
+        if port and port.expected_here:
+            return Answer(YES, EXPECTED_HERE())
+        if self._error:
+            return Answer(CANNOT_TELL, NEUTRON_UNAVAILABLE(error=self._error))
+        if row.port_id not in self._asked:
+            return Answer(CANNOT_TELL, NEUTRON_NOT_ASKED())
+        if port is None:
+            return Answer(NO, PORT_GONE())
+        # An unbound port may be bound here at any moment, so it waits like any other.
+        return Answer(NO, BOUND_ELSEWHERE(host=port.host) if port.host else None)
+
+    def ports_of(self, finding: Finding) -> Optional[List[NeutronPort]]:
+        port_id = finding.row.port_id if finding.row else ""
+        if port_id:
+            ports = [self._by_id[port_id]] if port_id in self._by_id else []
+        else:
+            ports = [port for mac in finding.macs for port in self._by_mac.get(mac, ())]
+        return ports if ports or self._asked.issuperset([port_id] if port_id else finding.macs) else None
+
+    def gaps(self) -> List[str]:
+        return [f"Neutron's API was no witness, so rows are held: {self._error}"] if self._error else []
+
+
+class Neutron(Witness):
+    def ask(self, snapshot: Snapshot) -> Testimony:
+        return Testimony() if self.settings.neutron is None else Answers(self.settings.neutron, time.time())

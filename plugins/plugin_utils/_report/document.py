@@ -71,10 +71,14 @@ def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
 
 
 def build(
-    results: Mapping[str, Mapping[str, Any]], playbook: str, commands: Optional[Commands], check_mode: bool
+    results: Mapping[str, Mapping[str, Any]],
+    playbook: str,
+    commands: Optional[Commands],
+    check_mode: bool,
+    stopped: str = "",
 ) -> Json:
-    """`results` holds, for each host, the variables that the roles registered."""
-    hosts = [host_entry(name, own, commands, check_mode) for name, own in results.items()]
+    """`results` holds, for each host, the variables that the roles registered. `stopped` says why the run did."""
+    hosts = [host_entry(name, own, commands, check_mode, bool(stopped)) for name, own in results.items()]
     looks = {name: first_look(own) for name, own in results.items()}
     affected = [host for host in hosts if host["findings"] or host["findings_omitted"]]
     homes = _homes(looks, {mac for host in affected for mac in _seen(results[host["name"]], "steered_macs")})
@@ -96,6 +100,7 @@ def build(
         "generated_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "playbook": playbook,
         "check_mode": check_mode,
+        "stopped": stopped or None,
         "run_id": run_id,
         "undo_command": commands.playbook("restore", None, f"neutron_ovs_run_id={run_id}")
         if commands and run_id

@@ -1,7 +1,7 @@
 """One host's entry in the report, from the variables that the roles registered."""
 
 import shlex
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set, Tuple
 
 from ...module_utils._front.result import AGENT_REMEMBERS
 
@@ -9,7 +9,8 @@ Json = Dict[str, Any]
 
 AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after")
 TASK_VARIABLES = ("stale_audit_result", "stale_cleanup_look", "stale_cleanup_result", "stale_restore_result")
-VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, "agent_patch_outcome", "fleet_report_errors")
+NOTED_VARIABLES = ("stale_cleanup_rescue", "stale_audit_sightings", "agent_patch_outcome", "fleet_report_errors")
+VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
 _NO_RESULT: Json = {}
 
@@ -36,13 +37,16 @@ def first_look(results: Mapping[str, Any]) -> Json:
 
 def last_look(results: Mapping[str, Any]) -> Json:
     audit, first = _result(results, "stale_audit_result", "status"), first_look(results)
-    return audit if audit and audit.get("observed_at", 0) >= first.get("observed_at", 0) else first
+    if audit and audit.get("observed_at", 0) >= first.get("observed_at", 0):
+        return audit
+    return {**first, **first["after"]} if "after" in first else first
 
 
 def still_captured(results: Mapping[str, Any], key: str = "steered_macs") -> Set[str]:
     """The MACs of this list of subjects that the run has not freed."""
     last = last_look(results)
-    return set(last["subjects"][key]).difference(last.get("removed", _NO_RESULT).get("macs", ()))
+    freed = () if "after" in last else last.get("removed", _NO_RESULT).get("macs", ())
+    return set(last["subjects"][key]).difference(freed)
 
 
 def _agent(results: Mapping[str, Any]) -> Optional[Json]:
@@ -64,51 +68,65 @@ def _agent(results: Mapping[str, Any]) -> Optional[Json]:
 
 def _restore(results: Mapping[str, Any]) -> Optional[Json]:
     result = _result(results, "stale_restore_result", "found") or _result(results, "stale_restore_result", "runs")
-    return {key: result[key] for key in ("runs", "found", "restored", "skipped_entries") if key in result} or None
+    return {
+        key: result[key] for key in ("runs", "found", "matched", "restored", "skipped_entries") if key in result
+    } or None
 
 
-def _remaining(cleanup: Json, last: Json) -> Json:
-    summary: Json = cleanup["remaining"] if last is cleanup and "remaining" in cleanup else last.get("summary", NOTHING)
-    return summary
-
-
-def host_entry(name: str, results: Mapping[str, Any], commands: Optional[Commands], check_mode: bool) -> Json:
+def _errors(results: Mapping[str, Any], stopped: bool) -> Tuple[List[str], bool]:
+    """And whether the host was unreachable."""
     tasks = [results[key] for key in TASK_VARIABLES + AGENT_VARIABLES if results.get(key)]
     unreachable = [str(task.get("msg", "")) for task in tasks if task.get("unreachable")]
     errors: List[str] = list(results.get("fleet_report_errors") or ())
     errors = unreachable[:1] + errors or [str(task.get("msg", "")) for task in tasks if task.get("failed")]
-    if not tasks and not errors:
-        errors = ["No role ran on this host."]
-    cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
-    remaining, removed = _remaining(cleanup, last), cleanup.get("removed", _NO_RESULT)
-    removed_ids = set(removed.get("ids", ()))
-    findings = [{**finding, "removed": finding["id"] in removed_ids} for finding in first.get("findings", ())]
-    subjects = last.get("subjects", _NO_RESULT)
-    stale_ids, status = subjects.get("stale_ids", []), last.get("status", "not_audited")
-    if last is not first:
-        listed = {finding["id"] for finding in findings}
-        findings += [{**finding, "removed": False} for finding in last["findings"] if finding["id"] not in listed]
-    elif removed_ids and not check_mode:
-        stale_ids = [identity for identity in stale_ids if identity not in removed_ids]
-        status = "findings" if stale_ids or subjects["held_ids"] or any(remaining.values()) else "clean"
-    undoable = cleanup["run_id"] if removed_ids and not check_mode else None
+    return errors or ([] if tasks or stopped else ["No role ran on this host."]), bool(unreachable)
+
+
+def _notes(results: Mapping[str, Any], check_mode: bool) -> List[str]:
+    later = (
+        results.get(name) or _NO_RESULT
+        for name in ("stale_cleanup_rescue", "stale_audit_sightings", "stale_restore_result")
+    )
+    notes = dict.fromkeys(note for result in (first_look(results), *later) for note in result.get("notes", ()))
     restarted = results.get("agent_patch_outcome") == "restarted" and not check_mode
+    return [note for note in notes if not (restarted and note == AGENT_REMEMBERS)]
+
+
+def host_entry(
+    name: str, results: Mapping[str, Any], commands: Optional[Commands], check_mode: bool, stopped: bool = False
+) -> Json:
+    errors, unreachable = _errors(results, stopped)
+    cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
+    removed = cleanup.get("removed", _NO_RESULT)
+    rescued = set((results.get("stale_cleanup_rescue") or _NO_RESULT).get("put_back", ())) & set(removed.get("ids", ()))
+    removed_ids = set(removed.get("ids", ())) - rescued
+    findings = {
+        finding["id"]: {**finding, "removed": finding["id"] in removed_ids} for finding in first.get("findings", ())
+    }
+    if last is not first:
+        findings.update((f["id"], {**f, "removed": False}) for f in last["findings"] if f["id"] not in removed_ids)
+    subjects = last.get("subjects", _NO_RESULT)
+    # Without a look after the delete, the first one stands, less what is known to be gone.
+    gone = removed_ids if last is first and not check_mode else set()
+    stale_ids = [identity for identity in subjects.get("stale_ids", []) if identity not in gone]
+    undoable = cleanup["run_id"] if (removed_ids or cleanup.get("unconfirmed")) and not check_mode else None
     return {
         "name": name,
-        "status": "unreachable" if unreachable else "failed" if errors else status,
+        "status": "unreachable" if unreachable else "failed" if errors else last.get("status", "not_audited"),
         "errors": errors,
         "backend": last.get("bridge", _NO_RESULT).get("backend"),
         "found": first.get("summary", NOTHING),
-        "removed": {"flows": removed.get("flows", 0), "rows": removed.get("rows", 0)},
-        "remaining": remaining,
+        "removed": {"flows": removed.get("flows", 0), "rows": removed.get("rows", 0) - len(rescued)},
+        "remaining": last.get("summary", NOTHING),
         "rewired": cleanup.get("rewired", []),
-        "needs_action": last.get("needs_action", 0) - (len(removed_ids) if last is first and not check_mode else 0),
+        "outcome": (cleanup or results.get("stale_restore_result") or _NO_RESULT).get("outcome"),
+        "needs_action": last.get("needs_action", 0) - len(gone),
         "held_reasons": last.get("held_reasons", {}),
-        "findings": findings,
+        "findings": list(findings.values()),
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,
         "miswired_ids": subjects.get("miswired_ids", []),
-        "notes": [note for note in first.get("notes", ()) if not (restarted and note == AGENT_REMEMBERS)],
+        "notes": _notes(results, check_mode),
         "agent": _agent(results),
         "restore": _restore(results),
         "run_id": undoable,

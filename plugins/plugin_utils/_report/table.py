@@ -97,13 +97,16 @@ def lines(document: Json) -> List[str]:
     hosts, totals, check_mode = document["hosts"], document["totals"], document["check_mode"]
     notes = Counter(note for host in hosts for note in host["notes"])
     restores = [line for host in hosts if host["restore"] for line in _restores(host, check_mode)]
-    counts = ", ".join(f"{totals[s]} {s}" for s in ("clean", "findings", "failed", "unreachable") if totals[s])
+    counts = ", ".join(
+        f"{totals[s]} {s}" for s in ("clean", "findings", "failed", "unreachable", "not_audited") if totals[s]
+    )
     sections = [
         _hosts(hosts, check_mode),
         _capped([f"{host['name']}: {error}" for host in hosts for error in host["errors"]], MAX_DETAILS),
         _capped([_hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
         _reasons(hosts),
         restores,
+        [document["stopped"]] if document["stopped"] else [],
         _capped([f"Note ({count} of the hosts): {note}" for note, count in notes.items()], MAX_DETAILS),
         [
             f"Hosts: {totals['hosts']}"

@@ -1,70 +1,137 @@
 ---
+# Written by `make generate`. The settings are declared in plugins/.
 argument_specs:
   main:
     short_description: Put the fixes into Neutron's Open vSwitch agent, or take them out
     options:
       agent_patch_state:
-        description: absent takes the fixes out again.
+        description:
+          - absent takes the fixes out again.
         type: str
-        choices: [present, absent]
+        default: present
+        choices:
+          - present
+          - absent
       agent_patch_bridge:
-        description: The integration bridge.
+        description:
+          - The integration bridge.
+          - The variable C(neutron_ovs_bridge) sets it for every role.
+        type: str
+        default: br-int
+      agent_patch_timeout:
+        description:
+          - Seconds that one command, one API request or a wait for another run may take.
+          - The variable C(neutron_ovs_timeout) sets it for every role.
+        type: int
+        default: 30
+      agent_patch_ovs_command_prefix:
+        description:
+          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
+        type: list
+        elements: str
+        default: []
+      agent_patch_ovs_run_dir:
+        description:
+          - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
+          - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
       agent_patch_state_dir:
-        description: Where a host keeps journals, first sightings and the agent's originals.
+        description:
+          - Where a host keeps journals, its memory and the agent's originals.
+          - The variable C(neutron_ovs_state_dir) sets it for every role.
         type: str
-      agent_patch_timeout:
-        description: Seconds that one command, one API request or a wait for another run may take.
-        type: int
-      agent_patch_ovs_command_prefix:
-        description: Words put before each Open vSwitch command. Kolla's container is found without it.
-        type: list
-        elements: str
-      agent_patch_ovs_run_dir:
-        description: The folder with Open vSwitch's sockets, if it is not a usual one.
-        type: str
+        default: /var/lib/neutron-ovs-remediation
       agent_patch_site_packages:
-        description: The folder with the agent's neutron package. By default found from its process.
+        description:
+          - The folder with the agent's neutron package. By default found from its process.
+          - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
       agent_patch_service:
-        description: The agent's systemd unit. By default found from its process.
+        description:
+          - The agent's systemd unit. By default found from its process.
+          - The variable C(neutron_ovs_service) sets it for every role.
         type: str
       agent_patch_container:
-        description: The agent's docker or podman container. By default found from its process or its name.
+        description:
+          - The agent's docker or podman container. By default found from its process or its name.
+          - The variable C(neutron_ovs_container) sets it for every role.
         type: str
       agent_patch_fixes:
-        description: auto, or the names lp1992109 and lost_removal.
+        description:
+          - The fixes by name. auto puts in what the code needs, or takes out all that was put in.
+          - The variable C(neutron_ovs_fixes) sets it for every role.
         type: list
         elements: str
-      agent_patch_restart:
-        description: needed restarts for a fix alone, remembering also where the agent has leaked ports.
-        type: str
-        choices: [needed, remembering, always]
-      agent_patch_accept_risks:
-        description: Preflight refusals to override.
-        type: list
-        elements: str
-        choices: [unreachable, unhealthy, rabbitmq, drop_flows_on_start, ovs_cleanup]
-      agent_patch_sync_timeout:
-        description: Seconds that the agent's first sync may take.
-        type: int
-      agent_patch_max_batch:
-        description: The most hosts that restart at one time.
-        type: int
-      agent_patch_batch_pause:
-        description: Seconds between batches.
-        type: int
-      agent_patch_max_failures:
-        description: How many hosts may fail before the rollout stops. A canary never may.
-        type: int
+        default:
+          - auto
+        choices:
+          - auto
+          - lp1992109
+          - lost_removal
       agent_patch_package_version:
-        description: Install this version of your own deb, rpm or wheel, and edit no source.
+        description:
+          - Install this version of your own deb, rpm or wheel, and edit no source.
+          - The variable C(neutron_ovs_package_version) sets it for every role.
         type: str
       agent_patch_package_files:
-        description: That version's packages on the host, if its repositories lack them.
+        description:
+          - That version's packages on the host, if its repositories lack them.
+          - The variable C(neutron_ovs_package_files) sets it for every role.
         type: list
         elements: str
+        default: []
       agent_patch_package_previous_files:
-        description: The present version's debs or rpms on the host, if its repositories lack them.
+        description:
+          - The present version's debs or rpms on the host, if its repositories lack them.
+          - The variable C(neutron_ovs_package_previous_files) sets it for every role.
         type: list
         elements: str
+        default: []
+      agent_patch_sync_timeout:
+        description:
+          - Seconds that the agent's first sync may take.
+          - The variable C(neutron_ovs_sync_timeout) sets it for every role.
+        type: int
+        default: 900
+      agent_patch_accept_risks:
+        description:
+          - Preflight refusals to override.
+          - The variable C(neutron_ovs_accept_risks) sets it for every role.
+        type: list
+        elements: str
+        default: []
+        choices:
+          - unreachable
+          - unhealthy
+          - rabbitmq
+          - drop_flows_on_start
+          - ovs_cleanup
+      agent_patch_restart:
+        description:
+          - needed restarts for a fix alone, remembering also where the agent has leaked ports.
+          - The variable C(neutron_ovs_restart) sets it for every role.
+        type: str
+        default: needed
+        choices:
+          - needed
+          - remembering
+          - always
+      agent_patch_max_batch:
+        description:
+          - The most hosts that restart at one time.
+          - The variable C(neutron_ovs_max_batch) sets it for every role.
+        type: int
+        default: 10
+      agent_patch_batch_pause:
+        description:
+          - Seconds between batches.
+          - The variable C(neutron_ovs_batch_pause) sets it for every role.
+        type: int
+        default: 30
+      agent_patch_max_failures:
+        description:
+          - How many hosts may fail before the rollout stops. A canary never may.
+          - The variable C(neutron_ovs_max_failures) sets it for every role.
+        type: int
+        default: 0

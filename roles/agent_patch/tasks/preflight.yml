@@ -4,6 +4,10 @@
     agent_patch_outcome: unchanged
     agent_patch_due: {}
 
+- name: Check the settings
+  fleetops.neutron_ovs.check_settings:
+    roles: [agent_patch]
+
 - name: Preflight
   module_defaults:
     group/fleetops.neutron_ovs.host:

@@ -1,5 +1,6 @@
 ---
-fleet_report_playbook: audit
+# Written by `make generate`. The settings are declared in plugins/.
+fleet_report_playbook: "audit"
 fleet_report_sosreports: []
 fleet_report_accept_risks: "{{ neutron_ovs_accept_risks | default([]) }}"
 fleet_report_dir: "{{ neutron_ovs_report_dir | default('neutron-ovs-report') }}"

@@ -11,7 +11,8 @@
         file_name: "{{ __fleet_report_file_name }}"
         select: "{{ fleet_report_select }}"
         fail_when: "{{ fleet_report_fail_when }}"
-        with_metrics: "{{ __fleet_report_writes_metrics }}"
+        stopped: "{{ hostvars.localhost.__neutron_ovs_stopped | default('') }}"
+        with_metrics: "{{ fleet_report_textfile_dir | length > 0 }}"
       register: fleet_report_result
 
     # Each host reads these, and reading the whole result would cost each host the whole fleet.

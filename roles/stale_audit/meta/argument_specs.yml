@@ -1,67 +1,122 @@
 ---
+# Written by `make generate`. The settings are declared in plugins/.
 argument_specs:
   main:
     short_description: Report stale Open vSwitch entries and the state of the agent
     options:
       stale_audit_bridge:
-        description: The integration bridge.
+        description:
+          - The integration bridge.
+          - The variable C(neutron_ovs_bridge) sets it for every role.
         type: str
-      stale_audit_state_dir:
-        description: Where a host keeps journals, first sightings and the agent's originals.
-        type: str
+        default: br-int
       stale_audit_timeout:
-        description: Seconds that one command, one API request or a wait for another run may take.
+        description:
+          - Seconds that one command, one API request or a wait for another run may take.
+          - The variable C(neutron_ovs_timeout) sets it for every role.
         type: int
+        default: 30
+      stale_audit_state_dir:
+        description:
+          - Where a host keeps journals, its memory and the agent's originals.
+          - The variable C(neutron_ovs_state_dir) sets it for every role.
+        type: str
+        default: /var/lib/neutron-ovs-remediation
       stale_audit_ovs_command_prefix:
-        description: Words put before each Open vSwitch command. Kolla's container is found without it.
+        description:
+          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
         type: list
         elements: str
+        default: []
       stale_audit_ovs_run_dir:
-        description: The folder with Open vSwitch's sockets, if it is not a usual one.
-        type: str
-      stale_audit_site_packages:
-        description: The folder with the agent's neutron package. By default found from its process.
-        type: str
-      stale_audit_service:
-        description: The agent's systemd unit. By default found from its process.
-        type: str
-      stale_audit_container:
-        description: The agent's docker or podman container. By default found from its process or its name.
+        description:
+          - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
+          - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
       stale_audit_only:
-        description: Consider only these MACs, port names, port ids, instance ids or finding ids.
+        description:
+          - Consider only these MACs, port names, port ids, instance ids or finding ids.
+          - The variable C(neutron_ovs_only) sets it for every role.
         type: list
         elements: str
+        default: []
       stale_audit_spare:
-        description: Hold what these names match.
+        description:
+          - Hold what these MACs, port names, port ids, instance ids or finding ids match.
+          - The variable C(neutron_ovs_spare) sets it for every role.
         type: list
         elements: str
-      stale_audit_settle_seconds:
-        description: Time between the two looks that must agree.
-        type: float
-      stale_audit_min_row_age:
-        description: Seconds for which a row must have been seen orphaned.
-        type: int
+        default: []
       stale_audit_max_findings:
-        description: How many findings of a host are described. Counts and ids are always whole.
+        description:
+          - How many findings of a host are described. Counts and ids are always whole.
+          - The variable C(neutron_ovs_max_findings) sets it for every role.
         type: int
+        default: 150
+      stale_audit_min_row_age:
+        description:
+          - Seconds for which a row must have been seen orphaned.
+          - The variable C(neutron_ovs_min_row_age) sets it for every role.
+        type: int
+        default: 3600
       stale_audit_libvirt_uri:
-        description: The libvirt that runs the VMs.
+        description:
+          - The libvirt that runs the VMs. It is opened read-only.
+          - The variable C(neutron_ovs_libvirt_uri) sets it for every role.
         type: str
+        default: qemu:///system
       stale_audit_libvirt_command_prefix:
-        description: Words put before virsh. Kolla's and TripleO's containers are found without it.
+        description:
+          - Words put before virsh. Kolla's and TripleO's containers are found without it.
+          - The variable C(neutron_ovs_libvirt_command_prefix) sets it for every role.
         type: list
         elements: str
-      stale_audit_api:
-        description: Whether Neutron is asked. auto asks if a cloud or OS_* credentials are set.
-        type: str
-        choices: [auto, always, never]
+        default: []
+      stale_audit_settle_seconds:
+        description:
+          - Time between the two looks that must agree.
+          - The variable C(neutron_ovs_settle_seconds) sets it for every role.
+        type: float
+        default: 5
       stale_audit_cloud:
-        description: The cloud in clouds.yaml on the controller.
+        description:
+          - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
+          - The variable C(neutron_ovs_cloud) sets it for every role.
         type: str
       stale_audit_admin_role:
-        description: The role that sees every project's ports.
+        description:
+          - The role that sees every project's ports. Credentials without it are no witness.
+          - The variable C(neutron_ovs_admin_role) sets it for every role.
         type: str
+        default: admin
+      stale_audit_site_packages:
+        description:
+          - The folder with the agent's neutron package. By default found from its process.
+          - The variable C(neutron_ovs_site_packages) sets it for every role.
+        type: str
+      stale_audit_service:
+        description:
+          - The agent's systemd unit. By default found from its process.
+          - The variable C(neutron_ovs_service) sets it for every role.
+        type: str
+      stale_audit_container:
+        description:
+          - The agent's docker or podman container. By default found from its process or its name.
+          - The variable C(neutron_ovs_container) sets it for every role.
+        type: str
+      stale_audit_api:
+        description:
+          - Whether Neutron is asked. auto asks if a cloud or OS_* credentials are set.
+          - The variable C(neutron_ovs_api) sets it for every role.
+        type: str
+        default: auto
+        choices:
+          - auto
+          - always
+          - never
       stale_audit_neutron_host:
-        description: Neutron's name for this host, if neither its agent nor Open vSwitch knows it.
+        description:
+          - Neutron's name for this host, if neither its agent nor Open vSwitch knows it.
+          - The variable C(neutron_ovs_neutron_host) sets it for every role.
         type: str

@@ -1,32 +1,21 @@
 ---
+- name: Check the settings
+  fleetops.neutron_ovs.check_settings:
+    roles: [stale_audit]
+  register: __stale_audit_settings
+
 # A healthy host costs one module call. All else is behind one include.
 - name: Audit
   module_defaults:
-    group/fleetops.neutron_ovs.host:
-      state_dir: "{{ stale_audit_state_dir }}"
-      timeout: "{{ stale_audit_timeout }}"
-    group/fleetops.neutron_ovs.switch:
-      bridge: "{{ stale_audit_bridge }}"
-      ovs_command_prefix: "{{ stale_audit_ovs_command_prefix }}"
-      ovs_run_dir: "{{ stale_audit_ovs_run_dir }}"
-    group/fleetops.neutron_ovs.survey:
-      only: "{{ stale_audit_only }}"
-      spare: "{{ stale_audit_spare }}"
-      max_findings: "{{ stale_audit_max_findings }}"
-      settle_seconds: "{{ stale_audit_settle_seconds }}"
-      min_row_age: "{{ stale_audit_min_row_age }}"
-      libvirt_uri: "{{ stale_audit_libvirt_uri }}"
-      libvirt_command_prefix: "{{ stale_audit_libvirt_command_prefix }}"
-    fleetops.neutron_ovs.ovs_stale_info:
-      agent:
-        site_packages: "{{ stale_audit_site_packages }}"
-        service: "{{ stale_audit_service }}"
-        container: "{{ stale_audit_container }}"
+    fleetops.neutron_ovs.ovs_stale_info: "{{ __stale_audit_settings.options.ovs_stale_info }}"
+    fleetops.neutron_ovs.ovs_row_sightings: "{{ __stale_audit_settings.options.ovs_row_sightings }}"
+    fleetops.neutron_ovs.neutron_port_info: "{{ __stale_audit_settings.options.neutron_port_info }}"
   block:
     # Where Neutron is asked, this look only finds what to ask about: a port's id may be known to Neutron alone.
     - name: Look for stale entries, and at the agent
       fleetops.neutron_ovs.ovs_stale_info:
-        only: "{{ [] if __stale_audit_asks_neutron | bool else stale_audit_only }}"
+        agent: "{{ __stale_audit_agent }}"
+        only: "{{ [] if __stale_audit_asks_neutron | bool else __stale_audit_settings.options.ovs_stale_info.only }}"
         settle_seconds: "{{ 0 if __stale_audit_asks_neutron | bool else stale_audit_settle_seconds }}"
       register: stale_audit_result
 

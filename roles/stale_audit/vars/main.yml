@@ -1,2 +1,6 @@
 ---
 __stale_audit_asks_neutron: "{{ stale_audit_api | fleetops.neutron_ovs.asks_neutron(stale_audit_cloud) }}"
+__stale_audit_agent:
+  site_packages: "{{ stale_audit_site_packages }}"
+  service: "{{ stale_audit_service }}"
+  container: "{{ stale_audit_container }}"

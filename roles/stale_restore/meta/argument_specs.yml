@@ -1,21 +1,42 @@
 ---
+# Written by `make generate`. The settings are declared in plugins/.
 argument_specs:
   main:
     short_description: Undo a clean-up, or list the runs that can be undone
     options:
-      stale_restore_state_dir:
-        description: Where a host keeps journals, first sightings and the agent's originals.
-        type: str
       stale_restore_timeout:
-        description: Seconds that one command, one API request or a wait for another run may take.
+        description:
+          - Seconds that one command, one API request or a wait for another run may take.
+          - The variable C(neutron_ovs_timeout) sets it for every role.
         type: int
+        default: 30
+      stale_restore_state_dir:
+        description:
+          - Where a host keeps journals, its memory and the agent's originals.
+          - The variable C(neutron_ovs_state_dir) sets it for every role.
+        type: str
+        default: /var/lib/neutron-ovs-remediation
       stale_restore_ovs_command_prefix:
-        description: Words put before each Open vSwitch command. Kolla's container is found without it.
+        description:
+          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
         type: list
         elements: str
+        default: []
       stale_restore_ovs_run_dir:
-        description: The folder with Open vSwitch's sockets, if it is not a usual one.
+        description:
+          - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
+          - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
+      stale_restore_only:
+        description:
+          - Consider only these MACs, port names, port ids, instance ids or finding ids.
+          - The variable C(neutron_ovs_only) sets it for every role.
+        type: list
+        elements: str
+        default: []
       stale_restore_run_id:
-        description: The run's name. A clean-up makes one if none is given; restore then lists the runs.
+        description:
+          - The run to undo. Without it, the runs are listed and nothing is changed.
+          - The variable C(neutron_ovs_run_id) sets it for every role.
         type: str

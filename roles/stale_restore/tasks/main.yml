@@ -1,9 +1,11 @@
 ---
+- name: Check the settings
+  fleetops.neutron_ovs.check_settings:
+    roles: [stale_restore]
+  register: __stale_restore_settings
+
 - name: Undo the run, or list the runs
   fleetops.neutron_ovs.ovs_stale_restore:
-    run_id: "{{ stale_restore_run_id }}"
-    state_dir: "{{ stale_restore_state_dir }}"
-    timeout: "{{ stale_restore_timeout }}"
-    ovs_command_prefix: "{{ stale_restore_ovs_command_prefix }}"
-    ovs_run_dir: "{{ stale_restore_ovs_run_dir }}"
+  module_defaults:
+    fleetops.neutron_ovs.ovs_stale_restore: "{{ __stale_restore_settings.options.ovs_stale_restore }}"
   register: stale_restore_result

@@ -1,0 +1,62 @@
+"""Checks a host's variables once, before anything is changed, and turns them into the modules' options."""
+
+from typing import Any, Dict, List, Mapping, Optional
+
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._core.errors import BadSetting
+from ..plugin_utils import _settings
+from ..plugin_utils._roles import MODULES, PREFIX, ROLES, Role, Variable
+from ..plugin_utils._spelling import misspellings
+
+OPTIONS = {"roles": {"type": "list", "elements": "str", "choices": list(ROLES), "default": []}}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def _read(self, variable: Variable, variables: Mapping[str, Any]) -> Any:
+        setting = variable.setting
+        is_set = variable.name in variables and variables[variable.name] != variable.default
+        name = variable.name if is_set else variable.shared
+        if name not in variables:
+            return setting.default
+        try:
+            given = self._templar.template({"value": variables[name]})
+        except AnsibleError as error:
+            if setting.protects:  # The role's default() would hide this.
+                raise BadSetting(f"{name} cannot be worked out: {error}.") from error
+            return setting.default
+        if "value" not in given or (isinstance(given["value"], str) and given["value"] == variables.get("omit")):
+            return setting.default
+        # An option that one module requires is a choice in the role.
+        return setting.default if setting.required and not given["value"] else setting.read(given["value"], name)
+
+    def _values(
+        self, wanted: Mapping[str, Variable], variables: Mapping[str, Any], problems: List[str]
+    ) -> Dict[str, Any]:
+        values = {}
+        for name, variable in wanted.items():
+            try:
+                values[name] = self._read(variable, variables)
+            except BadSetting as problem:
+                problems.append(str(problem))
+        return values
+
+    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        roles: List[Role] = [ROLES[name] for name in self.validate_argument_spec(OPTIONS)[1]["roles"]]
+        variables = task_vars or {}
+        problems = list(misspellings(variables))
+        of_plays = {name: Variable("", PREFIX + name, each) for name, each in _settings.Plays.declared().items()}
+        self._values(of_plays, variables, problems)
+        values = [self._values(role.variables, variables, problems) for role in roles]
+        if problems:
+            return {**result, "failed": True, "stop_run": True, "msg": " ".join(dict.fromkeys(problems))}
+        options = {
+            module: {name: chosen[name] for name, setting in MODULES[module].declared().items() if setting.variable}
+            for role, chosen in zip(roles, values)
+            for module in role.modules
+        }
+        return {**result, "changed": False, "options": options}

@@ -1,0 +1,50 @@
+"""Signs by which the switch itself can tell that a port has come back.
+
+A bundle has no preconditions, so a guard sends probes: flows added with check_overlap and deleted at once.
+A probe overlaps only what the agent writes for an arriving port, and an overlap fails the whole bundle.
+"""
+
+from typing import NamedTuple, Sequence
+
+# The field in which the agent's flow names the port.
+BY_IN_PORT, BY_REG5, BY_SOURCE, BY_DESTINATION = "in_port", "reg5", "dl_src", "dl_dst"
+
+
+class Sign(NamedTuple):
+    """A flow that the agent writes for an arriving port."""
+
+    table: int
+    priority: int
+    key: str
+    also_matches: Sequence[str] = ()  # Fields whose values we cannot know, so a probe must leave them open.
+    protocol: str = ""
+    # If the old port's first flow leaked too, a new port's is the very same flow. This sign differs by MAC.
+    second_line: bool = False
+
+
+class Guard(NamedTuple):
+    """Each way is a set of signs. The first that other people's flows leave clear is used."""
+
+    ways: Sequence[Sequence[Sign]]
+
+
+def _anti_spoofing(table: int, key: str, *also: Sign) -> Guard:
+    """A filter lets each MAC and address of a port send IP at priority 65, and ARP at 95."""
+    sign = Sign(table, 65, key, ("in_port", "reg5", "dl_src", "dl_type", "ct_state"), second_line=key == BY_REG5)
+    ip, ipv6, arp = (
+        sign._replace(protocol="ip"),
+        sign._replace(protocol="ipv6"),
+        sign._replace(protocol="arp", priority=95),
+    )
+    return Guard([[*also, *way] for way in ([sign], [ip, ipv6], [arp, ipv6], [arp])])
+
+
+FIREWALL_NUMBER = _anti_spoofing(71, BY_REG5, Sign(60, 100, BY_IN_PORT))
+FIREWALL_MAC = _anti_spoofing(71, BY_SOURCE)
+FWAAS_NUMBER = _anti_spoofing(64, BY_REG5, Sign(60, 105, BY_IN_PORT))
+FWAAS_MAC = _anti_spoofing(64, BY_SOURCE)
+ANTI_SPOOFING_NUMBER = Guard([[Sign(0, 9, BY_IN_PORT), Sign(25, 2, BY_IN_PORT, ["dl_src"], second_line=True)]])
+ANTI_SPOOFING_MAC = Guard([[Sign(25, 2, BY_SOURCE, ["in_port"])]])
+DIRECT_EGRESS_NUMBER = Guard([[Sign(60, 9, BY_IN_PORT, ["dl_src"])]])
+DIRECT_EGRESS_MAC = Guard([[Sign(94, 12, BY_DESTINATION), Sign(61, 12, BY_DESTINATION)]])
+DVR_MAC = Guard([[Sign(60, 20, BY_DESTINATION), Sign(60, 4, BY_DESTINATION)]])

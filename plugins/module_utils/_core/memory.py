@@ -1,0 +1,23 @@
+"""What a host remembers from earlier runs."""
+
+from typing import Any, Mapping, NamedTuple, Optional, Sequence
+
+from .snapshot import Row
+
+
+class Sighting(NamedTuple):
+    at: float  # By the wall clock, for people to read.
+    age: float  # By a clock that does not jump.
+
+
+class RemovedRow(NamedTuple):
+    run_id: str
+    finding: str
+    row: Row
+
+
+class Memory(NamedTuple):
+    sightings: Optional[Mapping[str, Sighting]] = None  # By row UUID. None where rows cannot be watched over time.
+    former_ofports: Mapping[str, int] = {}  # By MAC: numbers that the running agent may still remember.
+    of_findings: Mapping[str, Any] = {}  # By finding id.
+    removed_rows: Sequence[RemovedRow] = ()

@@ -1,0 +1,177 @@
+"""Compares the live ports before and after a change.
+
+It reads which port a flow names from the flow's text. It never asks the table of shapes, which may be what is wrong.
+"""
+
+import re
+from collections import defaultdict
+from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Optional, Pattern, Sequence, Set
+
+from .finding import Finding
+from .flow import Flow, FlowKey
+from .snapshot import Row, Snapshot
+
+UNCHANGED, PROVEN, UNPROVEN, HARMED = "unchanged", "proven", "unproven", "harmed"
+
+_FROM = re.compile(r"(?<![a-z])(?:in_port=([0-9]+)|reg5=(0x[0-9a-f]+))\b(?!/)")
+_TO = re.compile(r"output:([0-9]+)\b|:(0x[0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])")
+_MAC = re.compile(r"dl_(?:src|dst)=([0-9a-f:]{17})(?!/)")
+_VLAN = re.compile(r"(?:dl_vlan|reg6)=(0x[0-9a-f]+|[0-9]+)")
+# Extensions add and delete flows in the other tables without the agent wiring the port anew.
+_WIRING_TABLES = {24, 25, *range(60, 74), 81, 82, 94}
+_ANTI_SPOOFING_ENTRIES = ((0, 9), (0, 10))
+_TICK = 0.005  # Ages are printed in milliseconds.
+
+
+class Change(NamedTuple):
+    """What one step did to the switch."""
+
+    removed: Sequence[Flow] = ()
+    added: Sequence[Flow] = ()
+    restored_rows: AbstractSet[str] = frozenset()
+    rewired: AbstractSet[str] = frozenset()
+    ended_at: float = 0.0  # By the monotonic clock.
+
+
+class Harm(NamedTuple):
+    row: Optional[Row]  # None where every port is concerned.
+    what: str
+    removed_by_us: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.row.name if self.row else "every port"
+
+
+class Outcome:
+    """What a run has done so far. It stays true if the run fails."""
+
+    def __init__(self) -> None:
+        self.state = UNCHANGED
+        self.removed: List[Finding] = []
+        self.unconfirmed: List[Finding] = []  # Their delete was sent, and got no answer.
+        self.put_back: List[str] = []  # Ids of what this run or an earlier one had removed.
+        self.rewired: List[str] = []
+        self.harms: List[Harm] = []
+        self.notes: List[str] = []
+
+    @property
+    def stops_the_run(self) -> bool:
+        return self.state in (HARMED, UNPROVEN)
+
+    def confirm(self, still_there: AbstractSet[str]) -> None:
+        """A later look shows what became of the deletes that got no answer."""
+        self.removed += [finding for finding in self.unconfirmed if finding.id not in still_there]
+        self.unconfirmed = []
+
+
+def _numbers(pattern: Pattern[str], text: str) -> Set[int]:
+    return {int(decimal) if decimal else int(hexadecimal, 16) for decimal, hexadecimal in pattern.findall(text)}
+
+
+def _named(flow: Flow) -> Set[int]:
+    return _numbers(_FROM, flow.match) | _numbers(_TO, flow.actions)
+
+
+class _Ports:
+    """The Neutron ports that are live in a snapshot, and whose each flow is."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.rows = {row.ofport: row for row in snapshot.rows if row.ofport and row.is_live and row.port_id}
+        self._by_mac: Dict[str, Set[int]] = defaultdict(set)
+        for ofport, row in self.rows.items():
+            self._by_mac[row.mac].add(ofport)
+        for mac, ofports in snapshot.flows.senders.items():
+            self._by_mac[mac].update(ofports & self.rows.keys())
+
+    def owners(self, flow: Flow) -> Set[int]:
+        owners = _numbers(_FROM, flow.match) & self.rows.keys()
+        for mac in () if owners or "in_port=" in flow.match or "reg5=" in flow.match else _MAC.findall(flow.match):
+            targets, vlans = _numbers(_TO, flow.actions), {int(vlan, 0) for vlan in _VLAN.findall(flow.match)}
+            owners |= {n for n in self._by_mac.get(mac, ()) if n in targets or self.rows[n].tag in vlans}
+        return owners
+
+    def flows_from(self, ofport: int) -> Dict[FlowKey, Flow]:
+        mark = f"in_port={ofport}"
+        flows = (flow for flow in self.snapshot.flows.others if mark in flow.match)
+        return {flow.key: flow for flow in flows if ofport in _numbers(_FROM, flow.match)}
+
+
+def _lost_flows(before: Snapshot, after: Snapshot, ofports: AbstractSet[int]) -> Iterator[Flow]:
+    remaining = {flow.key for flow in after.flows.others}
+    yield from (flow for flow in before.flows.others if flow.key not in remaining)
+    for ofport in ofports:  # Parsing every port's rules would cost more than the dump.
+        if len(after.flows.lines_by_reg5.get(ofport, ())) != len(before.flows.lines_by_reg5.get(ofport, ())):
+            remaining = {flow.key for flow in after.flows.matching_reg5(ofport)[0]}
+            yield from (flow for flow in before.flows.matching_reg5(ofport)[0] if flow.key not in remaining)
+
+
+def _was_wired_anew(before: _Ports, after: _Ports, ofport: int) -> bool:
+    """The agent writes a port's first flows again whenever it changes the port's rules."""
+    least_time_between = after.snapshot.dump_started - before.snapshot.dump_started - before.snapshot.dump_seconds
+    earlier = before.flows_from(ofport)
+    return any(
+        key not in earlier or flow.age < earlier[key].age + least_time_between - _TICK
+        for key, flow in after.flows_from(ofport).items()
+    )
+
+
+def _lost(flows: List[Flow]) -> str:
+    tables = ", ".join(map(str, sorted({flow.table for flow in flows})))
+    return f"lost {len(flows)} of its flows (table {tables})"
+
+
+def _displacements(before: _Ports, after: _Ports, change: Change) -> Iterator[Harm]:
+    now = {row.name: row for row in after.snapshot.rows}
+    for ofport, row in before.rows.items():
+        later, successor = now.get(row.name), after.rows.get(ofport)
+        involved = row.name in change.rewired or (successor and successor.name in change.restored_rows)
+        if later and involved and later.ofport != ofport:
+            yield Harm(later, f"lost its number {ofport}")
+        elif later and involved and row.is_enabled and not later.is_enabled:
+            yield Harm(later, f"lost its VLAN {row.tag}")
+
+
+def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
+    """A port that has left, or that was shut off in between, has lost nothing."""
+    old, new = _Ports(before), _Ports(after)
+    stayed = {n for n, row in old.rows.items() if n in new.rows and new.rows[n].port_id == row.port_id}
+    removed, live = {flow.key for flow in change.removed}, before.live_ofports
+    ours: Dict[int, List[Flow]] = defaultdict(list)
+    others: Dict[int, List[Flow]] = defaultdict(list)
+    shared = []
+    for flow in _lost_flows(before, after, stayed):
+        owners = old.owners(flow)
+        if flow.key in removed and not owners and _named(flow) <= live and not _MAC.search(flow.match):
+            shared.append(flow)
+        for ofport in owners & stayed:
+            if flow.key in removed:
+                ours[ofport].append(flow)
+            elif flow.table in _WIRING_TABLES or flow[:2] in _ANTI_SPOOFING_ENTRIES:
+                others[ofport].append(flow)
+    found = [Harm(None, _lost(shared), True)] if shared else []
+    found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]
+    found += [
+        Harm(new.rows[ofport], _lost(flows))
+        for ofport, flows in others.items()
+        if old.rows[ofport].is_enabled and new.rows[ofport].is_enabled and not _was_wired_anew(old, new, ofport)
+    ]
+    return found + list(_displacements(old, new, change))
+
+
+def slipped_past_guards(before: Snapshot, after: Snapshot, change: Change) -> List[Row]:
+    """Ports that arrived with a number or a MAC which the change touched, and may have been wired before it."""
+    known, new = {(row.name, row.ofport) for row in before.rows}, _Ports(after)
+    arrivals = [(ofport, row) for ofport, row in new.rows.items() if (row.name, ofport) not in known]
+    flows = [*change.removed, *change.added] if arrivals else []
+    numbers, macs = set().union(*map(_named, flows)), {mac for flow in flows for mac in _MAC.findall(flow.match)}
+    # Where the old port's first flows had leaked too, a new port can lose every flow that would show its age.
+    blind = {n for flow in change.removed if arrivals and "in_port=" in flow.match for n in _numbers(_FROM, flow.match)}
+    since = after.dump_started - change.ended_at - _TICK
+    return [
+        row
+        for ofport, row in arrivals
+        if ofport in numbers or row.mac in macs or any(ofport in after.flows.senders.get(mac, ()) for mac in macs)
+        if ofport in blind or any(flow.age >= since for flow in new.flows_from(ofport).values())
+    ]

@@ -1,0 +1,218 @@
+"""Every setting of the code that runs on hosts. After a change here, run `make generate`."""
+
+from .setting import (
+    Document,
+    Flag,
+    Integer,
+    Names,
+    Number,
+    OptionalTexts,
+    Path,
+    Paths,
+    Settings,
+    Text,
+    Texts,
+    Words,
+)
+
+
+class Waiting(Settings):
+    timeout = Integer(30, "Seconds that one command, one API request or a wait for another run may take.", minimum=1)
+
+
+class State(Waiting):
+    state_dir = Path(
+        "/var/lib/neutron-ovs-remediation", "Where a host keeps journals, its memory and the agent's originals."
+    )
+
+
+class Bridge(Settings):
+    bridge = Text("br-int", "The integration bridge.")
+
+
+class Tools(Waiting):
+    ovs_command_prefix = Words(
+        [],
+        "Words put before each Open vSwitch command. Kolla's container is found without it.",
+        "An example is C([docker, exec, -i, openvswitch_vswitchd]).",
+    )
+    ovs_run_dir = Path("", "The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.")
+
+
+class Only(Settings):
+    only = Names(
+        [],
+        "Consider only these MACs, port names, port ids, instance ids or finding ids.",
+        "Once a port's row is gone, the host knows only its MAC. Its other names then need Neutron's answers.",
+        protects=True,
+    )
+
+
+class Choosing(Only):
+    spare = Names(
+        [],
+        "Hold what these MACs, port names, port ids, instance ids or finding ids match.",
+        "A clean-up is refused if one of them could be the name of something that it would remove.",
+        protects=True,
+    )
+    max_findings = Integer(150, "How many findings of a host are described. Counts and ids are always whole.")
+
+
+class Judging(Settings):
+    min_row_age = Integer(3600, "Seconds for which a row must have been seen orphaned.", protects=True)
+
+
+class Witnesses(Waiting):
+    libvirt_uri = Text("qemu:///system", "The libvirt that runs the VMs. It is opened read-only.", protects=True)
+    libvirt_command_prefix = Words([], "Words put before virsh. Kolla's and TripleO's containers are found without it.")
+    neutron = Document(
+        None,
+        "The answers of M(fleetops.neutron_ovs.neutron_port_info) for this host.",
+        "They expire 300 seconds after the look that they are about. Expired or failed answers hold every row.",
+        variable=False,
+    )
+
+
+class Survey(Witnesses, Judging, Choosing, Tools, State, Bridge):
+    settle_seconds = Number(
+        5,
+        "Time between the two looks that must agree.",
+        "A host with nothing to act on never waits.",
+        "Near 0, a port whose flows the agent is rewriting can be reported as C(miswired).",
+        protects=True,
+    )
+
+
+class Cleanup(Survey):
+    max_ports = Integer(
+        100,
+        "Remove nothing on a host that has more stale ports than this.",
+        "What O(only), O(spare) and O(approved) leave out does not count.",
+        protects=True,
+    )
+    # The choices are the kinds that have a remedy. _front/options.py adds them.
+    kinds = Texts(["flows", "row", "misdirected"], "The kinds of finding to remove.", protects=True)
+    approved = OptionalTexts(
+        None,
+        "Finding ids from an earlier audit. If given, all others are held.",
+        "An empty list approves nothing. Null and an empty string are errors.",
+        protects=True,
+        variable=False,
+    )
+    rewire = Flag(
+        False,
+        "Have the agent wire miswired VM ports again.",
+        "Each one's Interface row is swapped for a copy. The port keeps its number and stays up.",
+    )
+    rescue_seconds = Number(
+        10, "How long a clean-up that removed rows waits for a VM to come for one, and puts it back.", protects=True
+    )
+    keep_runs = Integer(
+        100, "How many runs' journals a host keeps.", "Only a run that removes something has one.", minimum=1
+    )
+    run_id = Text("", "The run's name. A clean-up makes one if none is given; restore then lists the runs.")
+
+
+class Undo(Only, Tools, State):
+    run_id = Text("", "The run to undo. Without it, the runs are listed and nothing is changed.")
+
+
+class Sosreport(Choosing, Bridge):
+    path = Path(
+        "",
+        "A sosreport's folder, or its tar archive (plain, xz, gzip or bzip2). Archives are not unpacked.",
+        required=True,
+        variable=False,
+    )
+    max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more than this. The default is 8 GiB.", minimum=1)
+
+
+class Sightings(State, Bridge):
+    sightings = Document(
+        None,
+        "The return value of the same name.",
+        required=True,
+        variable=False,
+        fields={
+            "seen": Texts([], "UUIDs of rows that are orphaned now."),
+            "forget": Texts([], "UUIDs of rows that are alive or owned or gone."),
+            "memory": Document(None, "What else the host is to remember."),
+        },
+    )
+
+
+class AgentPlace(Settings):
+    site_packages = Path("", "The folder with the agent's neutron package. By default found from its process.")
+    service = Text("", "The agent's systemd unit. By default found from its process.")
+    container = Text("", "The agent's docker or podman container. By default found from its process or its name.")
+
+
+class Audit(Survey):
+    agent = Document(
+        None,
+        "Also describe the agent, which saves a second module call on each host of a large fleet.",
+        "Give an empty dictionary, or these options of M(fleetops.neutron_ovs.neutron_agent_info).",
+        variable=False,
+        fields=AgentPlace.declared(),
+    )
+
+
+class Agent(AgentPlace, State):
+    pass
+
+
+class AgentInfo(Agent, Tools, Bridge):
+    preflight = Flag(
+        False,
+        "Also look for what would make a restart dangerous.",
+        "This reads every flow and contacts RabbitMQ.",
+        variable=False,
+    )
+
+
+class AgentRestart(Agent, Tools, Bridge):
+    sync_timeout = Integer(900, "Seconds that the agent's first sync may take.", minimum=1)
+    wiring = Document(
+        None,
+        "What the ports must have afterwards, from M(fleetops.neutron_ovs.neutron_agent_info).",
+        "By default, what they had just before the restart.",
+        variable=False,
+    )
+
+
+class AgentPatch(Agent):
+    state = Text(
+        "present",
+        "Whether the fixes should be in the source. A fix that came with the package is never taken out.",
+        choices=["present", "absent"],
+        variable=False,
+    )
+    # _front/options.py adds the choices.
+    fixes = Texts(
+        ["auto"],
+        "The fixes by name. auto puts in what the code needs, or takes out all that was put in.",
+        "Naming V(lp1992109) applies it also to Neutron 17 to 21, where it closes no known leak.",
+    )
+
+
+class AgentPackage(Agent):
+    state = Text(
+        "present",
+        "V(absent) goes back to what O(version) replaced, if this module installed it and it is still there.",
+        choices=["present", "absent"],
+        variable=False,
+    )
+    version = Text(
+        "",
+        "Install this version of your own deb, rpm or wheel, and edit no source.",
+        "Write it as C(dpkg-query) or C(pip) shows it, or as C(VERSION-RELEASE) for an rpm.",
+        required=True,
+        variable="package_version",
+    )
+    files = Paths([], "That version's packages on the host, if its repositories lack them.", variable="package_files")
+    previous_files = Paths(
+        [],
+        "The present version's debs or rpms on the host, if its repositories lack them.",
+        variable="package_previous_files",
+    )
+    install_timeout = Integer(900, "Seconds that one download or installation may take.", minimum=1, variable=False)

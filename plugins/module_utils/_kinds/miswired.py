@@ -1,0 +1,147 @@
+"""A live port whose flows are missing or wrong."""
+
+from typing import Dict, Iterator, List, Optional, Set, Tuple
+
+from .._core import shapes
+from .._core.finding import Finding, Kind, Remedy, Why, about_row, alarms
+from .._core.flow import CANARY_TABLE, Flow
+from .._core.look import Look
+from .._core.shapes import FILTERS, PortFlow
+from .._core.wiring import LivePort
+
+KIND = Kind("miswired", passing=True, is_broken_port=True)
+
+_REWIRE = "Rewire {name}: set rewire, or update the port in Neutron."
+STEERED_TO_DEAD_PORT = alarms(
+    "steered_to_dead_port",
+    "{mac} of the live port {name} is steered to the dead ofport {target}. "
+    "Removing the flows would bypass its security group. " + _REWIRE,
+)
+STEERED_TO_OTHER_PORT = alarms(
+    "steered_to_other_port", "{mac} of the live port {name} is steered to {other}. " + _REWIRE
+)
+LOST_FLOWS = alarms("lost_flows", "The live port {name} lacks firewall flows and may be unfiltered. " + _REWIRE)
+WRONG_VLAN = alarms(
+    "wrong_vlan",
+    "The flows of {name} use VLAN {vlan}, but its tag is {tag}. " + _REWIRE + " If that fails, restart the agent.",
+)
+DROPPED_WHILE_UP = alarms(
+    "dropped_while_up", "{name} is enabled, but the drop flow from when it was down remains. Restart the agent."
+)
+INHERITED_RULES = alarms(
+    "inherited_rules",
+    "{name} has firewall flows of the port that had ofport {ofport} before it, such as {example}. "
+    "They may allow what its own security groups do not. " + _REWIRE,
+)
+
+_TICK = 0.01  # Ages are printed in milliseconds.
+_RESTORED_FLOWS_PER_SECOND = 5000  # At least this many come back each second when Open vSwitch restarts.
+
+Steering = Set[Tuple[int, int, str, int]]  # Table, priority, MAC and VLAN.
+
+
+def _finding(port: LivePort, why: Why) -> Finding:
+    cured_by_rewiring = port.row.can_be_rewired and why.reason is not DROPPED_WHILE_UP
+    return about_row(KIND, port.row, why)._replace(remedy=Remedy(rewire=port.row if cured_by_rewiring else None))
+
+
+def _of_misrouted_flows(look: Look) -> Dict[int, Finding]:
+    found: Dict[int, Finding] = {}
+    for port_flow in look.leftovers.misrouted:
+        port, other = look.wiring.holders(port_flow)[0], look.wiring.live_ports.get(port_flow.ofport or 0)
+        if other:
+            why = STEERED_TO_OTHER_PORT(mac=port_flow.mac, name=port.row.name, other=other.row.name)
+        else:
+            why = STEERED_TO_DEAD_PORT(mac=port_flow.mac, name=port.row.name, target=port_flow.ofport)
+        finding = found.get(port.ofport) or _finding(port, why)._replace(macs=())
+        found[port.ofport] = finding._replace(
+            macs=tuple(sorted({*finding.macs, port_flow.mac})), port_flows=[*finding.port_flows, port_flow]
+        )
+    return found
+
+
+def _missing_or_wrong(port: LivePort, has_firewall: bool, steered: Steering) -> Optional[Why]:
+    row, entries = port.row, port.firewall_entries
+    if port.with_role(shapes.DROP):
+        return DROPPED_WHILE_UP(name=row.name)
+    if has_firewall and not any(entry.shape.feature == "firewall" for entry in entries):
+        return LOST_FLOWS(name=row.name)
+    # An address pair may have a multicast MAC, and flows that steer those are not read as a port's.
+    sources = set(filter(shapes.UNICAST_MAC.fullmatch, port.sends_from))
+    for entry in entries:
+        if entry.vlans and row.tag not in entry.vlans:
+            return WRONG_VLAN(name=row.name, vlan=min(entry.vlans), tag=row.tag)
+        needed = {(*place, mac, row.tag) for mac in sources for place in FILTERS[entry.shape.feature].steering}
+        if entry.leads_to_filter and not (sources and needed <= steered):
+            return LOST_FLOWS(name=row.name)
+    return None
+
+
+def _older_rules(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
+    """The agent writes a port's entry flow and then all of its rules, so an older rule was another port's."""
+    dump, limit = look.snapshot.flows, entry.flow.age + look.snapshot.dump_seconds + _TICK
+    if dump.oldest_age(port.ofport) <= limit:
+        return []
+    return [
+        flow
+        for flow in dump.matching_reg5(port.ofport)[0]
+        if flow.age > limit and (flow.cookie or not entry.flow.cookie)  # Neutron sets a cookie, and people seldom do.
+        if any(flow.table == table and flow.priority in rules for table, rules in FILTERS[entry.shape.feature].rules)
+    ]
+
+
+def _of_another_network(look: Look, port: LivePort) -> List[Flow]:
+    """Shows without ages: two networks' flows under one number, where the agent writes only one's."""
+    dump = look.snapshot.flows
+    zones = dump.zones(port.ofport)
+    if len(zones) < 2:
+        return []
+    foreign = set(map(str, zones - {port.row.tag}))
+    return [flow for flow in dump.matching_reg5(port.ofport)[0] if flow.fields.get("ct_zone") in foreign]
+
+
+def _seen_before_a_restart(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
+    """A restart of Open vSwitch gives every flow the canary's age."""
+    remembered = look.memory.of_findings.get(f"{KIND.name}:{port.row.uuid}")
+    if not isinstance(remembered, list):
+        return []
+    dump = look.snapshot.flows
+    restored = max(flow.age for flow in dump.others if flow.table == CANARY_TABLE)
+    if restored - entry.flow.age > 1 + len(dump) / _RESTORED_FLOWS_PER_SECOND:
+        return []  # The agent has wired the port since.
+    flows = [flow for flow in dump.matching_reg5(port.ofport)[0] if flow.selector in remembered]
+    return flows if len(flows) == len(remembered) else []
+
+
+def _inherited(look: Look, port: LivePort) -> Optional[Finding]:
+    for entry in (entry for entry in port.firewall_entries if entry.leads_to_filter):
+        flows = (
+            _older_rules(look, port, entry)
+            or _seen_before_a_restart(look, port, entry)
+            or _of_another_network(look, port)
+        )
+        if flows:
+            selectors = sorted(flow.selector for flow in flows)
+            why = INHERITED_RULES(name=port.row.name, ofport=port.ofport, example=selectors[-1])
+            return _finding(port, why)._replace(unknown_flows=flows, remember=selectors[-20:])
+    return None
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    if look.snapshot.backend != "ovs_agent":
+        return  # Without the canary, nothing says what a live port's flows should be.
+    misrouted, has_firewall = _of_misrouted_flows(look), look.snapshot.flows.has_firewall
+    yield from misrouted.values()
+    steered = {
+        (each.flow.table, each.flow.priority, each.mac, vlan)
+        for flows in look.wiring.by_ofport.values()
+        for each in flows
+        if each.shape.names_port_by == shapes.SETS_REG5
+        for vlan in each.vlans
+    }
+    for ofport, port in look.wiring.live_ports.items():
+        if ofport not in misrouted and port.row.port_id and port.row.mac and port.row.is_enabled:
+            why = _missing_or_wrong(port, has_firewall, steered)
+            finding = _finding(port, why) if why else _inherited(look, port)
+            if finding:
+                yield finding

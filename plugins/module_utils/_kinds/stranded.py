@@ -1,0 +1,24 @@
+"""A VM that came for its old row just after a clean-up had removed it. os-vif reuses a row without a trace."""
+
+from typing import Iterator
+
+from .._core.finding import Finding, Kind, Remedy, about_row, alarms
+from .._core.look import YES, Look
+
+KIND = Kind("stranded", passing=True, is_broken_port=True)
+
+ROW_NEEDED_AGAIN = alarms(
+    "row_needed_again",
+    "Run {run_id} removed the row {name}, and its port has come back, so the VM has no network. "
+    "A clean-up puts the row back.",
+)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    present = {name for row in look.snapshot.every_row for name in (row.name, row.port_id)}
+    for removed in look.memory.removed_rows:
+        row = removed.row
+        answers = (testimony.expects(row) for testimony in look.testimonies)
+        if present.isdisjoint((row.name, row.port_id)) and any(answer and answer.says == YES for answer in answers):
+            why = ROW_NEEDED_AGAIN(run_id=removed.run_id, name=row.name)
+            yield about_row(KIND, row, why)._replace(remedy=Remedy(put_back=removed))

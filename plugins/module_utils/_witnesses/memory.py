@@ -1,0 +1,100 @@
+"""The host's own memory: how long rows have been orphaned, and what earlier runs saw and removed."""
+
+import time
+from typing import Any, Dict, Iterable, List, Optional, Sequence
+
+from .._core.errors import Failure
+from .._core.finding import Finding
+from .._core.memory import Memory, RemovedRow, Sighting
+from .._core.snapshot import Snapshot
+from .._host import clock
+from .._host.holds import Held, Holds
+from .._host.journal import Journal
+from .._host.records import Record
+from .._host.sightings import Sightings
+from .._host.state import foreign_files
+
+# A nightly job gets two chances. After that, a missing row is more likely somebody's decision than our doing.
+RESCUE_WITHIN_SECONDS = 50 * 3600
+
+
+def _former_ofports(records: Iterable[Record]) -> Dict[str, int]:
+    return {mac: each.ofport for each in records if each.ofport and not each.heir for mac in each.macs}
+
+
+class HostMemory:
+    """Reads `state_dir` once. Whatever is wrong with a file there becomes a warning."""
+
+    def __init__(self, state_dir: str, bridge: str, warnings: List[str]) -> None:
+        self.warnings = warnings
+        warnings += foreign_files(state_dir)
+        self._sightings = Sightings(state_dir, bridge, self.warnings)
+        self._holds = Holds(state_dir, bridge, self.warnings)
+        self._steps = [step for step in Journal(state_dir).every_step(self.warnings) if step.bridge == bridge]
+        self._stored_moments = self._sightings.read()
+        self._moments = dict(self._stored_moments)
+        self._stored = self._held = self._holds.read()
+        self._journal_read_for: Optional[int] = None
+
+    def recall(self, snapshot: Snapshot) -> Memory:
+        canary = snapshot.flows.canary
+        if canary is not None and canary != self._journal_read_for:
+            # The journal has the holds of 1.0.0, and makes up for a memory that was damaged.
+            removed = (record for step in self._steps for record in step.records_of_agent(canary))
+            self._held = Held(canary, _former_ofports(removed), {}).joined(self._held)
+            self._journal_read_for = canary
+        now = clock.now()
+        sightings = {uuid: Sighting(moment.wall, now.since(moment)) for uuid, moment in self._moments.items()}
+        return Memory(sightings, self._held.former_ofports, self._held.of_findings, self._removed_rows())
+
+    def _removed_rows(self) -> List[RemovedRow]:
+        recent = (step for step in self._steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
+        removed = (
+            RemovedRow(step.run_id, each.finding, each.as_row()) for step in recent for each in step.records if each.row
+        )
+        return list({each.row.name: each for each in removed}.values())
+
+    def observe(self, findings: Sequence[Finding]) -> None:
+        """Takes in one look's findings. Nothing is written yet."""
+        now = clock.now()
+        self._moments = {f.row.uuid: self._moments.get(f.row.uuid, now) for f in findings if f.row and f.sighting}
+
+    def confirm(self, findings: Sequence[Finding]) -> None:
+        noted = {finding.id: finding.remember for finding in findings if finding.remember}
+        self._held = self._held._replace(of_findings={**self._held.of_findings, **noted})
+
+    def removing(self, records: Iterable[Record]) -> None:
+        self._held = self._held._replace(former_ofports={**self._held.former_ofports, **_former_ofports(records)})
+
+    def save(self) -> bool:
+        """False if the holds could not be written, so that the journal is the only record of them."""
+        self._write("First sightings", "orphaned rows will not come of age", self._sightings.write, self._moments)
+        return self._write("Holds", "no journal is pruned", self._holds.write, self._held)
+
+    def _write(self, what: str, cost: str, write: Any, content: Any) -> bool:
+        try:
+            write(content)
+        except (OSError, Failure) as error:
+            self.warnings.append(f"{what} cannot be noted ({error}), so {cost}.")
+            return False
+        return True
+
+    def update(self) -> Dict[str, Any]:
+        """For an audit, which writes nothing itself: what ovs_row_sightings is to note. Empty if nothing."""
+        stored, wanted = self._stored_moments.keys(), self._moments.keys()
+        update: Dict[str, Any] = {"seen": sorted(wanted - stored), "forget": sorted(stored - wanted)}
+        if self._held.of_findings and self._held != self._stored:
+            update["memory"] = self._held.as_document()
+        return update if any(update.values()) else {}
+
+
+def note(state_dir: str, bridge: str, update: Dict[str, Any], warnings: List[str]) -> int:
+    """Stores what `HostMemory.update` gave. Returns how many rows are watched."""
+    sightings, holds = Sightings(state_dir, bridge, warnings), Holds(state_dir, bridge, warnings)
+    moments = {**dict.fromkeys(update["seen"], clock.now()), **sightings.read()}
+    for uuid in update["forget"]:
+        moments.pop(uuid, None)
+    sightings.write(moments)
+    if update.get("memory"):
+        holds.write(Held.of(update["memory"]).joined(holds.read()))
+    return len(moments)

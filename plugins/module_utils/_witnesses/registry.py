@@ -1,0 +1,11 @@
+"""Every witness outside the switch, in the order in which their objections count."""
+
+from typing import Callable, List
+
+from .._core import settings
+from .._core.look import Witness
+from .devices import Devices
+from .libvirt import Libvirt
+from .neutron import Neutron
+
+WITNESSES: List[Callable[[settings.Witnesses], Witness]] = [Devices, Libvirt, Neutron]

@@ -1,0 +1,41 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: check_settings
+short_description: Check this collection's variables for one host
+version_added: 1.1.0
+description:
+  - Fails on a value of the wrong type, an empty value that would widen a run, a misspelt choice, and a variable
+    whose name just misses one of this collection's. The message has the right spelling.
+  - Runs on the controller. Each role starts with it.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  roles:
+    description: The roles whose values are checked. Names are always checked for all roles.
+    type: list
+    elements: str
+    choices: [stale_audit, stale_cleanup, stale_restore, agent_patch, fleet_report]
+    default: []
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._modes.reads
+"""
+
+EXAMPLES = r"""
+- name: Stop at a mistyped setting before any host is changed
+  fleetops.neutron_ovs.check_settings:
+    roles: [stale_cleanup, agent_patch]
+  any_errors_fatal: true
+"""
+
+RETURN = r"""
+options:
+  description: For each module that these roles call, its options as the variables give them.
+  returned: success
+  type: dict
+stop_run:
+  description: True, since no host is to be changed with these settings.
+  returned: failure
+  type: bool
+"""

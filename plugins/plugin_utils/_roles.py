@@ -1,0 +1,97 @@
+"""Which settings each module and each role takes."""
+
+from typing import Any, Dict, Mapping, NamedTuple, Sequence, Type
+
+from ..module_utils._core import settings
+from ..module_utils._core.setting import Setting, Settings, Text
+from ..module_utils._front import options  # noqa: F401  It completes the choices.
+from . import _settings
+
+PREFIX = "neutron_ovs_"
+
+MODULES: Dict[str, Type[Settings]] = {
+    "neutron_agent_info": settings.AgentInfo,
+    "neutron_agent_package": settings.AgentPackage,
+    "neutron_agent_patch": settings.AgentPatch,
+    "neutron_agent_restart": settings.AgentRestart,
+    "neutron_port_info": _settings.Questions,
+    "ovs_row_sightings": settings.Sightings,
+    "ovs_sosreport_info": settings.Sosreport,
+    "ovs_stale": settings.Cleanup,
+    "ovs_stale_info": settings.Audit,
+    "ovs_stale_restore": settings.Undo,
+}
+
+
+class Variable(NamedTuple):
+    name: str  # The role's own.
+    shared: str  # The one for all roles, which is its default. Empty if there is none.
+    setting: Setting[Any]
+
+    @property
+    def default(self) -> Any:
+        """As defaults/main.yml has it."""
+        default = self.setting.default
+        literal = str(default).lower() if isinstance(default, bool) else repr(default)
+        return f"{{{{ {self.shared} | default({literal}) }}}}" if self.shared else default
+
+
+class Role(NamedTuple):
+    name: str
+    summary: str
+    modules: Sequence[str]
+    groups: Sequence[Type[Settings]] = ()
+    own: Mapping[str, Setting[Any]] = {}  # Set by playbooks, so they have no shared variable.
+
+    @property
+    def variables(self) -> Dict[str, Variable]:
+        """By the setting's name."""
+        found = {name: Variable(f"{self.name}_{name}", "", setting) for name, setting in self.own.items()}
+        for group in [*map(MODULES.__getitem__, self.modules), *self.groups]:
+            for name, setting in group.declared().items():
+                if setting.variable:
+                    own = name if setting.variable.startswith("report_") else setting.variable
+                    found[name] = Variable(f"{self.name}_{own}", PREFIX + setting.variable, setting)
+        return found
+
+
+class _Results(Setting[Any]):
+    type, elements = "list", "dict"
+
+    def _convert(self, value: Any, spelt: str) -> Any:
+        return value
+
+
+_ALL = [
+    Role(
+        "stale_audit",
+        "Report stale Open vSwitch entries and the state of the agent",
+        ["ovs_stale_info", "ovs_row_sightings", "neutron_port_info"],
+        [settings.AgentPlace, _settings.Asking],
+    ),
+    Role(
+        "stale_cleanup",
+        "Remove stale Open vSwitch entries, with a journal for undo",
+        ["ovs_stale", "ovs_stale_info", "neutron_agent_info", "neutron_port_info"],
+        [_settings.Asking, _settings.Approval],
+    ),
+    Role("stale_restore", "Undo a clean-up, or list the runs that can be undone", ["ovs_stale_restore"]),
+    Role(
+        "agent_patch",
+        "Put the fixes into Neutron's Open vSwitch agent, or take them out",
+        ["neutron_agent_info", "neutron_agent_patch", "neutron_agent_package", "neutron_agent_restart"],
+        [_settings.Rollout],
+        {"state": Text("present", "absent takes the fixes out again.", choices=["present", "absent"])},
+    ),
+    Role(
+        "fleet_report",
+        "Report on the fleet as a table, JSON, CSV, HTML, metrics and AWX artifacts",
+        [],
+        [_settings.Report],
+        {
+            "playbook": Text("audit", "What the report and its artifacts are named after."),
+            "sosreports": _Results([], "Results of ovs_sosreport_info to report on in place of the play's hosts."),
+        },
+    ),
+]
+ROLES = {role.name: role for role in _ALL}

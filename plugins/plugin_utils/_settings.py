@@ -1,0 +1,99 @@
+"""Every setting that only the controller reads. After a change here, run `make generate`."""
+
+import re
+from typing import Any
+
+from ..module_utils._core import settings
+from ..module_utils._core.errors import BadSetting
+from ..module_utils._core.setting import Document, Integer, Setting, Settings, Text, Texts
+
+
+class Pattern(Setting[Any]):
+    """Ansible reads it itself, as a string or a list."""
+
+    type = "raw"
+
+    def _convert(self, value: Any, spelt: str) -> Any:
+        return value
+
+
+class Serial(Pattern):
+    def _convert(self, value: Any, spelt: str) -> Any:
+        if not all(re.fullmatch("[0-9]+%?", str(size)) for size in (value if isinstance(value, list) else [value])):
+            raise BadSetting(f"{spelt} is {value!r}, but must be a number of hosts or a percentage.")
+        return value
+
+
+class Plays(Settings):
+    hosts = Pattern("all", "The hosts to run on. Give it with -e.", protects=True)
+    serial = Serial(100, "The most hosts in one batch. Lower it if Neutron's answers expire. Give it with -e.")
+
+
+class Credentials(settings.Waiting):
+    cloud = Text("", "The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.")
+    admin_role = Text("admin", "The role that sees every project's ports. Credentials without it are no witness.")
+
+
+class Questions(Credentials):
+    look = Document(
+        None, "What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host.", required=True, variable=False
+    )
+    host_names = Texts(
+        [],
+        "Every name that Neutron may have for this host, beside those in O(look). It must know an agent by one.",
+        required=True,
+        variable=False,
+    )
+
+
+class Asking(Credentials):
+    api = Text(
+        "auto",
+        "Whether Neutron is asked. auto asks if a cloud or OS_* credentials are set.",
+        choices=["auto", "always", "never"],
+        protects=True,
+    )
+    neutron_host = Text("", "Neutron's name for this host, if neither its agent nor Open vSwitch knows it.")
+
+
+class Approval(Settings):
+    approved_from = Text(
+        "", "Remove only what this audit found. A JSON report's path, or artifacts under AWX.", protects=True
+    )
+
+
+class Risks(Settings):
+    accept_risks = Texts(
+        [],
+        "Preflight refusals to override.",
+        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup"],
+    )
+
+
+class Rollout(Risks):
+    restart = Text(
+        "needed",
+        "needed restarts for a fix alone, remembering also where the agent has leaked ports.",
+        choices=["needed", "remembering", "always"],
+    )
+    max_batch = Integer(10, "The most hosts that restart at one time.", minimum=1, protects=True)
+    batch_pause = Integer(30, "Seconds between batches.")
+    max_failures = Integer(0, "How many hosts may fail before the rollout stops. A canary never may.", protects=True)
+
+
+class Folder(Text):
+    def read(self, value: Any, spelt: str) -> str:
+        return "" if value in (None, "") else super().read(value, spelt)
+
+
+class Report(Risks):
+    dir = Folder(
+        "neutron-ovs-report",
+        "The folder on the controller for the JSON, CSV and HTML. Empty writes none.",
+        variable="report_dir",
+    )
+    host = Text("", "A host to which the files are also copied.", variable="report_host")
+    host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
+    select = Text("", "JMESPath over the report that picks what is shown.")
+    fail_when = Text("", "JMESPath over the report that fails the job when it is true.")
+    textfile_dir = Text("", "node_exporter's textfile folder on each host. Empty writes no metrics.")

@@ -1,0 +1,64 @@
+"""Finds variables whose names just miss one of this collection's. Ansible itself would ignore them."""
+
+import difflib
+import re
+from typing import Dict, Iterable, Iterator, Optional, Set
+
+from ..module_utils._core.setting import nearest
+from . import _settings
+from ._roles import PREFIX, ROLES
+
+_OF_OTHER_PLAYBOOKS = ("sosreports", "max_bytes")
+# OpenStack-Ansible's own, AWX's set-up, and the artifacts that AWX hands on as variables.
+_NOT_OURS_TO_CHECK = re.compile(
+    PREFIX
+    + r"(?:socket_path|service_name|dvr|(?:distro|dpdk_required|nsh_distro|nsh_required)_packages|awx_.*|result_.*)"
+)
+# So particular to this collection that they are recognised behind part of the prefix, or behind OVN's.
+_NARROWING = ("only", "spare", "approved_from")
+_OTHER_PREFIXES = ("neutron_", "ovs_", "neutron_ovn_")
+
+
+def _known() -> Dict[str, Set[str]]:
+    """The rest of each name, by prefix."""
+    known = {PREFIX: {*_settings.Plays.declared(), *_OF_OTHER_PLAYBOOKS}}
+    for role in ROLES.values():
+        variables = role.variables.values()
+        known[f"{role.name}_"] = {each.name[len(role.name) + 1 :] for each in variables}
+        known[PREFIX].update(each.shared[len(PREFIX) :] for each in variables if each.shared)
+    return known
+
+
+_KNOWN = _known()
+
+
+def _behind_a_wrong_prefix(name: str) -> Optional[str]:
+    for prefix, rests in _KNOWN.items():
+        for rest in (rest for rest in rests if name.endswith(rest)):
+            start = name[: -len(rest)]
+            if start in _OTHER_PREFIXES:
+                if prefix == PREFIX and rest in _NARROWING:
+                    return prefix + rest
+            elif difflib.SequenceMatcher(None, start, prefix).ratio() >= 0.9:
+                return prefix + rest
+    return None
+
+
+def meant(name: str) -> Optional[str]:
+    """The right spelling, or None if the name is right or is somebody else's."""
+    plain = name.lower().replace("-", "_")
+    if _NOT_OURS_TO_CHECK.fullmatch(plain) or plain.startswith(("_", "ansible_")):
+        return None
+    prefix = next((prefix for prefix in _KNOWN if plain.startswith(prefix)), None)
+    if prefix is None:
+        return _behind_a_wrong_prefix(plain)
+    rest = plain[len(prefix) :]
+    near = rest if rest in _KNOWN[prefix] else nearest(rest, _KNOWN[prefix])
+    return prefix + near if near and prefix + near != name else None
+
+
+def misspellings(names: Iterable[str]) -> Iterator[str]:
+    for name in sorted(map(str, names)):
+        right = meant(name)
+        if right:
+            yield f"{name} is not a setting. Did you mean {right}? If it is your own variable, rename it."

@@ -1,0 +1,7 @@
+---
+- name: Ask Neutron
+  fleetops.neutron_ovs.neutron_port_info:
+    look: "{{ __stale_cleanup_seen | combine({'agent': stale_cleanup_agent}) }}"
+    host_names: ["{{ stale_cleanup_neutron_host }}", "{{ inventory_hostname }}"]
+  register: __stale_cleanup_witness
+  throttle: 10
