@@ -49,7 +49,7 @@ generate: $(READY)
 	python -m generate
 
 bench: lab
-	@$(call on_lab,default,python -m bench one_host report fleet)
+	@$(call on_lab,default,python -m bench one_host silence report fleet)
 
 soak: lab
 	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS))

@@ -7,8 +7,13 @@
   ignore_unreachable: true
   tasks:
     - name: Weigh the host's work
-      ansible.builtin.include_role: {name: "fleetops.neutron_ovs.{{ __neutron_ovs_role }}", tasks_from: weigh}
       when: ansible_play_hosts | length > 1
+      block:
+        - name: Look at the host
+          ansible.builtin.include_role: {name: "fleetops.neutron_ovs.{{ __neutron_ovs_role }}", tasks_from: weigh}
+      rescue:
+        - name: Stop at a setting that cannot be met
+          ansible.builtin.import_tasks: ../tasks/stop_at_setting.yml
 
     # Kept on localhost, where the next play's `hosts` and `serial` can read it.
     - name: Plan the batches
@@ -22,7 +27,7 @@
       run_once: true  # noqa: run-once[task]
 
 - name: Change one host, then more and more
-  hosts: "{{ hostvars.localhost.__neutron_ovs_batches.hosts | default('!all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped is defined else hostvars.localhost.__neutron_ovs_batches.hosts | default('!all') }}"
   serial: "{{ hostvars.localhost.__neutron_ovs_batches.sizes | default([1]) }}"
   gather_facts: false
   become: true
@@ -42,8 +47,10 @@
         __neutron_ovs_stopped: The run stopped at {{ inventory_hostname }}, and left the later hosts as they were.
       vars:
         __result: "{{ lookup('ansible.builtin.vars', __neutron_ovs_role ~ '_result', default={}) }}"
-        __lost: "{{ __result is unreachable and stale_cleanup_agent is defined }}"
-      when: __result.stop_run | default(false) or __result.module_stderr is defined or __lost | bool
+        __lost: "{{ __result is unreachable and (stale_cleanup_agent is defined or __stale_restore_glance.runs is defined) }}"
+      when: >-
+        __result.stop_run | default(false) or stale_cleanup_rescue.stop_run | default(false)
+        or __result.module_stderr is defined or __lost | bool
       delegate_to: localhost
       delegate_facts: true
 

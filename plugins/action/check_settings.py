@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, List, Mapping, Optional
 
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.errors import BadSetting
@@ -25,7 +25,8 @@ class ActionModule(ActionBase):
         try:
             given = self._templar.template({"value": variables[name]})
         except AnsibleError as error:
-            if setting.protects:  # The role's default() would hide this.
+            # For a shared variable, the role's default() reads an undefined name as no value at all.
+            if setting.protects or is_set or not isinstance(error, AnsibleUndefinedVariable):
                 raise BadSetting(f"{name} cannot be worked out: {error}.") from error
             return setting.default
         if "value" not in given or (isinstance(given["value"], str) and given["value"] == variables.get("omit")):

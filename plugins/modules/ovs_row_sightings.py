@@ -11,6 +11,7 @@ description:
   - M(fleetops.neutron_ovs.ovs_stale) notes sightings itself. M(fleetops.neutron_ovs.ovs_stale_info) writes nothing,
     and returns them for this module.
   - Noting a sighting is not reported as a change. Nothing is written in check mode.
+  - If it cannot write, it warns and does not fail.
 author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment:
   - fleetops.neutron_ovs._options.ovs_row_sightings
@@ -32,6 +33,12 @@ watched_rows:
   description: How many rows have a first sighting now.
   returned: outside check mode
   type: int
+notes:
+  description: Why nothing could be noted.
+  returned: when that is so
+  type: list
+  elements: str
+  version_added: 1.1.0
 """
 
 from ..module_utils._core import settings

@@ -9,7 +9,9 @@ version_added: 1.0.0
 description:
   - Judges the host as M(fleetops.neutron_ovs.ovs_stale_info) does, and removes what is stale in two looks.
   - Writes a journal first, so that M(fleetops.neutron_ovs.ovs_stale_restore) can undo the run.
-  - Flows go in one atomic bundle, which the switch refuses if their port has come back. Rows go only if unchanged.
+  - Flows go in small atomic bundles, which the switch refuses if their port has come back. Rows go only if unchanged.
+  - Compares every live port before and after each change. On harm it mends the port or undoes the run, and fails.
+  - Puts back a row that a clean-up removed if a VM comes for it.
   - Restarts nothing. The agent remembers a leaked port until it is restarted.
 author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment:
@@ -53,7 +55,8 @@ run_id:
   sample: 20260114T020000Z-9f3a
 removed:
   description:
-    - The numbers of C(flows) and C(rows) removed, the findings' C(ids), and the C(macs) that were freed.
+    - The numbers of C(flows) and C(rows) removed, the findings' C(ids), the C(macs) that were freed, and the
+      C(port_ids) of the rows. What was put back does not count.
     - In check mode, what would go.
   returned: success, and failures after the host was judged
   type: dict
@@ -66,6 +69,41 @@ remaining:
   description: Like RV(summary), from a look after the removal.
   returned: when something was changed, outside check mode
   type: dict
+after:
+  description:
+    - The C(status), C(summary), C(subjects), C(held_reasons) and C(needs_action) of that look.
+    - Its C(findings) are those that are new or have a new reason.
+  returned: with RV(remaining)
+  type: dict
+  version_added: 1.1.0
+put_back:
+  description: The ids of findings that this run or an earlier one had removed, and that this run restored.
+  returned: success, and failures after the host was judged
+  type: list
+  elements: str
+  version_added: 1.1.0
+unconfirmed:
+  description: The ids of findings whose delete got no answer. They are in the journal, and may be gone.
+  returned: success, and failures after the host was judged
+  type: list
+  elements: str
+  version_added: 1.1.0
+outcome:
+  description: V(unchanged), V(proven), V(harmed), or V(unproven) if the check after a change could not be made.
+  returned: success, and failures after the host was judged
+  type: str
+  version_added: 1.1.0
+harmed:
+  description: The C(port_name) and the C(harm) of each port that the check found harmed, even if it was mended.
+  returned: success, and failures after the host was judged
+  type: list
+  elements: dict
+  version_added: 1.1.0
+stop_run:
+  description: No other host is to be changed, because of the RV(outcome) or of a wrong setting.
+  returned: success, and failures after the host was judged or of a setting
+  type: bool
+  version_added: 1.1.0
 """
 
 import contextlib

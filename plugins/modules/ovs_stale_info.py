@@ -45,7 +45,7 @@ findings:
     id: {description: Stays the same from run to run., type: str, sample: "flows:7:fa163e5df378"}
     kind:
       description:
-        - V(flows), V(row), V(misdirected), V(miswired), V(unknown_flows), V(hybrid_plug), V(trunk_port) or V(qos).
+        - Such as V(flows), V(row) or V(miswired). The manual's page on verdicts has them all.
       type: str
     verdict: {description: V(stale) or V(held)., type: str}
     needs_action: {description: False where nothing is wrong or waiting is enough., type: bool}
@@ -87,6 +87,11 @@ bridge:
   description: Its C(name), C(backend) (V(ovs_agent), V(ovn) or V(unknown)), and its numbers of C(flows) and C(ports).
   returned: where Open vSwitch is present
   type: dict
+narrowed:
+  description: Whether O(only) left part of the host out.
+  returned: where Open vSwitch is present
+  type: bool
+  version_added: 1.1.0
 live_macs:
   description: The MAC of every live Neutron port.
   returned: where Open vSwitch is present
@@ -110,7 +115,7 @@ observed_at:
   returned: where Open vSwitch is present
   type: float
 notes:
-  description: What limited the verdicts.
+  description: What limited the verdicts, and damaged or foreign files in O(state_dir).
   returned: where Open vSwitch is present
   type: list
   elements: str
@@ -120,7 +125,7 @@ agent:
   type: dict
 sightings:
   description: The value for M(fleetops.neutron_ovs.ovs_row_sightings).
-  returned: when the stored first sightings are out of date
+  returned: when the host's stored memory is out of date
   type: dict
 """
 

@@ -10,6 +10,7 @@ description:
   - Adds back the flows and rows that one run of M(fleetops.neutron_ovs.ovs_stale) removed.
   - Never overwrites anything newer, and skips what names an ofport or MAC that has come into use since.
   - A host that has no journal of the run is left as it is, because a run removes nothing on most hosts.
+  - Compares every live port before and after. On harm it has the agent wire the port again, and fails.
   - From a damaged journal it restores every whole record, and then fails.
 author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment:
@@ -39,6 +40,22 @@ found:
   description: Whether this host has a journal of the run.
   returned: with O(run_id)
   type: bool
+matched:
+  description: Whether the journal has something that O(only) names, or without O(only) anything.
+  returned: with O(run_id)
+  type: bool
+  version_added: 1.1.0
+outcome:
+  description: As in M(fleetops.neutron_ovs.ovs_stale), and so are C(harmed), C(rewired) and C(stop_run).
+  returned: with O(run_id)
+  type: str
+  version_added: 1.1.0
+notes:
+  description: Damaged or foreign files in the journal, and ports that were rewired to be safe.
+  returned: success
+  type: list
+  elements: str
+  version_added: 1.1.0
 restored:
   description: The numbers of C(flows) and C(rows) that were added back.
   returned: with O(run_id)

@@ -30,6 +30,9 @@ def _known() -> Dict[str, Set[str]]:
 
 
 _KNOWN = _known()
+_PROTECTING = {
+    each.setting.variable for role in ROLES.values() for each in role.variables.values() if each.setting.protects
+}
 
 
 def _behind_a_wrong_prefix(name: str) -> Optional[str]:
@@ -44,6 +47,23 @@ def _behind_a_wrong_prefix(name: str) -> Optional[str]:
     return None
 
 
+def _edits(ours: str, theirs: str) -> int:
+    steps = difflib.SequenceMatcher(None, ours, theirs).get_opcodes()
+    return sum(max(end - start, other_end - other) for step, start, end, other, other_end in steps if step != "equal")
+
+
+def _near(rest: str, known: Set[str]) -> Optional[str]:
+    """The net is wide for a setting that protects. Elsewhere it would catch people's own variables."""
+    for word in rest.split("_"):
+        narrowing = next((name for name in _NARROWING if name in known and word.startswith(name[:6])), None)
+        if narrowing:
+            return narrowing
+    near = nearest(rest, known)
+    if near is None or near in _PROTECTING or sorted(near) == sorted(rest) or near == f"ovs_{rest}":
+        return near
+    return near if _edits(rest, near) <= 1 + (len(near) >= 8) else None
+
+
 def meant(name: str) -> Optional[str]:
     """The right spelling, or None if the name is right or is somebody else's."""
     plain = name.lower().replace("-", "_")
@@ -53,7 +73,7 @@ def meant(name: str) -> Optional[str]:
     if prefix is None:
         return _behind_a_wrong_prefix(plain)
     rest = plain[len(prefix) :]
-    near = rest if rest in _KNOWN[prefix] else nearest(rest, _KNOWN[prefix])
+    near = rest if rest in _KNOWN[prefix] else _near(rest, _KNOWN[prefix])
     return prefix + near if near and prefix + near != name else None
 
 

@@ -1,29 +1,18 @@
 """One large host, on a real ovs-vswitchd whose ports are dummies."""
 
-import json
-import os
 import shlex
-from pathlib import Path
 from statistics import median
 
 from ovs.flow.ofp import OFPFlow
 
-from lab.bridges import SHARED_FLOWS, Port
-from lab.host import container
-from lab.images import NODE
-from lab.modules import COLLECTION
+from lab.bridges import Port
 from lab.shell import say
-from lab.switch import Switch
 
 from .figures import seconds, show
+from .switches import OFCTL, command_seconds, dummy_switch, load, timed_module
 
 ROUNDS = 5
 LIMITS = {"audit": 2, "cleanup": 5}
-START = """
-    /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
-    ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null
-"""
-OFCTL = "ovs-ofctl -O OpenFlow13"
 
 
 def flows_of(port, factor, leaked):
@@ -40,25 +29,9 @@ def fill(switch, size, rules_factor):
     lost_count, live_count = size // 5 // len(sample.flows(leaked=True)), size * 4 // 5 // len(sample.flows())
     ports = [Port.numbered(number) for number in range(10, 10 + lost_count + live_count)]
     lost = set(ports[:: len(ports) // lost_count][:lost_count])
-    commands = [
-        f"-- add-port br-int up{number} -- set Interface up{number} ofport_request={number}" for number in (1, 2, 3)
-    ]
-    commands += [f"{port.add_command()} ofport_request={port.number}" for port in ports if port not in lost]
-    switch.reset().sh("xargs -s 1000000 ovs-vsctl 2>/dev/null", stdin="\n".join(commands))
-    flows = SHARED_FLOWS + [flow for port in ports for flow in flows_of(port, rules_factor, leaked=port in lost)]
-    switch.sh(f"{OFCTL} --bundle add-flows br-int -", stdin="\n".join(flows))
+    flows = [flow for port in ports for flow in flows_of(port, rules_factor, leaked=port in lost)]
+    load(switch, [port for port in ports if port not in lost], flows)
     return [flow for port in lost for flow in flows_of(port, rules_factor, leaked=True)]
-
-
-def command_seconds(switch, command):
-    return json.loads(switch.sh(f"python3 /tmp/timed.py command {shlex.quote(command)}"))["seconds"]
-
-
-def timed_module(switch, name, **arguments):
-    arguments = json.dumps({"ANSIBLE_MODULE_ARGS": {"settle_seconds": 0, **arguments}})
-    script = f"PYTHONPATH=/opt/lab python3 /tmp/timed.py module {COLLECTION}.plugins.modules.{name}"
-    figures = json.loads(switch.sh(script, stdin=arguments))
-    return {**figures, "kilobytes": len(figures["output"]) / 1000, "result": json.loads(figures["output"])}
 
 
 def measure(switch, size, limits, rules_factor=1):
@@ -115,12 +88,7 @@ def show_growth(title, small, large, unlimited=()):
 
 
 def run():
-    name = f"novs-bench-{os.getpid()}"
-    with container(name, NODE, "--network=none", command=["sleep", "infinity"]):
-        switch = Switch(name)
-        switch.sh(START)
-        switch.install_modules()
-        switch.write("/tmp/timed.py", Path(__file__).with_name("timed.py").read_text())
+    with dummy_switch() as switch:
         small = measure(switch, 13_000, {})
         more_rules = measure(switch, 130_000, LIMITS, rules_factor=10)
         more_ports = measure(switch, 130_000, LIMITS)

@@ -110,10 +110,7 @@ class Churn:
     def start(self):
         vm = self.take(self.stopped)
         assert vm.tap in self.host.rows(), "the row of a stopped VM was removed"
-        self.host.sh(vm.device_script)
-        self.host.nudge_switch()
-        self.host.nudge_agent()
-        self.restarted.add(vm.wait_until_wired())
+        self.restarted.add(vm.start())
         return self.arrive(vm)
 
     def able_to_change_group(self):

@@ -173,6 +173,15 @@ class Vm:
         self.notice_lost_device()
         return self
 
+    def start(self, *settings):
+        """Its device comes back to the row that it has."""
+        if settings:
+            self.host.vsctl("set", "Interface", self.tap, *settings)
+        self.host.sh(self.device_script)
+        self.host.nudge_switch()
+        self.host.nudge_agent()
+        return self.wait_until_wired()
+
     def leak(self):
         """The race: the tap goes, the agent sees ofport -1, and only then is the row deleted."""
         self.lose_device()

@@ -2,7 +2,7 @@
 
 import sys
 import traceback
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from .cloud import Neutron
 from .computes import compute
@@ -31,16 +31,18 @@ def soak(index, seed, events):
         }
         trial = Trial(Neutron(release), host, control, events // len(HOSTS), progress, **settings)
     print(f"\nNeutron {release}, {firewall}: {trial}", flush=True)
-    assert not trial.harm, f"the clean-up harmed live ports on {host.name}"
+    trial.require_no_harm()
 
 
 def main(seed, events):
     LOGS.mkdir(exist_ok=True)
+    failed = False
     with ThreadPoolExecutor() as pool:
-        errors = [future.exception() for future in [pool.submit(soak, i, seed, events) for i in range(len(HOSTS))]]
-    for error in filter(None, errors):
-        traceback.print_exception(error)
-    return any(errors)
+        for future in as_completed(pool.submit(soak, index, seed, events) for index in range(len(HOSTS))):
+            if future.exception():
+                traceback.print_exception(future.exception())
+                failed = True
+    return failed
 
 
 if __name__ == "__main__":

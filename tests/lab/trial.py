@@ -44,6 +44,7 @@ class Run:
         self.changes = []  # The start and the end of each clean-up that changed something.
         self.noticed = []  # By the round's check or by the clean-up's own.
         self.faults = []
+        self.error = None
 
     def note(self, text):
         self.history.append(f"{_clock(time.time())} {text}")
@@ -98,9 +99,8 @@ class Run:
                 for _ in range(EVENTS_PER_ROUND):
                     self.event_times.append(time.time())
                     name, vm = self.churn.event()
-                    self.note(
-                        f"{len(self.event_times)} {name} {self.churn.names[vm]} {vm.row_name} {vm.mac} ofport {vm.ofport}"
-                    )
+                    port = f"{vm.row_name} {vm.mac} ofport {vm.ofport}"
+                    self.note(f"{len(self.event_times)} {name} {self.churn.names[vm]} {port}")
             finally:
                 done.set()
         cleaner.result()
@@ -118,11 +118,10 @@ class Run:
                     progress(self)
             except (AssertionError, TimeoutError) as error:
                 error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
-                raise
-            finally:
-                episodes = traffic.episodes() + self.noticed
-                self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
-                self.churn.counts.update(pings=traffic.sent)
+                self.error = error
+            episodes = traffic.episodes() + self.noticed
+            self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
+            self.churn.counts.update(pings=traffic.sent)
         return self
 
     def could_have_caused(self, fault):
@@ -138,6 +137,13 @@ class Trial:
         only_here = [fault for fault in self.cleaned.faults if not fault.recurs_in(self.control.faults)]
         self.harm = [fault for fault in only_here if self.cleaned.could_have_caused(fault)]
         self.agents_own = [fault for fault in self.cleaned.faults if fault not in self.harm]
+
+    def require_no_harm(self):
+        assert not self.harm, self
+        for run in (self.cleaned, self.control):
+            if run.error:
+                raise run.error
+        assert self.counts["removed_flows"] > 0 < self.counts["pings"], self
 
     def __str__(self):
         lines = [str(dict(sorted(self.counts.items())))]

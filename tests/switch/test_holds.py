@@ -55,6 +55,15 @@ def test_a_row_whose_number_is_inherited_is_held_until_the_agent_restarts(switch
     assert switch.clean(min_row_age=0)["removed"]["rows"] == 1
 
 
+def test_a_hold_outlives_the_flows_that_showed_it(switch, leaked):
+    switch.add_dead_row("taplost", LOST_MAC)
+    switch.clean(kinds=[])
+    switch.sh(f"ovs-ofctl del-flows br-int reg5=21; ovs-ofctl del-flows br-int dl_dst={LOST_MAC}")
+    switch.add_port("tapheir", 21)
+
+    assert codes(switch.clean(min_row_age=0)) == {"taplost": "number_inherited"}
+
+
 @contextlib.contextmanager
 def clock_ahead(switch, seconds):
     """A container cannot set its clock, so the modules' is moved."""

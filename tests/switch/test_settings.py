@@ -51,6 +51,15 @@ def test_a_mistake_in_one_hosts_variables_leaves_every_host_as_it_is(switch, lea
     assert switch.audit()["summary"]["stale_flows"] == 75
 
 
+def test_a_spare_that_a_later_host_cannot_resolve_leaves_the_first_as_it_is(switch, leaked):
+    unresolved = Host("later", ansible_host=switch.name, neutron_ovs_spare=str(uuid.uuid4()))
+
+    run = playbook("cleanup", [switch, unresolved], fails=True)
+
+    assert "Give the VM's MAC" in run.host(unresolved)["errors"][0]
+    assert switch.audit()["summary"]["stale_flows"] == 75
+
+
 def test_openstack_ansibles_variables_pass_and_a_list_may_have_commas(switch, leaked):
     theirs = {
         "socket_path": "/run/openvswitch",
@@ -71,6 +80,8 @@ def test_openstack_ansibles_variables_pass_and_a_list_may_have_commas(switch, le
         {"spare": [LOST_MAC[:-1]]},
         {"spare": ["192.0.2.7"]},
         {"spare": ["tap01234567-89"]},
+        {"spare": ["flows:21"]},
+        {"spare": ["flow:21:fa163efcfb0c"]},
         {"spare": ""},
         {"only": ""},
         {"approved": None},

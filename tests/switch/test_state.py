@@ -38,8 +38,19 @@ def test_a_damaged_record_costs_only_itself(switch, cleaned, edit):
     assert cleaned - switch.flows() == {flow for flow in cleaned if "0x15" in flow.partition(" ")[2]}
 
 
+def test_a_damaged_row_does_not_keep_the_other_rows_from_coming_back(switch):
+    damaged, whole = switch.add_dead_rows(2)
+    switch.vsctl("set", "Port", damaged, "tag=7")
+    switch.clean(min_row_age=0, run_id="r")
+    switch.sh(f"""sed -i 's/"tag"/"tog"/' {STEP}""")
+
+    assert "damaged" in switch.restore("r")["skipped_entries"][0]["reason"]
+    assert switch.rows() == {whole}
+
+
 INTRUDERS = {
     "journal/r~": "cp -a journal/r journal/r~",
+    "journal/r.bak": "cp -a journal/r journal/r.bak",
     "journal/notes.txt": "echo hello > journal/notes.txt",
     "journal/r/0001.jsonl.swp": "echo hello > journal/r/0001.jsonl.swp",
     "journal/pipe/0001.jsonl": "mkdir journal/pipe; mkfifo journal/pipe/0001.jsonl",

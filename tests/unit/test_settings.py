@@ -23,6 +23,7 @@ MAC = "fa:16:3e:00:00:01"
         ("max_ports", "7", 7),
         ("run_id", 4711, "4711"),
         ("ovs_command_prefix", "docker exec -i ovs", ["docker", "exec", "-i", "ovs"]),
+        ("ovs_command_prefix", [""], []),
         ("ovs_run_dir", None, ""),
         ("approved", [], []),
     ],
@@ -71,6 +72,9 @@ def test_a_wrong_value_is_refused_with_the_right_spelling(name, given, advice):
         ("neutron_ovs_spares", "neutron_ovs_spare"),
         ("neutron_ovs_approved", "neutron_ovs_approved_from"),
         ("neutron_ovs_aproved_from", "neutron_ovs_approved_from"),
+        ("neutron_ovs_approval", "neutron_ovs_approved_from"),
+        ("neutron_ovs_only_mac", "neutron_ovs_only"),
+        ("neutron_ovs_spare_ports", "neutron_ovs_spare"),
         ("neutron_ovs_host", "neutron_ovs_hosts"),
         ("neutron_ovs_maxports", "neutron_ovs_max_ports"),
         ("neutron_ovs_command_prefix", "neutron_ovs_ovs_command_prefix"),
@@ -95,6 +99,7 @@ def test_our_own_names_and_other_tools_pass():
     theirs = [
         *("neutron_ovs_socket_path", "neutron_ovs_service_name", "neutron_ovs_distro_packages", "neutron_ovs_dvr"),
         *("neutron_ovs_dpdk_required_packages", "neutron_ovs_bridge_mappings", "neutron_ovs_result_audit__a_1"),
+        *("neutron_ovs_report", "neutron_ovs_packages", "neutron_ovs_restarted"),
         *("neutron_ovn_timeout", "neutron_service", "neutron_hosts", "neutron_api", "ovs_bridge", "neutron_dns_hosts"),
     ]
 

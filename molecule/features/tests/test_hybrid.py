@@ -1,5 +1,11 @@
-from lab.churn import Churn
+from lab.computes import compute
+from lab.trial import Trial
 
 
 def test_churn_under_the_hybrid_firewall_harms_no_live_port(clouds, there):
-    assert Churn(clouds(29).network(), there, seed=2, prefix="qvo").run(events=40)["removed_flows"] > 0
+    neutron = clouds(29)
+    with compute("novs-control", 29, "iptables_hybrid") as control:
+        trial = Trial(neutron, there, control, events=32, seed=2, prefix="qvo")
+        neutron.vms = [vm for vm in neutron.vms if vm.host is there]
+
+    trial.require_no_harm()

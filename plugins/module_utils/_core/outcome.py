@@ -9,7 +9,7 @@ from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Optional, Patt
 
 from .finding import Finding
 from .flow import Flow, FlowKey
-from .snapshot import Row, Snapshot
+from .snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
 
 UNCHANGED, PROVEN, UNPROVEN, HARMED = "unchanged", "proven", "unproven", "harmed"
 
@@ -17,9 +17,10 @@ _FROM = re.compile(r"(?<![a-z])(?:in_port=([0-9]+)|reg5=(0x[0-9a-f]+))\b(?!/)")
 _TO = re.compile(r"output:([0-9]+)\b|:(0x[0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])")
 _MAC = re.compile(r"dl_(?:src|dst)=([0-9a-f:]{17})(?!/)")
 _VLAN = re.compile(r"(?:dl_vlan|reg6)=(0x[0-9a-f]+|[0-9]+)")
-# Extensions add and delete flows in the other tables without the agent wiring the port anew.
-_WIRING_TABLES = {24, 25, *range(60, 74), 81, 82, 94}
-_ANTI_SPOOFING_ENTRIES = ((0, 9), (0, 10))
+# The agent's own wiring of a port. Routers and extensions add and delete other flows without wiring it anew.
+_WIRING_TABLES = {24, 25, 61, 62, 71, 72, 73, 81, 82, 94}
+_WIRING_PLACES = {(0, 9), (0, 10), (60, 9), (60, 90), (60, 100)}
+_OF_FWAAS = (73, 105)
 _TICK = 0.005  # Ages are printed in milliseconds.
 
 
@@ -92,10 +93,19 @@ class _Ports:
             owners |= {n for n in self._by_mac.get(mac, ()) if n in targets or self.rows[n].tag in vlans}
         return owners
 
-    def flows_from(self, ofport: int) -> Dict[FlowKey, Flow]:
-        mark = f"in_port={ofport}"
-        flows = (flow for flow in self.snapshot.flows.others if mark in flow.match)
-        return {flow.key: flow for flow in flows if ofport in _numbers(_FROM, flow.match)}
+    def is_shared(self, flow: Flow) -> bool:
+        """It names no port that has left, and serves a network, an uplink or a router."""
+        if not _named(flow) <= self.snapshot.live_ofports:
+            return False
+        leads_to = [self.rows[number].name for number in _numbers(_TO, flow.actions) & self.rows.keys()]
+        to_a_router = "output:" in flow.actions and any(name.startswith(ROUTER_PORT_PREFIXES) for name in leads_to)
+        return to_a_router or "in_port=" in flow.match or not _MAC.search(flow.match)
+
+
+def _flows_from(snapshot: Snapshot, ofport: int) -> Dict[FlowKey, Flow]:
+    mark = f"in_port={ofport}"
+    flows = (flow for flow in snapshot.flows.others if mark in flow.match)
+    return {flow.key: flow for flow in flows if ofport in _numbers(_FROM, flow.match)}
 
 
 def _lost_flows(before: Snapshot, after: Snapshot, ofports: AbstractSet[int]) -> Iterator[Flow]:
@@ -107,13 +117,13 @@ def _lost_flows(before: Snapshot, after: Snapshot, ofports: AbstractSet[int]) ->
             yield from (flow for flow in before.flows.matching_reg5(ofport)[0] if flow.key not in remaining)
 
 
-def _was_wired_anew(before: _Ports, after: _Ports, ofport: int) -> bool:
+def was_wired_anew(before: Snapshot, after: Snapshot, ofport: int) -> bool:
     """The agent writes a port's first flows again whenever it changes the port's rules."""
-    least_time_between = after.snapshot.dump_started - before.snapshot.dump_started - before.snapshot.dump_seconds
-    earlier = before.flows_from(ofport)
+    least_time_between = after.dump_started - before.dump_started - before.dump_seconds
+    earlier = _flows_from(before, ofport)
     return any(
         key not in earlier or flow.age < earlier[key].age + least_time_between - _TICK
-        for key, flow in after.flows_from(ofport).items()
+        for key, flow in _flows_from(after, ofport).items()
     )
 
 
@@ -137,25 +147,25 @@ def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
     """A port that has left, or that was shut off in between, has lost nothing."""
     old, new = _Ports(before), _Ports(after)
     stayed = {n for n, row in old.rows.items() if n in new.rows and new.rows[n].port_id == row.port_id}
-    removed, live = {flow.key for flow in change.removed}, before.live_ofports
+    removed = {flow.key for flow in change.removed}
     ours: Dict[int, List[Flow]] = defaultdict(list)
     others: Dict[int, List[Flow]] = defaultdict(list)
     shared = []
     for flow in _lost_flows(before, after, stayed):
         owners = old.owners(flow)
-        if flow.key in removed and not owners and _named(flow) <= live and not _MAC.search(flow.match):
+        if flow.key in removed and not owners and old.is_shared(flow):
             shared.append(flow)
         for ofport in owners & stayed:
             if flow.key in removed:
                 ours[ofport].append(flow)
-            elif flow.table in _WIRING_TABLES or flow[:2] in _ANTI_SPOOFING_ENTRIES:
+            elif flow[:2] in _WIRING_PLACES or (flow.table in _WIRING_TABLES and flow[:2] != _OF_FWAAS):
                 others[ofport].append(flow)
     found = [Harm(None, _lost(shared), True)] if shared else []
     found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]
     found += [
         Harm(new.rows[ofport], _lost(flows))
         for ofport, flows in others.items()
-        if old.rows[ofport].is_enabled and new.rows[ofport].is_enabled and not _was_wired_anew(old, new, ofport)
+        if old.rows[ofport].is_enabled and new.rows[ofport].is_enabled and not was_wired_anew(before, after, ofport)
     ]
     return found + list(_displacements(old, new, change))
 
@@ -173,5 +183,5 @@ def slipped_past_guards(before: Snapshot, after: Snapshot, change: Change) -> Li
         row
         for ofport, row in arrivals
         if ofport in numbers or row.mac in macs or any(ofport in after.flows.senders.get(mac, ()) for mac in macs)
-        if ofport in blind or any(flow.age >= since for flow in new.flows_from(ofport).values())
+        if ofport in blind or any(flow.age >= since for flow in _flows_from(after, ofport).values())
     ]

@@ -14,6 +14,10 @@ class Plan(NamedTuple):
     rescues: Sequence[RemovedRow] = ()
 
 
+def rescues_in(findings: List[Finding]) -> List[RemovedRow]:
+    return [finding.remedy.put_back for finding in findings if finding.remedy.put_back]
+
+
 def make_plan(findings: List[Finding], rewire: bool, max_ports: int) -> Plan:
     removals = stale(findings)
     ports = len({finding.row.uuid if finding.row else finding.id for finding in removals})
@@ -25,4 +29,4 @@ def make_plan(findings: List[Finding], rewire: bool, max_ports: int) -> Plan:
     rewirings = [finding.remedy.rewire for finding in findings if rewire and finding.remedy.rewire]
     if len(rewirings) > max_ports:
         raise Failure(f"{len(rewirings)} ports are miswired, more than max_ports. Restart the agent instead.")
-    return Plan(removals, rewirings, [finding.remedy.put_back for finding in findings if finding.remedy.put_back])
+    return Plan(removals, rewirings, rescues_in(findings))

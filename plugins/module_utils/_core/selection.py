@@ -21,8 +21,11 @@ _BLIND_SPOT = (
 
 def _could_mean(name: str, finding: Finding) -> bool:
     """For a name that matches nothing: whether that is only because too little is known of this finding."""
-    if names.MAC.fullmatch(name) or _FINDING_ID.fullmatch(name):
+    if names.MAC.fullmatch(name):
         return False
+    if _FINDING_ID.fullmatch(name):  # Another host's, unless it is this one's cut short or with a slip in it.
+        subject = name.rpartition(":")[2]
+        return finding.id.startswith(f"{name}:") or (len(subject) >= 12 and finding.id.endswith(subject))
     if not names.UUID.fullmatch(name) and not names.PORT_NAME.fullmatch(name):
         return True  # Such as an IP address, a VM's display name or a MAC with a digit missing.
     if finding.neutron_ports is not None or not finding.macs:
@@ -69,7 +72,11 @@ class Selection(NamedTuple):
         return sorted(name for name in unmatched if any(_could_mean(name, finding) for finding in stale(at_stake)))
 
     def blind_spots(self, judged: List[Finding], snapshot: Snapshot) -> List[str]:
-        return [_BLIND_SPOT] if self._unresolved([*self.only, *self.spare], judged, judged, snapshot) else []
+        """A VM whose row is known by its instance id may have lost another port's row as well."""
+        given = [*self.only, *self.spare]
+        instances = names.normal(given) & names.normal(row.instance_id for row in snapshot.every_row) if given else ()
+        in_part = any(_could_mean(name, finding) for name in instances for finding in stale(judged))
+        return [_BLIND_SPOT] if in_part or self._unresolved(given, judged, judged, snapshot) else []
 
     def require_spare_resolved(self, judged: List[Finding], chosen: List[Finding], snapshot: Snapshot) -> None:
         unresolved = self._unresolved(self.spare, judged, chosen, snapshot)

@@ -178,7 +178,7 @@ class Words(Texts):
     """The start of a command line, as a list or as one string."""
 
     def _convert(self, value: Any, spelt: str) -> List[str]:
-        words = super()._convert(value, spelt)
+        words = [] if value == [""] else super()._convert(value, spelt)  # Ansible makes a list of "".
         return words[0].split() if len(words) == 1 else words
 
 

@@ -22,12 +22,14 @@ class Waiting(Settings):
 
 class State(Waiting):
     state_dir = Path(
-        "/var/lib/neutron-ovs-remediation", "Where a host keeps journals, its memory and the agent's originals."
+        "/var/lib/neutron-ovs-remediation",
+        "Where a host keeps journals, its memory and the agent's originals.",
+        protects=True,
     )
 
 
 class Bridge(Settings):
-    bridge = Text("br-int", "The integration bridge.")
+    bridge = Text("br-int", "The integration bridge.", protects=True)
 
 
 class Tools(Waiting):
@@ -108,7 +110,11 @@ class Cleanup(Survey):
         10, "How long a clean-up that removed rows waits for a VM to come for one, and puts it back.", protects=True
     )
     keep_runs = Integer(
-        100, "How many runs' journals a host keeps.", "Only a run that removes something has one.", minimum=1
+        100,
+        "How many runs' journals a host keeps.",
+        "Only a run that removes something has one.",
+        minimum=1,
+        protects=True,
     )
     run_id = Text("", "The run's name. A clean-up makes one if none is given; restore then lists the runs.")
 

@@ -10,7 +10,7 @@ from .._core.errors import Failure
 from .._core.finding import Finding, stale
 from .._core.look import YES, answers_about
 from .._core.outcome import HARMED, UNPROVEN, Change, Outcome
-from .._core.plan import Plan, make_plan
+from .._core.plan import Plan, make_plan, rescues_in
 from .._core.snapshot import Row
 from .._host import rows
 from .._host.journal import Journal, Step
@@ -54,12 +54,14 @@ class Cleanup:
         survey = self._first_survey()
         self._holds_are_saved = self._surveyor.memory.save()
         plan = self._plan(survey)
-        self._rescue_from_earlier_runs(plan)
+        self._rescue_the_stranded()
         self._remove_flows({finding.id for finding in plan.removals if finding.remedy.remove_flows})
         self._remove_rows({finding.id for finding in plan.removals if finding.remedy.remove_row})
         # One port goes first, so that an agent which cannot wire ports spoils only that.
         self._rewire(plan.rewirings[:1])
         self._rewire(plan.rewirings[1:])
+        if any(finding.remedy.remove_row for finding in self.outcome.removed):
+            self._rescue_the_stranded()
         if self.outcome.removed and self._holds_are_saved:
             self._journal.prune(self._settings.keep_runs, self._run_id, self._surveyor.memory.warnings)
 
@@ -81,10 +83,17 @@ class Cleanup:
     def _still_stale(self, planned: Set[str]) -> List[Finding]:
         return [finding for finding in stale(self._latest.findings) if finding.id in planned]
 
+    def _require_same_agent(self) -> None:
+        if self.before and self._latest.snapshot.flows.canary != self.before.snapshot.flows.canary:
+            raise Failure(
+                "The agent restarted during the run, so nothing more is changed. Run again once it has synced."
+            )
+
     def _write_journal(self, records: Sequence[Record]) -> Step:
+        self._require_same_agent()
         step = self._journal.add(self._run_id, self._switch.bridge, records, self._latest.snapshot.flows.canary)
         self._steps.append(step)
-        self._surveyor.memory.removing(records)
+        self._surveyor.memory.removing(step)
         self._holds_are_saved = self._surveyor.memory.save()
         return step
 
@@ -203,10 +212,12 @@ class Cleanup:
         self._put_back(restoration)
         names = ", ".join(copy["interface"]["name"] for copy in restoration.rows.values())
         self.outcome.notes += [f"A VM came for a row that had been removed, so it was put back: {names}."] * bool(names)
+        self.outcome.notes += [f"A VM came for the removed {each.id}. {each.reason}" for each in restoration.skipped]
 
-    def _rescue_from_earlier_runs(self, plan: Plan) -> None:
-        for run_id in sorted({removed.run_id for removed in plan.rescues}):
-            wanted, steps = {each.finding for each in plan.rescues}, self._journal.steps(run_id)
+    def _rescue_the_stranded(self) -> None:
+        rescues = rescues_in(self._latest.findings)
+        for run_id in sorted({removed.run_id for removed in rescues}):
+            wanted, steps = {each.finding for each in rescues}, self._journal.steps(run_id)
             records = [record for step in steps for record in step.records if record.finding in wanted]
             restoration = Restoration(self._switch, self._latest.snapshot, records)
             with self._proven(restoration):
@@ -232,6 +243,7 @@ class Cleanup:
 
     def _rewire(self, ports: Sequence[Row]) -> None:
         if ports:
+            self._require_same_agent()
             with self._proven():
                 for row in ports:
                     self.outcome.rewired += [row.name] if rows.rewire(self._switch, row) else []

@@ -53,14 +53,15 @@ class Proof:
             self._look()
             harms = [harm for harm in self._harms() if harm.name in {each.name for each in harms}]
         if not harms:
-            self._wait_until(lambda: not self._still_broken())
+            self._await_rewiring()
             harms = self._lasting_harms() if self._change.rewired else []
         if harms:
             self._outcome.state, self._outcome.harms = outcomes.HARMED, harms
             raise Failure(f"The check after the change found harm: {_listed(harms)}. {self._mend(harms)}")
         self._outcome.state = outcomes.PROVEN
         if self._still_broken():
-            raise Failure(f"The agent has not rewired {', '.join(self._still_broken())}. Check it, or restart it.")
+            names = ", ".join(row.name for row in self._still_broken())
+            raise Failure(f"The agent has not rewired {names}. Check it, or restart it.")
 
     def _look(self) -> None:
         self.latest = self._surveyor.confirmed(self.latest, self._surveyor.look(self.latest.snapshot))
@@ -74,9 +75,24 @@ class Proof:
         was_well = {(row.name, row.ofport) for row in [*before.rows, *self._slipped] if row.is_enabled}
         was_broken = _broken_ports(self._before)
         for name, finding in _broken_ports(self.latest).items():
-            if name not in was_broken and (name, finding.ofport) in was_well:
+            is_worse = name not in was_broken or (
+                name in self._change.rewired and finding.why.code != was_broken[name].why.code
+            )
+            if is_worse and (name, finding.ofport) in was_well:
                 found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
         return sorted(found.values(), key=lambda harm: harm.name)
+
+    def _await_rewiring(self) -> None:
+        """For a port that it had lost track of, the Stein agent only adds flows. Asked twice, it also deletes."""
+        asked = self._before.snapshot
+
+        def answered() -> bool:
+            latest = self.latest.snapshot
+            return all(outcomes.was_wired_anew(asked, latest, row.ofport or 0) for row in self._still_broken())
+
+        if self._wait_until(answered) and not self._wait_until(lambda: not self._still_broken(), AGENT_POLL_SECONDS):
+            self._rewire(self._still_broken())
+            self._wait_until(lambda: not self._still_broken())
 
     def _lasting_harms(self) -> List[Harm]:
         self._wait_until(lambda: not self._harms(), AGENT_POLL_SECONDS)
@@ -86,8 +102,8 @@ class Proof:
         known = {finding.id for finding in self._before.judged}
         return any(f.kind.passing and f.needs_action and f.id not in known for f in self.latest.judged)
 
-    def _still_broken(self) -> List[str]:
-        return sorted(_broken_ports(self.latest).keys() & self._change.rewired)
+    def _still_broken(self) -> List[Row]:
+        return [f.row for name, f in _broken_ports(self.latest).items() if f.row and name in self._change.rewired]
 
     def _wait_until(self, done: Callable[[], bool], seconds: Optional[float] = None) -> bool:
         deadline = time.monotonic() + (seconds or self._surveyor.settings.timeout)

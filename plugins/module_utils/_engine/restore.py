@@ -53,7 +53,7 @@ class Restoration:
         self._present = {flow.key: flow for flow in snapshot.flows.others}
         self._rows_by_name = {row.name: row for row in snapshot.every_row}
         self._live_port_ids = {row.port_id: row for row in snapshot.every_row if row.ofport != -1}
-        self._live_macs = {row.mac: row for row in snapshot.rows if row.is_live and row.mac}
+        self._live_macs = {(row.mac, row.tag): row for row in snapshot.rows if row.is_live and row.mac}
         self._qos: Optional[List[Any]] = None
         for record in records:
             (self._plan_row if record.row else self._plan_flows)(record)
@@ -72,7 +72,9 @@ class Restoration:
     def _plan_row(self, record: Record) -> None:
         row, copy = record.as_row(), record.row or {}
         existing = self._rows_by_name.get(row.name)
-        heir = self._live_port_ids.get(row.port_id) or self._live_macs.get(row.mac)
+        # A trunk's parent, or a port of another network, may have the same MAC.
+        twins = (self._live_macs.get((row.mac, tag)) for tag in (row.tag, None))
+        heir = self._live_port_ids.get(row.port_id) or next(filter(None, twins), None)
         if existing:
             if existing.is_live or existing.external_ids != row.external_ids:
                 self._skip(record.finding, f"A newer row is named {row.name}.")
@@ -140,7 +142,7 @@ class Restoration:
             if is_back:
                 self.rows[finding] = copy
             else:
-                self._skip(finding, "A port took its name, its id or its number during the undo. Run again.")
+                self._skip(finding, "OVSDB refused the row: a port has just taken its place, or its record is damaged.")
 
     def _add_what_the_switch_takes(self, part: Part) -> None:
         # A meter goes with the agent's memory of it, and a flow cannot name a meter that is gone.

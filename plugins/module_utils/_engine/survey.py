@@ -45,6 +45,7 @@ class Surveyor:
         """For a report, the second look at a bridge that has not changed reads only the counters."""
         first = self.look()
         acute = [finding for finding in first.findings if finding.needs_action]
+        self.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
         if not acute:
             return first
         self.settle()

@@ -34,6 +34,7 @@ class Step(NamedTuple):
     agent: str = ""  # Its canary's cookie. 1.0.0 kept none.
     damage: str = ""
     is_newer: bool = False  # A later release wrote it.
+    is_copy: bool = False  # It lies in another run's folder.
 
     def records_of_agent(self, canary: int) -> Iterator[Record]:
         cookie = f"cookie={canary:#x},"
@@ -70,6 +71,7 @@ def _read_step(path: str, run_id: str) -> Step:
         time.gmtime(header["created"])
         return step._replace(
             bridge=str(header["bridge"]),
+            is_copy=header["run_id"] != run_id,
             created=float(header["created"]),
             sequence=int(header.get("sequence", 0)),
             agent=str(header.get("agent", "")),
@@ -103,12 +105,18 @@ class Journal:
         """Oldest first."""
         steps = []
         for name in names_in(self.directory, warnings):
-            if _RUN_ID.fullmatch(name):
-                steps += self.steps(name, warnings)
-            else:
+            own = self.steps(name, warnings) if _RUN_ID.fullmatch(name) else None
+            if own is None or any(step.is_copy for step in own):
                 warnings.append(foreign(os.path.join(self.directory, name)))
+            else:
+                steps += own
         warnings += [f"{step.damage}." for step in steps if step.damage]
-        return sorted(steps, key=lambda step: (step.sequence, step.created))
+
+        def place(step: Step) -> int:
+            """One that has lost its number, or never had one, goes by its time."""
+            return step.sequence or max((other.sequence for other in steps if other.created <= step.created), default=0)
+
+        return sorted(steps, key=lambda step: (place(step), step.created))
 
     def runs(self, warnings: List[str]) -> Dict[str, List[Step]]:
         """By id, in the order of their last steps."""
@@ -118,10 +126,9 @@ class Journal:
         return runs
 
     def add(self, run_id: str, bridge: str, records: Sequence[Record], canary: Optional[int]) -> Step:
-        steps = self.every_step([])
-        numbers = [int(os.path.basename(step.path).split(".")[0]) for step in steps if step.run_id == run_id]
+        numbers = [int(os.path.basename(step.path).split(".")[0]) for step in self.steps(run_id)]
         path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
-        sequence = max((step.sequence for step in steps), default=0) + 1
+        sequence = max((step.sequence for step in self.every_step([])), default=0) + 1
         step = Step(path, run_id, bridge, time.time(), records, sequence, "" if canary is None else hex(canary))
         try:
             _write(step)

@@ -55,6 +55,7 @@ class Record(NamedTuple):
             "",
             -1,
             ovsdb.mapping(interface["external_ids"]),
+            tag=int(ovsdb.optional((self.row or {})["port"].get("tag")) or 0) or None,
             ofport_request=ovsdb.optional(interface.get("ofport_request")),
         )
 

@@ -13,7 +13,7 @@ Operation = Dict[str, Any]
 # ovsdb-client takes a transaction as one argument, and Linux allows an argument 128 KiB.
 MAX_TRANSACTION_BYTES = 126_000
 MAX_CONFLICTS = 10
-_CONFLICTS = ("timed out", "constraint violation")  # A failed precondition, and a name that is taken.
+_SERVER_FAULTS = ("I/O error", "resources exhausted", "not allowed", "permission error")
 
 # Columns that people and os-vif write. ovs-vswitchd fills in the others.
 _SETTINGS = {
@@ -158,7 +158,7 @@ def _insert(switch: Switch, batch: Sequence[Dict[str, Any]], elsewhere: Sequence
     attach = _change_ports(switch.bridge, "insert", [["named-uuid", f"p{index}"] for index in range(len(batch))])
     results = switch.transact([*operations, attach, _bump_configuration()])
     failed = _failed_at(results)
-    if failed is not None and results[failed]["error"] not in _CONFLICTS:
+    if failed is not None and results[failed]["error"] in _SERVER_FAULTS:
         raise Failure(f"OVSDB refused to restore rows: {results[failed]}. Check ovsdb-server's log and its disk.")
     return failed is None
 

@@ -69,8 +69,9 @@ def judge(look: Look) -> Iterator[Finding]:
     for row in dead:
         why = _not_ours_to_judge(row, live_by_port_id)
         finding = about_row(KIND, row, why) if why else _by_the_witnesses(look, row)
-        number = former.get(row.mac)
+        remembered = look.memory.of_findings.get(finding.id)
+        number = former.get(row.mac) or (remembered if isinstance(remembered, int) else None)
         heir = look.wiring.live_ports.get(number or 0)
         if heir:
             finding = finding.held(NUMBER_INHERITED(heir=heir.row.name, name=row.name))
-        yield finding._replace(remedy=Remedy(remove_row=row, unless_taken=number))
+        yield finding._replace(remedy=Remedy(remove_row=row, unless_taken=number), remember=number)

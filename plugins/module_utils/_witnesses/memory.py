@@ -9,7 +9,7 @@ from .._core.memory import Memory, RemovedRow, Sighting
 from .._core.snapshot import Snapshot
 from .._host import clock
 from .._host.holds import Held, Holds
-from .._host.journal import Journal
+from .._host.journal import Journal, Step
 from .._host.records import Record
 from .._host.sightings import Sightings
 from .._host.state import foreign_files
@@ -63,8 +63,9 @@ class HostMemory:
         noted = {finding.id: finding.remember for finding in findings if finding.remember}
         self._held = self._held._replace(of_findings={**self._held.of_findings, **noted})
 
-    def removing(self, records: Iterable[Record]) -> None:
-        self._held = self._held._replace(former_ofports={**self._held.former_ofports, **_former_ofports(records)})
+    def removing(self, step: Step) -> None:
+        self._steps.append(step)
+        self._held = self._held._replace(former_ofports={**self._held.former_ofports, **_former_ofports(step.records)})
 
     def save(self) -> bool:
         """False if the holds could not be written, so that the journal is the only record of them."""

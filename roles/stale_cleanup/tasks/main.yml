@@ -30,9 +30,7 @@
     - name: Remove stale entries
       fleetops.neutron_ovs.ovs_stale:
         run_id: "{{ stale_cleanup_run_id or hostvars.localhost.__stale_cleanup_id }}"
-        approved: >-
-          {{ query('fleetops.neutron_ovs.approved_findings', stale_cleanup_approved_from)
-             if stale_cleanup_approved_from else omit }}
+        approved: "{{ __stale_cleanup_approved if stale_cleanup_approved_from else omit }}"
         neutron: "{{ __stale_cleanup_answers if __stale_cleanup_asks_neutron | bool else omit }}"
       register: stale_cleanup_result
       when: stale_cleanup_agent is reachable

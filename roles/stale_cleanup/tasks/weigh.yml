@@ -5,16 +5,23 @@
     roles: [stale_cleanup]
   register: __stale_cleanup_settings
 
-- name: See whether there is something to remove
-  fleetops.neutron_ovs.ovs_stale_info:
+# Fails only on a setting that cannot be met. The clean-up itself says what else is wrong.
+- name: Rehearse the clean-up
+  fleetops.neutron_ovs.ovs_stale:
     settle_seconds: 0
+    max_findings: 0
+    approved: "{{ __stale_cleanup_approved if stale_cleanup_approved_from else omit }}"
   module_defaults:
-    fleetops.neutron_ovs.ovs_stale_info: "{{ __stale_cleanup_settings.options.ovs_stale_info }}"
+    fleetops.neutron_ovs.ovs_stale: "{{ __stale_cleanup_settings.options.ovs_stale }}"
   register: __stale_cleanup_glance
-  failed_when: false  # The clean-up itself says what is wrong.
+  check_mode: true
+  diff: false
+  changed_when: false
+  # With Neutron's answers, more names can be resolved.
+  failed_when: __stale_cleanup_glance.stop_run | default(false) and not __stale_cleanup_asks_neutron | bool
 
 - name: Note how pressing it is
   ansible.builtin.set_fact:
-    __neutron_ovs_urgency: "{{ 2 if __stale_cleanup_seen.stale_ids else 1 if __stale_cleanup_seen.held_ids else 0 }}"
+    __neutron_ovs_urgency: "{{ 2 if __stale_cleanup_glance.removed.ids | default([]) else 1 if __stale_cleanup_has_findings | bool else 0 }}"
   vars:
-    __stale_cleanup_seen: "{{ __stale_cleanup_glance.subjects | default({'stale_ids': [], 'held_ids': []}) }}"
+    __stale_cleanup_has_findings: "{{ __stale_cleanup_glance.status | default('') == 'findings' }}"

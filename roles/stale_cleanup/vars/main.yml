@@ -6,3 +6,4 @@ __stale_cleanup_answers: "{{ __stale_cleanup_witness.answers | default(__stale_c
 __stale_cleanup_new_id: >-
   {{ 'awx-%s' % (awx_workflow_job_id | default(awx_job_id)) if awx_job_id is defined
      else now(utc=true, fmt='%Y%m%dT%H%M%SZ-') ~ '%04x' % (65536 | random) }}
+__stale_cleanup_approved: "{{ query('fleetops.neutron_ovs.approved_findings', stale_cleanup_approved_from) if stale_cleanup_approved_from else [] }}"

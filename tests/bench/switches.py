@@ -1,0 +1,49 @@
+"""A real ovs-vswitchd whose ports are dummies, and timing on its host."""
+
+import contextlib
+import json
+import os
+import shlex
+from pathlib import Path
+
+from lab.bridges import PATCH_PORTS, SHARED_FLOWS
+from lab.host import container
+from lab.images import NODE
+from lab.modules import COLLECTION
+from lab.switch import Switch
+
+START = """
+    /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
+    ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null
+"""
+OFCTL = "ovs-ofctl -O OpenFlow13"
+
+
+@contextlib.contextmanager
+def dummy_switch():
+    name = f"novs-bench-{os.getpid()}"
+    with container(name, NODE, "--network=none", command=["sleep", "infinity"]):
+        switch = Switch(name)
+        switch.sh(START)
+        switch.install_modules()
+        for script in ("timed.py", "longest_silence.py"):
+            switch.write(f"/tmp/{script}", Path(__file__).with_name(script).read_text())
+        yield switch
+
+
+def load(switch, live_ports, flows):
+    commands = [f"-- add-port br-int up{n} -- set Interface up{n} ofport_request={n}" for n in sorted(PATCH_PORTS)]
+    commands += [f"{port.add_command()} ofport_request={port.number}" for port in live_ports]
+    switch.reset().sh("xargs -s 1000000 ovs-vsctl 2>/dev/null", stdin="\n".join(commands))
+    switch.sh(f"{OFCTL} --bundle add-flows br-int -", stdin="\n".join([*SHARED_FLOWS, *flows]))
+
+
+def command_seconds(switch, command):
+    return json.loads(switch.sh(f"python3 /tmp/timed.py command {shlex.quote(command)}"))["seconds"]
+
+
+def timed_module(switch, name, **arguments):
+    arguments = json.dumps({"ANSIBLE_MODULE_ARGS": {"settle_seconds": 0, **arguments}})
+    script = f"PYTHONPATH=/opt/lab python3 /tmp/timed.py module {COLLECTION}.plugins.modules.{name}"
+    figures = json.loads(switch.sh(script, stdin=arguments))
+    return {**figures, "kilobytes": len(figures["output"]) / 1000, "result": json.loads(figures["output"])}
