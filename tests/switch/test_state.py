@@ -25,7 +25,12 @@ def test_a_journal_that_has_lost_its_header_gives_back_its_records(switch, clean
 
 @pytest.mark.parametrize(
     "edit",
-    ['s/"kind"/"kinx"/', 's/"ofport": 21/"ofport": "x"/', 's/"macs": \\[/"macs": [[], /', "s/resubmit/resubmix/"],
+    [
+        's/"kind"/"kinx"/',
+        's/"ofport": 21/"ofport": "x"/',
+        's/"macs": \\[/"macs": [[], /',
+        "s/resubmit/resubmix/g",
+    ],
 )
 def test_a_damaged_record_costs_only_itself(switch, cleaned, edit):
     switch.sh(f"sed -i '2{edit}' {STEP}")

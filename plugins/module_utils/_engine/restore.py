@@ -112,7 +112,7 @@ class Restoration:
             port_flow = _as_port_flow(text, ofport)
             present = self._present.get(port_flow.flow.key) if port_flow else None
             if port_flow is None:
-                self._skip(record.finding, "The journal's line is not a per-port flow.", 1)
+                self._skip(record.finding, "Its record is damaged: a line is not a per-port flow.", 1)
             elif port_flow.keyed_by_mac and self._is_anothers(port_flow):
                 self._skip(record.finding, f"{port_flow.mac} is in use again.", 1)
             elif present is None:
