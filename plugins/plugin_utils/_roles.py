@@ -4,7 +4,9 @@ from typing import Any, Dict, Mapping, NamedTuple, Sequence, Type
 
 from ..module_utils._core import settings
 from ..module_utils._core.setting import Setting, Settings, Text
-from ..module_utils._front import options  # noqa: F401  It completes the choices.
+
+# Importing it completes the choices.
+from ..module_utils._front import options  # noqa: F401  # pylint: disable=unused-import
 from . import _settings
 
 PREFIX = "neutron_ovs_"

@@ -117,11 +117,11 @@ def test_nothing_is_removed_without_a_journal(switch, world, mount):
 
 def test_a_journal_cut_short_gives_back_its_whole_records_and_says_so(switch, world):
     switch.clean(run_id="r", min_row_age=0)
-    switch.sh(f"truncate -s -20 {STATE_DIR}/journal/r/0001.jsonl")
+    switch.sh(f"truncate -s -20 {STATE_DIR}/journal/r/0002.jsonl")
 
     result = switch.restore("r", fails=True)
 
-    assert "lost 1 of its 5 records" in result["msg"]
+    assert "lost 1 of its 2 records" in result["msg"]
     assert switch.flows() == world[0]
     assert len(world[1] - switch.rows()) == 1
 

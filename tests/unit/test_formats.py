@@ -9,11 +9,13 @@ from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings i
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import deployment
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.agent_record import AgentRecord
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.files import read_document
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.holds import Holds
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sightings import Sightings
 from lab.modules import run_module
 from lab.shell import REPO
 
 SAMPLES = REPO / "tests/data/formats/1"
+SCHEMA = json.loads((REPO / "docs/report.schema.json").read_text())
 
 
 def test_a_hosts_files_of_version_1_open():
@@ -27,10 +29,25 @@ def test_a_hosts_files_of_version_1_open():
 
 def test_a_report_of_version_1_is_valid_and_approves():
     path = SAMPLES / "audit.json"
-    jsonschema.validate(json.loads(path.read_text()), json.loads((REPO / "docs/report.schema.json").read_text()))
+    jsonschema.validate(json.loads(path.read_text()), SCHEMA)
 
     assert LookupModule().run([str(path)], {"inventory_hostname": "compute1"}) == ["flows:8:fa163e76538f"]
     assert LookupModule().run([str(path)], {"inventory_hostname": "compute2"}) == []
+
+
+def test_what_release_1_1_0_added_opens():
+    folder, warnings = SAMPLES.with_name("1.1.0"), []
+
+    [run] = run_module("ovs_stale_restore", state_dir=folder)["runs"]
+    held = Holds(str(folder), "br-int", warnings).read()
+    sightings = Sightings(str(folder), "br-int", warnings).read()
+
+    assert (run["run_id"], run["flows"], run["rows"]) == ("sample", 41, 2)
+    assert (held.agent, held.former_ofports) == (0x9E85565502A7F1A8, {"fa:16:3e:fc:fb:0c": 21})
+    assert len(held.of_findings) == 2
+    assert [moment.uptime for moment in sightings.values()] == [1590.66] * 3
+    assert not warnings
+    jsonschema.validate(json.loads((folder / "cleanup.json").read_text()), SCHEMA)
 
 
 def test_a_newer_format_is_refused_and_not_misread(tmp_path):

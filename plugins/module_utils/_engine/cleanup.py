@@ -67,9 +67,7 @@ class Cleanup:
 
     @property
     def _latest(self) -> Survey:
-        latest = self.after or self.before
-        assert latest
-        return latest
+        return self.after or self.before or self._first_survey()
 
     def _first_survey(self) -> Survey:
         self.before = self._surveyor.survey()
