@@ -1,5 +1,14 @@
 ---
 requires_ansible: ">=2.15.0"
+plugin_routing:
+  modules:
+    neutron_agent_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    neutron_agent_package: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    neutron_agent_patch: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    neutron_agent_restart: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    ovs_row_sightings: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    ovs_stale_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    ovs_stale_restore: {action_plugin: fleetops.neutron_ovs.ovs_stale}
 # For module_defaults. Each group's modules share the options that the comment names.
 action_groups:
   host:  # state_dir, timeout

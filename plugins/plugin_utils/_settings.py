@@ -66,7 +66,7 @@ class Risks(Settings):
     accept_risks = Texts(
         [],
         "Preflight refusals to override.",
-        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup"],
+        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup", "staged_config"],
     )
 
 

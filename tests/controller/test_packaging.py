@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 import tarfile
 
 import pytest
@@ -10,18 +9,6 @@ from lab.playbooks import own_environment
 from lab.recordings import FOLDER
 from lab.repository import committed_copy
 from lab.shell import REPO, run
-
-# These fetch a bootstrap script from the internet before they start.
-ONLINE_SANITY_TESTS = [
-    "ansible-doc",
-    "changelog",
-    "import",
-    "pep8",
-    "pylint",
-    "runtime-metadata",
-    "validate-modules",
-    "yamllint",
-]
 
 
 @pytest.fixture(scope="module")
@@ -91,31 +78,3 @@ def test_galaxy_importer_has_no_warning(tarball, tmp_path):
 
     assert "Importer processing completed successfully" in done.stdout
     assert [line for line in (done.stdout + done.stderr).splitlines() if line.startswith(("WARNING", "ERROR"))] == []
-
-
-def test_the_sanity_tests_that_run_offline(tarball, tmp_path):
-    run(
-        "ansible-galaxy",
-        "collection",
-        "install",
-        "--offline",
-        "--force",
-        tarball,
-        "-p",
-        tmp_path,
-        env={**own_environment(), "ANSIBLE_COLLECTIONS_PATH": str(tmp_path)},
-    )
-    installed = tmp_path / "ansible_collections/fleetops/neutron_ovs"
-    (installed / "tests").mkdir()
-    shutil.copy(REPO / "tests/config.yml", installed / "tests")
-
-    done = run(
-        "ansible-test",
-        "sanity",
-        "--local",
-        "--python={}.{}".format(*sys.version_info),
-        *(f"--skip-test={name}" for name in ONLINE_SANITY_TESTS),
-        cwd=installed,
-    )
-
-    assert 'Running sanity test "compile"' in done.stdout

@@ -25,15 +25,22 @@ def port(identity):
 
 
 def paged(query):
+    if "binding:host_id" in query:
+        return 200, {"ports": []}
     ids = [identity for identity in query["id"] if identity > query.get("marker", [""])[0]]
-    return 200, {"ports": list(map(port, ids[:60])), "ports_links": [{"rel": "next"}] if ids[60:] else []}
+    links = [{"rel": "next", "href": f"{query['url']}?marker={identity}"} for identity in ids[59:-1][:1]]
+    return 200, {"ports": list(map(port, ids[:60])), "ports_links": links}
 
 
 @pytest.fixture
 def asking(monkeypatch):
     def with_answers(ports, agents=({"host": "here"},)):
         def answer(path, _body):
+            if path == "/":
+                links = [{"rel": "self", "href": f"{url}/v2.0/"}]
+                return 200, {"versions": [{"id": "v2.0", "status": "CURRENT", "links": links}]}
             kind, query = urlsplit(path).path.rpartition("/")[2], parse_qs(urlsplit(path).query)
+            query["url"] = f"{url}/v2.0/ports"
             return ports(query) if kind == "ports" else (200, {"agents": list(agents), "extensions": []})
 
         with serving(answer) as url:
@@ -51,9 +58,18 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
     answers = asking(lambda query: batches.append(len(query["id"])) or paged(query))
 
     assert [each["id"] for each in answers["ports"]] == IDS
-    assert batches == [100, 100, 100, 100, 50]
+    assert batches == [100, 100, 100, 100, 50, 100, 100, 50]  # The last three ask for bindings on this host.
     assert not Answers(answers, now=400).gaps()
     assert "old" in Answers(answers, now=401).gaps()[0]
+
+
+@pytest.mark.parametrize("status", [502, 503])
+def test_a_server_that_restarts_is_asked_again(asking, status):
+    refusals = [(status, {})]
+
+    answers = asking(lambda query: refusals.pop() if refusals else paged(query))
+
+    assert (answers["error"], len(answers["ports"])) == ("", len(IDS))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """The few settings of the agent that matter here."""
 
 import re
-from typing import Dict, List, Tuple
+from typing import Dict, List, Optional, Sequence, Tuple
 
 from .locate import Agent
+from .staging import Staging
 
 DEFAULT_FILES = ["/etc/neutron/neutron.conf", "/etc/neutron/plugins/ml2/openvswitch_agent.ini"]
 RABBITMQ_PORT = 5672
@@ -11,21 +12,21 @@ RABBITMQ_PORT = 5672
 Settings = Dict[Tuple[str, str], str]
 
 
-def _files(agent: Agent) -> List[str]:
+def _files(argv: Sequence[str], staging: Staging) -> List[str]:
     files: List[str] = []
-    for kind, path in re.findall(
-        r"--config-(file|dir)[=\0]([^\0]+)", "\0".join(agent.process.argv if agent.process else ())
-    ):
-        files += agent.place.glob(path, "*.conf") if kind == "dir" else [path]
-    return files or DEFAULT_FILES
+    for kind, path in re.findall(r"--config-(file|dir)[=\0]([^\0]+)", "\0".join(argv)):
+        files += staging.files_in(path) if kind == "dir" else [path]
+    return files
 
 
-def read_settings(agent: Agent) -> Settings:
-    """As a restart would read them: from the files as they are now, the last value winning."""
+def read_settings(agent: Agent, staging: Optional[Staging] = None) -> Settings:
+    """From the files as they are now, or as the next start will find them. The last value wins."""
+    staging = staging or Staging(agent.place)
+    running = agent.process.argv if agent.process else ()
     settings = {}
-    for path in _files(agent):
+    for path in _files(staging.command, staging) or _files(running, staging) or DEFAULT_FILES:
         section = ""
-        for line in agent.place.text(path).splitlines():
+        for line in staging.text(path).splitlines():
             heading = re.match(r"\[(.+)\]", line)
             setting = re.match(r"(\w+)\s*[=:](.*)", line)
             if heading:

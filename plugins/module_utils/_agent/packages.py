@@ -11,8 +11,14 @@ from .._core.errors import Failure
 from .._host.runner import Runner
 from .locate import Agent
 
-# systemctl ignores the restarts in a package's scripts; the rollout restarts the agent itself.
-_ENVIRONMENT = {"SYSTEMD_OFFLINE": "1", "DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+_ENVIRONMENT = {"DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+# The rollout restarts the agent itself, and checks it. So for a package's scripts, and for nothing else on the host,
+# systemctl does nothing. SYSTEMD_OFFLINE would be ignored by systemd before 237.
+_WITHOUT_SYSTEMCTL = """
+mount --make-rslave /
+for systemctl in /bin/systemctl /usr/bin/systemctl; do [ ! -e $systemctl ] || mount --bind "$0" $systemctl; done
+exec "$@"
+"""
 
 
 def files_in(folder: str) -> List[str]:
@@ -34,6 +40,9 @@ class Packages(abc.ABC):
 
     @abc.abstractmethod
     def install(self, files: Sequence[str]) -> None: ...
+
+    def _run_scripts(self, argv: Sequence[str]) -> None:
+        self.runner.run(["unshare", "--mount", "sh", "-ec", _WITHOUT_SYSTEMCTL, "/bin/true", *argv])
 
     def keep(self, folder: str, given: Sequence[str]) -> None:
         self.obtain(self.installed(), given, folder)
@@ -66,7 +75,7 @@ class Debs(Packages):
         self.runner._replace(directory=folder).run(["apt-get", "download", "--", *names])
 
     def install(self, files: Sequence[str]) -> None:
-        self.runner.run(["dpkg", "--force-confold", "--install", *files])
+        self._run_scripts(["dpkg", "--force-confold", "--install", *files])
 
 
 class Rpms(Packages):
@@ -84,7 +93,7 @@ class Rpms(Packages):
         self.runner.run([*download, "--destdir", folder, *names])
 
     def install(self, files: Sequence[str]) -> None:
-        self.runner.run(["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *files])
+        self._run_scripts(["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *files])
 
 
 class Wheels(Packages):

@@ -38,8 +38,9 @@ class Process(NamedTuple):
 
     @property
     def system_unit(self) -> str:
-        found = re.search(r"(?m)^\d+:(?:name=systemd)?:.*/system\.slice/(?:.*/)?([^/\n]+\.service)$", self.cgroups)
-        return found.group(1) if found else ""
+        """In whichever slice it runs. A login can make units of any name too, but only under user.slice."""
+        found = re.search(r"(?m)^\d+:(?:name=systemd)?:(.*)/([^/\n]+\.service)$", self.cgroups)
+        return found.group(2) if found and "user.slice" not in found.group(1).split("/") else ""
 
 
 def _agent_argv(command_line: str) -> Optional[List[str]]:

@@ -5,7 +5,7 @@ import socket
 from typing import Dict, List, Optional, Set, Tuple
 
 from .._host.runner import Runner
-from . import config, systemd
+from . import config, staging, systemd
 from .locate import Agent
 from .process import Process
 
@@ -40,9 +40,9 @@ def _answers(broker: Tuple[str, int]) -> bool:
     return True
 
 
-def _rabbitmq(agent: Agent, process: Process, settings: config.Settings) -> Optional[str]:
-    brokers = config.brokers(settings)
-    ports = {port for _host, port in brokers} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
+def _rabbitmq(agent: Agent, process: Process, present: config.Settings, coming: config.Settings) -> Optional[str]:
+    brokers = config.brokers(coming)
+    ports = {port for _host, port in config.brokers(present)} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
     if not ports & _connected_ports(agent, process):
         return "The agent has no connection to RabbitMQ, and a restart without one cuts provider traffic."
     if brokers and not any(map(_answers, brokers)):
@@ -68,13 +68,18 @@ def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
 
 def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) -> List[Dict[str, str]]:
     found: Dict[str, Optional[str]] = {}
+    try:
+        coming = config.read_settings(agent, staging.next_start(agent.place))
+    except staging.WouldNotStart as error:
+        found["staged_config"] = f"The agent's container would not start again: {error}."
+        coming = settings
     if agent.process is None:
         found["unhealthy"] = "The agent is not running."
     else:
         if not synced:
             found["unhealthy"] = "The agent has not finished its first sync, or its bridge cannot be read."
-        found["rabbitmq"] = _rabbitmq(agent, agent.process, settings)
-    if config.is_on(settings, "agent", "drop_flows_on_start"):
+        found["rabbitmq"] = _rabbitmq(agent, agent.process, settings, coming)
+    if config.is_on(coming, "agent", "drop_flows_on_start"):
         found["drop_flows_on_start"] = "drop_flows_on_start is set, so a restart cuts every VM off until the sync ends."
     if agent.service:
         found["ovs_cleanup"] = _ovs_cleanup(Runner(agent.place.timeout), agent.service)

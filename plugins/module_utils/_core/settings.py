@@ -35,7 +35,7 @@ class Bridge(Settings):
 class Tools(Waiting):
     ovs_command_prefix = Words(
         [],
-        "Words put before each Open vSwitch command. Kolla's container is found without it.",
+        "Words put before each Open vSwitch command. Tools in the container of ovs-vswitchd are found without it.",
         "An example is C([docker, exec, -i, openvswitch_vswitchd]).",
     )
     ovs_run_dir = Path("", "The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.")
@@ -66,7 +66,7 @@ class Judging(Settings):
 
 class Witnesses(Waiting):
     libvirt_uri = Text("qemu:///system", "The libvirt that runs the VMs. It is opened read-only.", protects=True)
-    libvirt_command_prefix = Words([], "Words put before virsh. Kolla's and TripleO's containers are found without it.")
+    libvirt_command_prefix = Words([], "Words put before virsh. A libvirt in a container is found without it.")
     neutron = Document(
         None,
         "The answers of M(fleetops.neutron_ovs.neutron_port_info) for this host.",

@@ -1,5 +1,6 @@
 """A live Open vSwitch: how to reach it, and one consistent look at a bridge."""
 
+import glob
 import json
 import os
 import re
@@ -14,11 +15,12 @@ from .._core.settings import Tools
 from .._core.snapshot import Snapshot
 from . import ovsdb
 from .containers import find_container
+from .namespaces import contained_daemon
 from .processes import ovs_is_running
 from .runner import CommandFailed, Runner
 
 RUN_DIRS = ("/run/openvswitch", "/usr/local/var/run/openvswitch")
-OVS_CONTAINERS = ("openvswitch_vswitchd",)
+OVS_CONTAINERS = ("openvswitch_vswitchd", "ovsdpdk_vswitchd")
 # 1.3 shows meters and has bundles; agents with the ovs-ofctl interface enable only 1.0.
 PROTOCOLS = "OpenFlow10,OpenFlow13"
 UNICAST_DESTINATION = "dl_dst=00:00:00:00:00:00/01:00:00:00:00:00"
@@ -63,6 +65,10 @@ class Switch:
         try:
             answer: List[Any] = json.loads(self.runner.run(["ovsdb-client", self._backstop, "transact", request]))
         except (CommandFailed, ValueError) as error:
+            if "unrecognized option '--timeout" in str(error):
+                raise Failure(
+                    "This Open vSwitch is older than 2.9.1, which is the least that works. Upgrade it."
+                ) from error
             raise Failure(
                 f"OVSDB cannot be reached: {error}. Check that ovsdb-server runs and that the task has become; "
                 "if the tools live in a container, set ovs_command_prefix."
@@ -210,11 +216,19 @@ def find_switch(settings: Tools, bridge: str) -> Optional[Switch]:
         return None
     directory = (with_socket or candidates)[0]
     if not prefix and not shutil.which("ovs-ofctl"):
-        container = find_container(Runner(timeout), OVS_CONTAINERS)
-        if container is None:
-            raise Failure(
-                "Open vSwitch is on this host, but ovs-ofctl is not on the PATH and no known container has it. "
-                "Install the tools or set ovs_command_prefix."
-            )
-        prefix = container.prefix("-u", "root")
+        prefix = _contained_tools(timeout, directory)
     return Switch(Runner(timeout, prefix, {"OVS_RUNDIR": directory}), bridge, directory)
+
+
+def _contained_tools(timeout: float, directory: str) -> List[str]:
+    patterns = (os.path.join(glob.escape(directory), name) for name in ("ovs-vswitchd.*.ctl", "*.mgmt"))
+    daemon = contained_daemon(path for pattern in patterns for path in glob.glob(pattern))
+    if daemon:
+        return daemon.prefix(f"OVS_RUNDIR={daemon.socket_folder}")
+    container = find_container(Runner(timeout), OVS_CONTAINERS)
+    if container is None:
+        raise Failure(
+            "Open vSwitch is on this host, but ovs-ofctl is not on the PATH and no running ovs-vswitchd has it in "
+            "its container. Start ovs-vswitchd, install the tools or set ovs_command_prefix."
+        )
+    return container.prefix("-u", "root")

@@ -1,6 +1,7 @@
 """libvirt: which domains exist, and which ports they have."""
 
 import re
+import shutil
 from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 from xml.etree import ElementTree
 
@@ -10,9 +11,11 @@ from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
 from .._core.names import UUID
 from .._core.snapshot import Row, Snapshot
 from .._host.containers import find_container
+from .._host.namespaces import contained_daemon
 from .._host.runner import Runner
 
 LIBVIRT_CONTAINERS = ("nova_libvirt", "nova_virtqemud")
+LIBVIRT_SOCKETS = ("/run/libvirt/libvirt-sock-ro", "/run/libvirt/virtqemud-sock-ro")
 
 VM_STOPPED = waits("vm_stopped", "It belongs to {domain}, which is not running. Nothing to do.")
 VM_DEFINED = waits("vm_defined", "It belongs to {domain}. A sosreport does not show whether that runs.")
@@ -128,9 +131,8 @@ class Libvirt(Witness):
             except Failure as error:
                 if getattr(error, "timed_out", False):
                     raise
-                return Domains(
-                    self._domains(doubtful), snapshot
-                )  # A domain may have gone between the list and its XML.
+                # A domain may have gone between the list and its XML.
+                return Domains(self._domains(doubtful), snapshot)
         except (Failure, ElementTree.ParseError) as error:
             return Domains([], snapshot, str(error)[:200])
 
@@ -143,13 +145,17 @@ class Libvirt(Witness):
             raise Failure(f"virsh described {len(found)} of {len(uuids)} domains")
         return [parse_domain(xml) for xml in found]
 
+    def _find_virsh(self) -> Sequence[str]:
+        """A container wins over the host's virsh, which could reach an idle libvirt that knows no domain."""
+        container = find_container(Runner(self.settings.timeout), LIBVIRT_CONTAINERS)
+        if container:
+            return container.prefix("-u", "root")
+        daemon = None if shutil.which("virsh") else contained_daemon(LIBVIRT_SOCKETS)
+        return daemon.prefix() if daemon else []
+
     def _virsh(self, commands: str) -> str:
-        timeout = self.settings.timeout
         if self._prefix is None:
-            given = self.settings.libvirt_command_prefix
-            # A container wins over the host's virsh, which could reach an idle libvirt that knows no domain.
-            container = None if given else find_container(Runner(timeout), LIBVIRT_CONTAINERS)
-            self._prefix = container.prefix("-u", "root") if container else given
-        return Runner(timeout, self._prefix).run(
+            self._prefix = self.settings.libvirt_command_prefix or self._find_virsh()
+        return Runner(self.settings.timeout, self._prefix).run(
             ["virsh", "--readonly", "--connect", self.settings.libvirt_uri, commands]
         )

@@ -26,7 +26,7 @@ argument_specs:
         default: 30
       agent_patch_ovs_command_prefix:
         description:
-          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - Words put before each Open vSwitch command. Tools in the container of ovs-vswitchd are found without it.
           - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
         type: list
         elements: str
@@ -107,6 +107,7 @@ argument_specs:
           - rabbitmq
           - drop_flows_on_start
           - ovs_cleanup
+          - staged_config
       agent_patch_restart:
         description:
           - needed restarts for a fix alone, remembering also where the agent has leaked ports.

@@ -28,6 +28,7 @@ argument_specs:
           - rabbitmq
           - drop_flows_on_start
           - ovs_cleanup
+          - staged_config
       fleet_report_dir:
         description:
           - The folder on the controller for the JSON, CSV and HTML. Empty writes none.

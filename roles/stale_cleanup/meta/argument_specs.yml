@@ -24,7 +24,7 @@ argument_specs:
         default: /var/lib/neutron-ovs-remediation
       stale_cleanup_ovs_command_prefix:
         description:
-          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - Words put before each Open vSwitch command. Tools in the container of ovs-vswitchd are found without it.
           - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
         type: list
         elements: str
@@ -68,7 +68,7 @@ argument_specs:
         default: qemu:///system
       stale_cleanup_libvirt_command_prefix:
         description:
-          - Words put before virsh. Kolla's and TripleO's containers are found without it.
+          - Words put before virsh. A libvirt in a container is found without it.
           - The variable C(neutron_ovs_libvirt_command_prefix) sets it for every role.
         type: list
         elements: str

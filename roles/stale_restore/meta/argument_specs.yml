@@ -18,7 +18,7 @@ argument_specs:
         default: /var/lib/neutron-ovs-remediation
       stale_restore_ovs_command_prefix:
         description:
-          - Words put before each Open vSwitch command. Kolla's container is found without it.
+          - Words put before each Open vSwitch command. Tools in the container of ovs-vswitchd are found without it.
           - The variable C(neutron_ovs_ovs_command_prefix) sets it for every role.
         type: list
         elements: str
