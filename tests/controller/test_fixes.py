@@ -27,7 +27,7 @@ NEEDS = {
 @pytest.fixture(autouse=True)
 def no_running_agent(monkeypatch):
     """This machine's processes and containers may be a lab's, and are not these tests' to look at."""
-    monkeypatch.setattr(locate, "_find", lambda options: (locate.Place(options["timeout"]), None))
+    monkeypatch.setattr(locate, "_find", lambda chosen: (locate.Place(chosen.timeout), None))
 
 
 class Install:

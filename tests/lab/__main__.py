@@ -3,4 +3,4 @@
 from . import engine, images
 
 engine.ensure_running()
-images.build_node()
+images.build("node")

@@ -10,8 +10,8 @@ import urllib.request
 import uuid
 
 from .domains import Domain
-from .host import STATE_DIR
-from .shell import run, wait_for
+from .host import STATE_DIR, address_of
+from .shell import wait_for
 
 PROJECT = "0f1ee70b5c0de4a11ab0000000000001"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -19,11 +19,10 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 class Neutron:
     def __init__(self, release=14):
-        template = '{{(index .NetworkSettings.Networks "novs-management").IPAddress}}'
-        address = run("docker", "inspect", "-f", template, "novs-controller").stdout.strip()
+        address = address_of("novs-controller")
         self.url = f"http://{address}:96{release}"
         self.credentials = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": self.url, "no_proxy": address}
-        self.vms = []
+        self.release, self.vms = release, []
         wait_for("Neutron's API", self._answers, timeout=240)
 
     def _answers(self):
@@ -73,14 +72,14 @@ class Neutron:
             host.clean()
             host.sh(f"rm -rf {STATE_DIR}/journal {STATE_DIR}/holds-*")
 
-    def network(self, cidr="192.0.2.0/24"):
-        return Network(self, cidr)
+    def network(self, cidr="192.0.2.0/24", **fields):
+        return Network(self, cidr, **fields)
 
 
 class Network:
-    def __init__(self, neutron, cidr):
+    def __init__(self, neutron, cidr, **fields):
         self.neutron = neutron
-        self.id = neutron.create("network")["id"]
+        self.id = neutron.create("network", **fields)["id"]
         self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=False)
         self.open_group = neutron.security_group(allow_ping=True)
 
@@ -231,7 +230,7 @@ class Vm:
         script = f"echo $$; exec ip netns exec {self.namespace} ping -n -i0.05 {other.ip} >/tmp/ping-$$"
         counts = {}
         with subprocess.Popen(
-            ["docker", "exec", self.host.name, "bash", "-c", script], stdout=subprocess.PIPE, text=True
+            self.host.command("bash", "-c", script), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
         ) as ping:
             pid = ping.stdout.readline().strip()
             try:

@@ -8,8 +8,10 @@ from .shell import run
 
 
 @contextlib.contextmanager
-def compute(name, release, firewall="openvswitch"):
-    settings = [f"--env={each}" for each in ("LAB_ROLE=compute", f"LAB_RELEASE={release}", f"LAB_FIREWALL={firewall}")]
-    with container(name, NODE, "--network=novs-management", f"--hostname={name}", *settings) as host:
+def compute(name, release, firewall="openvswitch", *options, image=NODE, **variables):
+    """Keyword settings are the LAB_* variables that lab-init reads."""
+    variables = {"role": "compute", "release": release, "firewall": firewall, **variables}
+    settings = [f"--env=LAB_{key.upper()}={value}" for key, value in variables.items()]
+    with container(name, image, "--network=novs-management", f"--hostname={name}", *settings, *options) as host:
         run("docker", "network", "connect", "novs-provider", name)
         yield host

@@ -23,6 +23,21 @@ STEIN_SOURCE = f"{STEIN}/{AGENT_FILE}"
 NUDGE = "ovs-vsctl set Open_vSwitch . external_ids:nudge=$(date +%s%N)"
 
 
+def ssh_key():
+    require("ssh", "openssh-client")
+    key = REPO / ".cache" / "lab-key"
+    if not key.exists():
+        key.parent.mkdir(exist_ok=True)
+        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    return key
+
+
+def address_of(name):
+    """On the management network."""
+    template = '{{(index .NetworkSettings.Networks "novs-management").IPAddress}}'
+    return run("docker", "inspect", "-f", template, name).stdout.strip()
+
+
 class Host:
     def __init__(self, name, tools=None, **variables):
         self.name = name
@@ -31,25 +46,26 @@ class Host:
         self.variables = variables  # For the inventory.
         self._has_modules = False
 
+    def command(self, *argv):
+        """What runs `argv` on this host, as root."""
+        return ["docker", "exec", "-i", "-u", "root", self.name, *argv]
+
     def sh(self, script, stdin=None, check=True, tools=False):
-        status, output, errors = run_in(self.tools if tools else self.name, script, stdin or "")
+        where = Host(self.tools) if tools and self.tools != self.name else self
+        status, output, errors = run_in(where, script, stdin or "")
         if check and status:
             raise RuntimeError(f"{script} exited {status}:\n{output[-3000:]}{errors[-3000:]}")
         return output
 
     def succeeds(self, script):
-        return run_in(self.name, script)[0] == 0
+        return run_in(self, script)[0] == 0
 
     def write(self, path, text, mode="644"):
         self.sh(f"mkdir -p $(dirname {path}); cat > {path}; chmod {mode} {path}", stdin=text)
 
     def over_ssh(self, **variables):
         """This host, reached as a user with sudo through real SSH, and through no network."""
-        require("ssh", "openssh-client")
-        key = REPO / ".cache" / "lab-key"
-        if not key.exists():
-            key.parent.mkdir(exist_ok=True)
-            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+        key = ssh_key()
         self.sh("id ops || useradd -m -p '*' ops; mkdir -p /run/sshd; rm -f /run/nologin")
         self.write("/etc/sudoers.d/ops", "ops ALL=(ALL) NOPASSWD: ALL\n")
         self.write("/home/ops/.ssh/authorized_keys", key.with_suffix(".pub").read_text())
@@ -134,7 +150,7 @@ class Host:
                 ["tar", "-C", root, "--exclude=__pycache__", "-c", folder], capture_output=True, check=True
             )
             script = f"rm -rf {target}/{folder}; mkdir -p {target}; tar -C {target} -x"
-            subprocess.run(["docker", "exec", "-i", self.name, "sh", "-c", script], input=archive.stdout, check=True)
+            subprocess.run(self.command("sh", "-c", script), input=archive.stdout, check=True)
         self.sh("touch /opt/lab/ansible/__init__.py")
         self._has_modules = True
 

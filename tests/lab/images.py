@@ -1,5 +1,6 @@
 """Build the lab's images without a registry. Docker's layer cache makes a second build quick."""
 
+import functools
 import os
 import shutil
 import ssl
@@ -43,15 +44,19 @@ def base(suite, packages=("systemd", "systemd-sysv")):
     return image
 
 
-def build_node():
+@functools.cache
+def build(stage):
+    """A stage of the Dockerfile. Returns the image's name."""
+    image = f"neutron-ovs-lab:{stage}"
     parent = base("bookworm")
-    say("Building the lab image (about 8 minutes, once)")
+    say(f"Building {image} (up to 8 minutes, once)")
     with tempfile.TemporaryDirectory() as context:
         shutil.copytree(SOURCE, context, dirs_exist_ok=True)
         bundle = ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
         shutil.copyfile(bundle, Path(context, "ca-bundle.crt"))
-        build = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={parent}"]
-        subprocess.run([*build, "-t", NODE, context], check=True)
+        docker = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={parent}"]
+        subprocess.run([*docker, "--target", stage, "-t", image, context], check=True)
+    return image
 
 
 def build_switch(suite):

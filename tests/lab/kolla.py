@@ -1,6 +1,7 @@
 """A host shaped like Kolla's: it has a container engine, and neither OVS tools nor libvirt nor Neutron."""
 
 import contextlib
+import json
 import os
 
 from .host import Host, container
@@ -15,6 +16,29 @@ AGENT_COMMAND = (
     "--config-file /etc/neutron/neutron.conf --config-file /etc/neutron/plugins/ml2/openvswitch_agent.ini"
 )
 SOCKETS = f"--volume=novs-kolla-{os.getpid()}:/run/openvswitch"
+STAGED = "/etc/kolla/neutron-openvswitch-agent"
+STAGED_VOLUME = f"novs-kolla-staged-{os.getpid()}"
+UNIT = f"""
+[Service]
+Restart=always
+SuccessExitStatus=143
+ExecStart=/usr/bin/docker start -a {AGENT}
+ExecStop=/usr/bin/docker stop {AGENT} -t 60
+"""
+
+
+def manifest(command, *files):
+    return json.dumps({"command": command, "config_files": files})
+
+
+def _stage(host, source):
+    """Writes the agent's files where Kolla-Ansible stages them."""
+    targets = ["/etc/neutron/neutron.conf", "/etc/neutron/plugins/ml2/openvswitch_agent.ini"]
+    source.sh("LAB_RELEASE=14 lab-agent-config")
+    for path in targets:
+        host.write(f"{STAGED}/{os.path.basename(path)}", source.sh(f"cat {path}"))
+    files = [{"source": f"/var/lib/kolla/config_files/{os.path.basename(path)}", "dest": path} for path in targets]
+    host.write(f"{STAGED}/config.json", manifest(AGENT_COMMAND, *files))
 
 
 def _service(name, script, *options):
@@ -22,16 +46,18 @@ def _service(name, script, *options):
 
 
 def agent_container(*options):
-    script = f"sudo -E lab-agent-config; exec {AGENT_COMMAND}"
-    return _service(AGENT, script, "--user=neutron", "--env=LAB_RELEASE=14", "--restart=unless-stopped", *options)
+    script = "sudo ln -sf /openstack/venvs/neutron-14/bin/privsep-helper /usr/local/bin/; exec lab-kolla-start"
+    staged = f"--volume={STAGED_VOLUME}:/var/lib/kolla/config_files:ro", "--env=KOLLA_CONFIG_STRATEGY=COPY_ALWAYS"
+    return _service(AGENT, script, "--user=neutron", "--restart=unless-stopped", *staged, *options)
 
 
 @contextlib.contextmanager
 def kolla_host():
     """Without its agent. The service containers are its siblings under this machine's engine."""
     with contextlib.ExitStack() as stack:
-        stack.callback(run, "docker", "volume", "rm", "--force", f"novs-kolla-{os.getpid()}")
+        stack.callback(run, "docker", "volume", "rm", "--force", f"novs-kolla-{os.getpid()}", STAGED_VOLUME)
         options = ["--network=novs-management", f"--hostname={NAME}", "--env=LAB_ROLE=kolla", SOCKETS]
+        options.append(f"--volume={STAGED_VOLUME}:{STAGED}")
         stack.enter_context(container(NAME, NODE, *options, "--volume=/var/run/docker.sock:/run/docker.sock"))
         run("docker", "network", "connect", "novs-provider", NAME)
         stack.enter_context(_service("nova_libvirt", "virtlogd --daemon; exec libvirtd"))
@@ -40,4 +66,5 @@ def kolla_host():
         switch.sh(f"{OVS_CTL} --no-ovsdb-server start; lab-bridges 14")
         host = Host(NAME, tools=switch.name)
         wait_for("the host to boot, which empties /tmp", lambda: host.succeeds("systemctl is-system-running"))
+        _stage(host, switch)
         yield host

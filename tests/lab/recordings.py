@@ -7,6 +7,8 @@ from pathlib import Path
 FOLDER = Path(__file__).parents[1] / "data" / "recordings"
 NAMES = sorted(path.name for path in FOLDER.iterdir() if path.is_dir())
 DEPARTED_MAC = "fa:16:3e:8c:69:f1"  # In stein-ofport-reused, steered to the heir of its number.
+# Stein's DSCP flow, and TaaS's for a VLAN network.
+ONLY_OPENFLOW10 = re.compile(r"priority=65535,reg2=0,|priority=20,dl_dst=\S+ actions=(pop|strip)_vlan")
 
 
 def bare(flow):
@@ -41,8 +43,9 @@ class Recording:
     def load(self, host):
         for name, number, tag, external_ids in self.ports():
             host.add_port(name, number, f"external_ids={shlex.quote(external_ids)}", tag=tag)
-        # Stein's DSCP flow loads only through OpenFlow 1.0.
-        old_style = self.read("ovs-ofctl_dump-flows_br-int").splitlines()
-        host.add_flows([flow for flow in self.flows if "ip_dscp" not in flow])
-        host.add_flows([bare(line) for line in old_style if "mod_nw_tos" in line], "OpenFlow10")
+        for meter in set(re.findall(r"meter:(\d+)", " ".join(self.flows))):
+            host.sh(f"ovs-ofctl -O OpenFlow13 add-meter br-int meter={meter},pktps,band=type=drop,rate=9000")
+        old_style = [bare(line) for line in self.read("ovs-ofctl_dump-flows_br-int").splitlines()]
+        host.add_flows([flow for flow in self.flows if not ONLY_OPENFLOW10.search(flow)])
+        host.add_flows([flow for flow in old_style if ONLY_OPENFLOW10.search(flow)], "OpenFlow10")
         return self

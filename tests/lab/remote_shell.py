@@ -1,4 +1,4 @@
-"""Shell scripts in a container. One `docker exec` serves many, since each costs a tenth of a second of CPU."""
+"""Shell scripts on a lab host. One `docker exec` serves many, since each costs a tenth of a second of CPU."""
 
 import json
 import subprocess
@@ -21,16 +21,16 @@ for request in sys.stdin:
 _servers = threading.local()
 
 
-def run_in(container, script, stdin=""):
+def run_in(host, script, stdin=""):
     """The exit status, the output and the errors."""
     servers = vars(_servers)
-    if container not in servers or servers[container].poll() is not None:
-        command = ["docker", "exec", "-i", "-u", "root", container, "python3", "-c", _SERVER]
-        servers[container] = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    server = servers[container]
+    if host.name not in servers or servers[host.name].poll() is not None:
+        command = host.command("python3", "-c", _SERVER)
+        servers[host.name] = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    server = servers[host.name]
     try:
         print(json.dumps([script, stdin]), file=server.stdin, flush=True)
         return json.loads(server.stdout.readline())
     except (BrokenPipeError, ValueError):
         server.wait()
-        return 125, "", f"{container} is not running"
+        return 125, "", f"{host.name} is not running"

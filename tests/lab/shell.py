@@ -16,12 +16,12 @@ def run(*argv, stdin=None, check=True, timeout=900, **options):
     return done
 
 
-def wait_for(what, probe, timeout=90):
+def wait_for(what, probe, timeout=90, interval=0.2):
     deadline = time.monotonic() + timeout
     while not (answer := probe()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up after {timeout} s waiting for {what}")
-        time.sleep(0.2)
+        time.sleep(interval)
     return answer
 
 

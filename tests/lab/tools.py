@@ -25,7 +25,7 @@ def _conda(name, *specs):
 
 
 def python(version):
-    return _conda(f"python{version}", f"python {version}.* *_cp*") / "bin/python"
+    return _conda(f"python{version}", f"python {version}.*" + ("" if version == "2.7" else " *_cp*")) / "bin/python"
 
 
 def venv_with(requirement, interpreter=sys.executable):
@@ -39,7 +39,9 @@ def venv_with(requirement, interpreter=sys.executable):
 
 
 def ansible_playbook(end):
-    """Of the oldest or the newest ansible-core that the collection supports."""
+    """Of the oldest or the newest ansible-core that the collection supports, or the usual one in .venv."""
+    if end == "usual":
+        return "ansible-playbook"
     version, requirement = {"oldest": ("3.11", "ansible-core==2.15.*"), "newest": ("3.13", "ansible-core>=2.22")}[end]
     return venv_with(requirement, python(version)) / "ansible-playbook"
 

@@ -22,7 +22,7 @@ class Episode(NamedTuple):
 class Traffic:
     def __init__(self, host):
         source = Path(__file__).with_name("prober.py").read_text()
-        command = ["docker", "exec", "-i", host.name, "nice", "-n", "-5", "python3", "-c", source]
+        command = host.command("nice", "-n", "-5", "python3", "-c", source)
         self._prober = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.sent = 0
 

@@ -44,6 +44,15 @@ def test_a_port_that_loses_flows_right_after_the_delete_fails_the_host(switch, l
     assert switch.flows_of(21)
 
 
+def test_a_learned_flow_that_expires_during_the_run_is_no_harm(switch):
+    live, lost = Port.numbered(10), Port.numbered(11)
+    learned = f"table=94,priority=20,icmp,reg6={live.tag},dl_src={lost.mac},dl_dst={live.mac}"
+    switch.with_agents_flows([*lost.flows(leaked=True), f"{learned},hard_timeout=300,actions=output:10"]).wire(live)
+
+    with switch.intercepting("ovs-ofctl", "*--bundle*", f"/usr/bin/ovs-ofctl --strict del-flows br-int {learned}"):
+        assert switch.clean()["outcome"] == "proven"
+
+
 def test_a_port_that_leaves_or_is_wired_anew_during_the_run_is_not_harmed(switch):
     leaving, updated = Port.numbered(10), Port.numbered(11)
     switch.with_agents_flows(Port.numbered(12).flows(leaked=True)).wire(leaving)

@@ -22,6 +22,13 @@ def test_all_code_that_runs_on_hosts_imports_on_python_36(switch):
     assert switch.succeeds(f"/opt/python3.6/bin/python -m compileall -q {PLUGINS}/plugins/module*")
 
 
+def test_an_open_vswitch_that_is_too_old_is_named(switch):
+    complaint = "ovsdb-client: unrecognized option '--timeout=61'"  # What getopt says in 2.9.0 and before.
+    switch.write("/tmp/old-tools", f'#!/bin/sh\necho "{complaint}" >&2; exit 1\n', "755")
+
+    assert "older than 2.9.1" in switch.audit(ovs_command_prefix=["/tmp/old-tools"], fails=True)["msg"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("suite", "version"), [("bullseye", "2.15"), ("trixie", "3.5")])
 def test_other_releases_of_open_vswitch(suite, version):

@@ -77,6 +77,7 @@ def test_a_miswired_port_is_named(change, code):
 
 def test_the_reader_agrees_with_ovs_flow_on_every_recorded_line():
     for line in REAL_LINES:
+        line = line.replace("NXM_NX_REG6[0..3]=0x1,", "")  # ovs.flow cannot read this part of a learn action.
         ours, theirs = parse_flow(line), OFPFlow(line)
         match = {pair.key for pair in theirs.match_kv} - {"priority"}
         assert (ours.table, ours.cookie, ours.packets) == tuple(

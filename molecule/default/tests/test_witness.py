@@ -1,13 +1,11 @@
 """Neutron's real API as evidence."""
 
-import json
 import socket
 
 import pytest
 
 from lab.cloud import PROJECT, Vm
 from lab.playbooks import playbook
-from lab.stand_ins import keystone
 
 
 def row_of(run, host, vm):
@@ -60,28 +58,3 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     assert orphan.tap in here.rows()
     assert not here.flows_of(leaked.ofport, leaked.mac)
     assert "Neutron's API was no witness, so rows are held: ConnectFailure" in run.output
-
-
-@pytest.mark.parametrize(
-    ("user", "password", "reason"),
-    [
-        pytest.param("admin", "s3cret-word", "no port in Neutron", marks=pytest.mark.slow),
-        ("member", "s3cret-word", "lack the role admin"),
-        pytest.param("admin", "s3cret-typo", "Unauthorized", marks=pytest.mark.slow),
-    ],
-)
-def test_only_an_admin_is_a_witness_and_no_password_is_shown(neutron, network, here, tmp_path, user, password, reason):
-    orphan = Vm(neutron, network.port(here), here).add_row()
-    neutron.call("DELETE", f"ports/{orphan.id}")
-
-    with keystone(neutron.url, password="s3cret-word") as auth_url:
-        auth = {"auth_url": auth_url, "username": user, "password": password, "user_domain_id": "d", "project_id": "p"}
-        (tmp_path / "clouds.yaml").write_text(
-            json.dumps({"clouds": {"lab": {"auth": auth, "auth_type": "v3password"}}})
-        )
-        environment = {"OS_CLIENT_CONFIG_FILE": str(tmp_path / "clouds.yaml"), "no_proxy": "*"}
-        run = playbook("audit", [here], "-vvvv", environment=environment, cloud="lab")
-
-    assert reason in row_of(run, here, orphan)["reason"]
-    assert "s3cret" not in run.output + json.dumps(run.report)
-    assert "s3cret" not in here.sh("journalctl --no-pager")

@@ -2,24 +2,18 @@
 
 import pytest
 
+from lab import routers
 from lab.shell import wait_for
 from lab.trunks import Trunk
-
-L3_AGENT = "/openstack/venvs/neutron-14/bin/neutron-l3-agent --config-file /etc/neutron/neutron.conf"
 
 
 @pytest.fixture
 def routed(neutron, network, here):
     """Two VMs on different networks behind a distributed router."""
-    here.sh(f"systemctl is-active l3-agent || systemd-run --unit l3-agent {L3_AGENT}")
-    wait_for("the L3 agent", lambda: neutron.call("GET", "agents?binary=neutron-l3-agent")["agents"])
+    routers.start_l3_agent(neutron, here)
     networks = network, neutron.network("198.51.100.0/24")
-    router = neutron.create("router", distributed=True)
-    for each in networks:
-        neutron.call("PUT", f"routers/{router['id']}/add_router_interface", {"subnet_id": each.subnet["id"]})
-    vms = [each.boot(here) for each in networks]
-    for vm, each in zip(vms, networks, strict=True):
-        here.sh(f"ip -n {vm.namespace} route add default via {each.subnet['gateway_ip']}")
+    routers.join(*networks)
+    vms = [routers.with_gateway(each.boot(here), each) for each in networks]
     vms[0].wait_to_reach(vms[1])
     return vms
 

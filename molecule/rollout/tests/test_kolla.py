@@ -59,6 +59,43 @@ def test_the_fix_is_taken_out_of_a_container_that_has_stopped(kolla_host):
         assert agent.sh(FILE) == original
 
 
+@pytest.mark.parametrize(
+    ("edit", "risk"),
+    [
+        ("sed -i '/^.agent.$/a drop_flows_on_start = True' openvswitch_agent.ini", "drop_flows_on_start"),
+        ("sed -i s/novs-controller/127.0.0.1:9/ neutron.conf", "rabbitmq"),
+        ("rm openvswitch_agent.ini", "staged_config"),
+        ("truncate --size=-2 config.json", "staged_config"),
+    ],
+)
+def test_the_preflight_reads_what_the_next_start_would_load(kolla_host, edit, risk):
+    with kolla.agent_container():
+        kolla_host.wait_for_sync()
+        assert not kolla_host.agent(preflight=True)["risks"]
+        kolla_host.sh(f"cd {kolla.STAGED}; tar -cf /tmp/staged.tar .; {edit}")
+        try:
+            refusal = playbook("patch_agent", [kolla_host], fails=True)
+        finally:
+            kolla_host.sh(f"tar -C {kolla.STAGED} -xf /tmp/staged.tar")
+
+    assert f"neutron_ovs_accept_risks={risk}." in refusal.host(kolla_host)["errors"][0]
+
+
+def test_the_agent_is_restarted_through_kollas_unit(kolla_host):
+    unit = f"kolla-{kolla.AGENT}-container.service"
+    kolla_host.write(f"/etc/systemd/system/{unit}", kolla.UNIT)
+    with kolla.agent_container("--restart=no"):
+        kolla_host.sh(f"systemctl start {unit}")
+        try:
+            kolla_host.wait_for_sync()
+            first = kolla_host.sh(f"systemctl show --property=InvocationID {unit}")
+
+            assert playbook("patch_agent", [kolla_host]).host(kolla_host)["agent"]["state"] == "running"
+            assert kolla_host.sh(f"systemctl show --property=InvocationID {unit}") != first
+        finally:
+            kolla_host.sh(f"systemctl stop {unit}; rm /etc/systemd/system/{unit}; systemctl daemon-reload")
+
+
 def test_a_read_only_image_is_refused_with_advice(kolla_host):
     writable = ["/tmp", "/etc/neutron", "/var/log/neutron", "/var/lib/neutron", "/usr/local/bin"]
     with kolla.agent_container("--read-only", *(f"--volume={path}" for path in writable)):

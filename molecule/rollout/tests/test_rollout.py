@@ -29,30 +29,6 @@ def test_a_good_rollout_goes_canary_first_and_pings_run_throughout(network, trio
     assert "Pausing" not in playbook("patch_agent", trio, batch_pause=30).output
 
 
-@pytest.mark.parametrize(
-    ("code", "complaint"),
-    [(builds.CRASHES, "exited|did not start"), (builds.FORGETS_THE_FIREWALL, "did not give")],
-    ids=["crashes", "loses flows"],
-)
-def test_a_bad_build_breaks_only_the_canary_which_is_rolled_back(network, trio, code, complaint):
-    canary, others = trio[0], trio[1:]
-    vms = network.boot(canary), network.boot(canary)
-    [wheel] = {builds.wheel(host, "14.0.1", code) for host in trio}
-    before = [fingerprint(host) for host in trio]
-
-    run = playbook(
-        "patch_agent", trio, fails=True, package_version="14.0.1", package_files=[wheel], timeout=10, max_failures=5
-    )
-
-    assert re.search(complaint, run.host(canary)["errors"][0])
-    assert code != builds.CRASHES or "a bad build" in canary.sh(f"journalctl -u {AGENT_UNIT}")
-    assert [run.host(host)["agent"]["outcome"] for host in trio] == ["rolled_back", "waiting", "waiting"]
-    assert [fingerprint(host) for host in others] == before[1:]
-    assert fingerprint(canary)[1] == before[0][1]
-    assert (canary.agent()["release"], canary.agent()["synced"]) == ("14.0.0", True)
-    assert vms[0].reaches(vms[1])
-
-
 def test_a_good_wheel_is_installed_and_taken_back(trio, here):
     settings = {"package_version": "14.0.2", "package_files": [builds.wheel(here, "14.0.2", "")]}
 

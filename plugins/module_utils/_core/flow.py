@@ -27,6 +27,8 @@ _FIELD = re.compile(r"([^,=]+)=?([^,]*)")
 _SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})[, ]")
 _DURATION = re.compile(r"duration=([0-9]+(?:\.[0-9]+)?)s")
 _ZONE = re.compile(r"ct_zone=([0-9]+)")
+_TAGGED = re.compile(r"dl_vlan=|vlan_tci=0x[13579bdf]...(?:$|[,/])")
+_PUSHES_VLAN = re.compile(r"push_vlan:0x8100,set_field:([0-9]+)->vlan_vid")
 _SETS_DSCP = re.compile(r"set_field:([0-9]+)->ip_dscp")
 _REPLY_HEADER = re.compile(r"\s*(?:(?:OFPST|NXST)_FLOW reply.*\s*)?$")
 # Before Open vSwitch 2.17, IP protocol 2 is printed as a word that its own parser rejects.
@@ -65,12 +67,16 @@ class Flow(NamedTuple):
 
     @property
     def needs_openflow10(self) -> bool:
-        """Stein's DSCP flow sets an IP field without matching on IP, which OpenFlow 1.3 rejects."""
-        return ("->ip_dscp" in self.actions or "mod_nw_tos" in self.actions) and not {"ip", "ipv6"} & set(self.fields)
+        """OpenFlow 1.3 rejects an action on a header that the match does not ask for, as in TaaS and Stein's DSCP."""
+        if "->ip_dscp" in self.actions or "mod_nw_tos" in self.actions:
+            return not {"ip", "ipv6"} & set(self.fields)
+        pops_first = re.search("pop_vlan|strip_vlan", self.actions.partition("push_vlan")[0])
+        return bool(pops_first) and not _TAGGED.search(self.match)
 
     @property
     def text_for_openflow10(self) -> str:
         text = _SETS_DSCP.sub(lambda found: f"mod_nw_tos:{int(found.group(1)) << 2}", self.text)
+        text = _PUSHES_VLAN.sub(lambda found: f"mod_vlan_vid:{int(found.group(1)) & 0xFFF}", text)
         return text.replace("reset_counts ", "")
 
 

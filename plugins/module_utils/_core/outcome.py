@@ -20,7 +20,7 @@ _VLAN = re.compile(r"(?:dl_vlan|reg6)=(0x[0-9a-f]+|[0-9]+)")
 # The agent's own wiring of a port. Routers and extensions add and delete other flows without wiring it anew.
 _WIRING_TABLES = {24, 25, 61, 62, 71, 72, 73, 81, 82, 94}
 _WIRING_PLACES = {(0, 9), (0, 10), (60, 9), (60, 90), (60, 100)}
-_OF_FWAAS = (73, 105)
+_NOT_WIRING = {(73, 105), (94, 20)}  # FWaaS's, and those that local IPs learn and let expire.
 _TICK = 0.005  # Ages are printed in milliseconds.
 
 
@@ -88,7 +88,8 @@ class _Ports:
 
     def owners(self, flow: Flow) -> Set[int]:
         owners = _numbers(_FROM, flow.match) & self.rows.keys()
-        for mac in () if owners or "in_port=" in flow.match or "reg5=" in flow.match else _MAC.findall(flow.match):
+        macs = _MAC.findall(flow.match)[-1:]  # A flow from one MAC to another is its destination's.
+        for mac in () if owners or "in_port=" in flow.match or "reg5=" in flow.match else macs:
             targets, vlans = _numbers(_TO, flow.actions), {int(vlan, 0) for vlan in _VLAN.findall(flow.match)}
             owners |= {n for n in self._by_mac.get(mac, ()) if n in targets or self.rows[n].tag in vlans}
         return owners
@@ -158,7 +159,7 @@ def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
         for ofport in owners & stayed:
             if flow.key in removed:
                 ours[ofport].append(flow)
-            elif flow[:2] in _WIRING_PLACES or (flow.table in _WIRING_TABLES and flow[:2] != _OF_FWAAS):
+            elif flow[:2] in _WIRING_PLACES or (flow.table in _WIRING_TABLES and flow[:2] not in _NOT_WIRING):
                 others[ofport].append(flow)
     found = [Harm(None, _lost(shared), True)] if shared else []
     found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]

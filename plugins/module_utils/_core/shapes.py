@@ -11,7 +11,7 @@ from .guards import Guard
 # How a flow names its port.
 IN_PORT, REG5, SETS_REG5, OUTPUT, MAC_ONLY = "in_port", "reg5", "sets_reg5", "output", "mac_only"
 # What a flow is for, where a verdict depends on it.
-ENTRY, DROP, STEERS, ROUTER_ARP = "entry", "drop", "steers", "router_arp"
+ENTRY, DROP, STEERS, ROUTER_ARP, LEARNED = "entry", "drop", "steers", "router_arp", "learned"
 UNTAGGED = 0
 
 _ONWARD = r"goto_table:|resubmit"
@@ -80,7 +80,7 @@ SHAPES = (
     Shape("meter", [58, 59], [100], MAC_ONLY, _MAC, "dl_dst vlan", _ONWARD),
     Shape("local_ip", [0], [8], IN_PORT, _NUMBER, "in_port", _ONWARD),
     Shape("local_ip", [30], [10], IN_PORT, _NUMBER, "in_port", _ONWARD),
-    Shape("local_ip", [31, 94], [20], OUTPUT, _NUMBER, ".*dl_dst dl_src .*nw_dst nw_src.*"),
+    Shape("local_ip", [31, 94], [20], OUTPUT, _NUMBER, ".*dl_dst dl_src .*nw_dst nw_src.*", _ANY, LEARNED),
     Shape("distributed DHCP", [77, 78], [100], IN_PORT, _NUMBER, "dl_src in_port tp_dst tp_src udp6?", "CONTROLLER"),
     Shape("metadata_path", [0], [200], IN_PORT, _NUMBER, "in_port (ip nw_dst|nw_dst tcp|nw_dst tcp tp_dst)", "output:"),
     Shape("metadata_path", [0], [200], OUTPUT, _NUMBER, "dl_dst in_port (ip nw_src |ip )?vlan"),
@@ -173,6 +173,8 @@ def _place(flow: Flow, fields: Dict[str, str], shape: Shape) -> Optional[PortFlo
         return None
     if not mac and (shape.names_port_by == MAC_ONLY or shape.role == STEERS):
         return None
+    if shape.role == LEARNED:  # It matches only four bits of the VLAN.
+        return PortFlow(flow, shape, ofport, mac)
     try:
         return PortFlow(flow, shape, ofport, mac, _vlans(flow, fields))
     except ValueError:  # A masked register is not one VLAN.

@@ -103,4 +103,6 @@ def _vlans(row: Row, flows: List[PortFlow]) -> FrozenSet[int]:
         vlans.add(shapes.UNTAGGED)
     elif config.get("network_type") == "vlan" and config.get("segmentation_id", "").isdecimal():
         vlans.add(int(config["segmentation_id"]))
+    elif not config:  # Some sosreports lack that column.
+        vlans.update(*(each.vlans for each in flows if each.shape.role == shapes.STEERS and each.mac == row.mac))
     return frozenset(vlans)

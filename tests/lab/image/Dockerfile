@@ -1,6 +1,6 @@
 # One image for every lab host. Nothing starts by itself: lab-init picks a host's role.
 ARG BASE
-FROM ${BASE}
+FROM ${BASE} AS software
 ENV container=docker DEBIAN_FRONTEND=noninteractive
 
 RUN printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d && chmod +x /usr/sbin/policy-rc.d \
@@ -28,10 +28,22 @@ RUN python3 -m venv /tmp/rattler && /tmp/rattler/bin/pip install -q py-rattler \
 RUN python3 -m venv /openstack/venvs/neutron-29 \
  && /openstack/venvs/neutron-29/bin/pip install -q neutron==29.0.0 pymysql pyuwsgi eventlet && rm -rf /root/.cache
 
+# For the host that boots as a guest of QEMU, and so has the kernel datapath.
+RUN apt-get install -qq -y --no-install-recommends e2fsprogs linux-image-cloud-amd64 >/dev/null && apt-get clean
+
 COPY bin/lab-configure /usr/local/sbin/
 RUN lab-configure databases
 
-COPY bin/ /usr/local/sbin/
-RUN lab-configure image
 STOPSIGNAL SIGKILL
 CMD ["/usr/local/sbin/lab-init"]
+
+FROM software AS node
+COPY bin/ /usr/local/sbin/
+RUN lab-configure image
+
+# With what only `make test-all` needs.
+FROM software AS extras
+RUN apt-get install -qq -y --no-install-recommends haproxy podman python3-keystone >/dev/null && apt-get clean \
+ && /openstack/venvs/neutron-29/bin/pip install -q --no-deps --no-cache-dir neutron-fwaas==25.0.0 tap-as-a-service==18.0.0
+COPY bin/ /usr/local/sbin/
+RUN lab-configure image
