@@ -35,6 +35,7 @@ test-all: lint unit lab
 	@$(call shared_suites,)
 	@$(call scenario,rollout)
 	@$(call scenario,features)
+	@$(call scenario,tunnels)
 
 lint: $(READY)
 	ruff check .

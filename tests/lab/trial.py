@@ -145,7 +145,7 @@ class Trial:
                 raise run.error
         assert self.counts["removed_flows"] > 0 < self.counts["pings"], self
 
-    def __str__(self):
+    def __repr__(self):
         lines = [str(dict(sorted(self.counts.items())))]
         lists = {"HARM BY THE CLEAN-UP": self.harm, "The agent's own": self.agents_own, "Control": self.control.faults}
         for title, faults in lists.items():

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import uuid
 
 import pytest
 
@@ -15,12 +16,14 @@ BRIDGES = ("br-int", "br-tun", "br-ex")
 def cloud(request, clouds):
     neutron = clouds(request.param)
     with contextlib.ExitStack() as stack:
-        names = (f"novs-vxlan{request.param}{letter}" for letter in "ab")
-        hosts = [stack.enter_context(compute(name, request.param, dvr="true", tunnels="true")) for name in names]
+        hosts = []
         stack.callback(neutron.vms.clear)
-        for host in hosts:
-            neutron.wait_for_agents(host)
-            routers.start_l3_agent(neutron, host)
+        for letter in "ab":  # In turn: an agent that is still starting misses the news of another's DVR MAC.
+            name = f"novs-vxlan-{uuid.uuid4().hex[:4]}{letter}"
+            hosts.append(stack.enter_context(compute(name, request.param, dvr="true", tunnels="true")))
+            neutron.wait_for_agents(hosts[-1])
+            hosts[-1].wait_for_sync()
+            routers.start_l3_agent(neutron, hosts[-1])
         yield neutron, *hosts
 
 
@@ -35,7 +38,7 @@ def everything(host):
     }
 
 
-def test_a_cleanup_leaves_nothing_that_hurts_and_a_restart_would_take(cloud):
+def test_a_restart_would_take_only_the_flows_of_a_network_that_has_no_port_left(cloud):
     neutron, here, there = cloud
     vxlan = {"provider:network_type": "vxlan"}
     shared, routed, lonely = (neutron.network(f"10.9.{number}.0/24", **vxlan) for number in range(3))
@@ -46,20 +49,29 @@ def test_a_cleanup_leaves_nothing_that_hurts_and_a_restart_would_take(cloud):
     its_peer.wait_to_reach(last_of_its_network)
     behind_router.wait_to_reach(vm)
     tag = here.vsctl("get", "Port", last_of_its_network.tap, "tag")
+    tunnel_id = neutron.call("GET", f"networks/{lonely.id}")["network"]["provider:segmentation_id"]
     moved = routers.with_gateway(vm.leak().move_to(there), shared).finish_booting()
-    its_peer.wait_to_reach(last_of_its_network.leak().move_to(there).finish_booting())
-    assert not neighbour.reaches(moved)
-    assert not behind_router.reaches(moved)
+    last_of_its_network.leak()
+    assert here.flows_of(last_of_its_network.ofport, last_of_its_network.mac)
+    if neutron.release == 14:  # To 29, the news of the move is a reason to let the port go.
+        assert not neighbour.reaches(moved)
+        assert not behind_router.reaches(moved)
 
     assert here.clean()["after"]["status"] == "clean"
 
     for sender in (neighbour, behind_router):
         sender.wait_to_reach(moved)
+    newcomer = lonely.boot(here).finish_booting()  # The flows that were left serve it.
+    newcomer.wait_to_reach(its_peer)
+    lonely.boot(there).wait_to_reach(newcomer)
+    newcomer.unplug()
+    here.settle()
     cleaned = everything(here)
     here.restart_agent()
     here.nudge_agent()
     here.settle()
     restarted = everything(here)
-    print(tag, vm.ofport, vm.mac, last_of_its_network.ofport, last_of_its_network.mac)
-    print(*sorted(cleaned - restarted), "-- restart only:", *sorted(restarted - cleaned), sep="\n")
-    assert cleaned == restarted
+    of_that_network = re.compile(rf"(dl_vlan={tag}|tun_id={tunnel_id:#x})\b")
+    assert cleaned - restarted == {each for each in cleaned if each[0] == "br-tun" and of_that_network.search(each[1])}
+    assert cleaned - restarted
+    assert not restarted - cleaned
