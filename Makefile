@@ -19,8 +19,12 @@ on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
 scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/failures.txt; exit 1; }
 
 # The suites that `test` and `test-all` share, narrowed by a pytest marker expression.
-shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; \
-	pytest --durations=5 tests/controller tests/switch; $(call scenario,default)
+# What needs no container runs while the image is built.
+shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; mkdir -p .cache; \
+	python -m lab >.cache/lab.log 2>&1 & lab=$$!; trap 'kill $$lab 2>/dev/null || true' EXIT; \
+	$(MAKE) --no-print-directory lint unit; pytest --durations=5 tests/controller; \
+	wait $$lab || { cat .cache/lab.log; exit 1; }; trap - EXIT; \
+	pytest --durations=5 --numprocesses=2 --dist=loadfile tests/switch; $(call scenario,default)
 
 .PHONY: generate demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
@@ -28,10 +32,10 @@ shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; \
 demo: lab
 	@$(call on_lab,default,python -u -m lab.demo)
 
-test: lint unit lab
+test: $(READY)
 	@$(call shared_suites,not slow)
 
-test-all: lint unit lab
+test-all: $(READY)
 	@$(call shared_suites,)
 	@$(call scenario,rollout)
 	@$(call scenario,features)

@@ -17,6 +17,7 @@ FIELDS = [
 
 # Unless clouds.yaml says otherwise. A load balancer answers so while an API server restarts.
 RETRIES = {"connect_retries": 2, "status_code_retries": 2, "retriable_status_codes": [502, 503, 504]}
+_PLAINER = {"DiscoveryFailure": "ConnectFailure (no OpenStack API answers at that address)"}
 
 Port = Any  # openstacksdk's, which is imported only when Neutron is asked.
 
@@ -111,6 +112,6 @@ def ask(questions: Questions) -> Dict[str, Any]:
     except Exception as error:
         # The libraries' messages may quote clouds.yaml or a URL with a password, so only the kind is passed on.
         status = getattr(error, "status_code", None) or getattr(error, "http_status", None)
-        kind = type(error).__name__ + (f" (HTTP {status})" if status else "")
+        kind = _PLAINER.get(type(error).__name__, type(error).__name__) + (f" (HTTP {status})" if status else "")
         return {**answers, "error": f"{kind}; try the same credentials with `openstack port list`"}
     return {**answers, "asked_port_ids": subjects["port_ids"], "asked_macs": subjects["macs"], "ports": ports}

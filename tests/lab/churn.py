@@ -1,6 +1,7 @@
 """Random life on a host with a real agent. One seed always gives the same events, whatever the host does."""
 
 import random
+import time
 from collections import Counter
 
 from .cloud import Vm
@@ -23,7 +24,7 @@ class Churn:
         self.live, self.stopped, self.departed, self.free_numbers = [], [], [], []
         self.trunk, self.has_trunks = None, trunks
         self.restarted, self.shared_macs = set(), set()
-        self.counts = Counter()
+        self.counts, self.mute_arrivals = Counter(), []
 
     @property
     def vms(self):
@@ -46,7 +47,11 @@ class Churn:
 
     def arrive(self, vm):
         self.live.append(vm)
-        wait_for(f"{vm.tap} to get an answer", lambda: vm.reaches(self.witness(vm), 1), timeout=30)
+        since = time.time()
+        if not vm.reaches(self.witness(vm), 15):  # An unpatched agent can miss a port. That is noted, then mended.
+            self.mute_arrivals.append((vm.row_name, "mute on arrival", since))
+            self.neutron.update_port(vm.port, name=str(since))
+            vm.wait_to_reach(self.witness(vm))
         return self.watch(vm)
 
     def leave(self):

@@ -168,7 +168,7 @@ class Vm:
             self.finish_booting()
         self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
         if not keeps_domain:
-            self.host.sh(f"virsh undefine {self.instance}", check=False)
+            self.host.sh(f"{self.host.virsh} undefine {self.instance}", check=False)
         self.notice_lost_device()
         return self
 
@@ -191,7 +191,7 @@ class Vm:
     def unplug(self):
         self.host.vsctl("--if-exists", "del-port", self.tap)
         self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}", check=False)
-        self.host.sh(f"virsh undefine '{self.instance}'", check=False)
+        self.host.sh(f"{self.host.virsh} undefine '{self.instance}'", check=False)
 
     def move_to(self, host):
         self.neutron.update_port(self.port, **{"binding:host_id": host.neutron_name})

@@ -8,7 +8,7 @@ class Domain:
         self.vm = vm
         self.name = "instance-" + vm.instance[:8]
         vm.host.sh(
-            "! command -v virsh || virsh define /dev/stdin",
+            f"{vm.host.virsh} define /dev/stdin",
             stdin=f"""
             <domain type='qemu'>
               <name>{self.name}</name><uuid>{vm.instance}</uuid><memory unit='MiB'>32</memory>

@@ -1,5 +1,7 @@
 """Use the Docker engine that runs on this machine, or install and start one."""
 
+import contextlib
+import fcntl
 import os
 import shutil
 import subprocess
@@ -14,18 +16,25 @@ def as_root(*argv):
     return [*([] if os.geteuid() == 0 else ["sudo"]), *map(str, argv)]
 
 
+@contextlib.contextmanager
+def apt_lock():
+    """The image is built beside the first tests, and apt fails where it could wait."""
+    (REPO / ".cache").mkdir(exist_ok=True)
+    with (REPO / ".cache/apt.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def require(command, package):
     if shutil.which(command, path=os.environ["PATH"] + ":/usr/sbin"):
         return
     if not shutil.which("apt-get"):
         raise SystemExit(f"The lab needs `{command}`. Install the package {package}, then run this again.")
     say(f"Installing {package}")
-    run(*as_root("apt-get", "update"), check=False)  # One broken third-party source must not stop us.
-    run(
-        *as_root(
-            "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "--no-install-recommends", package
-        )
-    )
+    with apt_lock():
+        run(*as_root("apt-get", "update"), check=False)  # One broken third-party source must not stop us.
+        install = ["apt-get", "install", "-y", "--no-install-recommends", package]
+        run(*as_root("env", "DEBIAN_FRONTEND=noninteractive", *install))
 
 
 def answers():

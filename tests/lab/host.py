@@ -39,6 +39,8 @@ def address_of(name):
 
 
 class Host:
+    virsh = "virsh"
+
     def __init__(self, name, tools=None, **variables):
         self.name = name
         self.neutron_name = f"hv-{name}"

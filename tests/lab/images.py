@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .engine import as_root, require
+from .engine import apt_lock, as_root, require
 from .shell import run, say
 
 NODE = "neutron-ovs-lab:node"
@@ -23,7 +23,8 @@ def debian_mirror():
     """The mirror in this machine's apt sources; without one, debootstrap uses its own default."""
     if not shutil.which("apt-get"):
         return []
-    sources = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian", check=False)
+    with apt_lock():
+        sources = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian", check=False)
     return sources.stdout.split()[:1]
 
 

@@ -16,9 +16,13 @@ DOMAINS = {"user_domain_id": "default", "project_domain_id": "default"}
 class Keystone:
     def __init__(self, address):
         self.address, self.url = address, f"http://{address}:5000/v3"
-        admin = self.password("admin", project_name="admin")
-        self.admin = openstack.connect(load_yaml_config=False, load_envvars=False, **admin)
-        self.admin.session.session.trust_env = False
+        self.admin = self.connect("admin")
+
+    def connect(self, user, **options):
+        credentials = self.password(user, project_name="admin")
+        connection = openstack.connect(load_yaml_config=False, load_envvars=False, **credentials, **options)
+        connection.session.session.trust_env = False
+        return connection
 
     def password(self, user, **scope):
         domains = DOMAINS if "project_name" in scope else {"user_domain_id": "default"}
@@ -37,6 +41,7 @@ class Keystone:
         """Named after the one role that it has, on a project and on the system."""
         identity = self.admin.identity
         user, role = identity.create_user(name=role, password=PASSWORD), identity.find_role(role)
+        role = role or identity.create_role(name=user.name)
         identity.assign_project_role_to_user(self.admin.current_project_id, user, role)
         identity.assign_system_role_to_user(user, role, "all")
 
@@ -60,14 +65,13 @@ def keystone(*releases):
     address, image = address_of("novs-controller"), images.build("extras")
     command = ["lab-keystone", address, PASSWORD, *map(str, releases)]
     with container("novs-keystone", image, "--network=container:novs-controller", command=command) as host:
-        try:
-            for port in (5000, *(9700 + release for release in releases)):
-                wait_for(f"port {port}", lambda port=port: host.succeeds(f"exec 3<>/dev/tcp/{address}/{port}"), 240)
-        except TimeoutError as error:
-            raise TimeoutError(run("docker", "logs", "--tail=40", host.name).stdout) from error
+        for port in (5000, *(9700 + release for release in releases)):
+            listens = f"exec 3<>/dev/tcp/{address}/{port}"
+            wait_for(f"port {port}", lambda listens=listens: not host.succeeds("true") or host.succeeds(listens), 240)
+        assert host.succeeds("true"), run("docker", "logs", "--tail=40", host.name).stdout
         service = Keystone(address)
         for release in releases:
             service.publish(release)
-        for role in ("member", "reader"):
+        for role in ("member", "reader", "service"):
             service.add_user(role)
         yield service

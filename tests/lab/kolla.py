@@ -65,6 +65,7 @@ def kolla_host():
         switch = stack.enter_context(_service("openvswitch_vswitchd", "exec sleep infinity"))
         switch.sh(f"{OVS_CTL} --no-ovsdb-server start; lab-bridges 14")
         host = Host(NAME, tools=switch.name)
+        host.virsh = "docker exec -i nova_libvirt virsh"
         wait_for("the host to boot, which empties /tmp", lambda: host.succeeds("systemctl is-system-running"))
         _stage(host, switch)
         yield host

@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import sys
 
-from .engine import as_root, require
+from .engine import apt_lock, as_root, require
 from .shell import REPO, run
 
 CACHE = REPO / ".cache"
@@ -59,8 +59,9 @@ def promtool():
     folder = CACHE / "prometheus"
     if not shutil.which("promtool") and not (folder / "usr/bin/promtool").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        run(*as_root("apt-get", "update"), check=False)
-        run("apt-get", "download", "prometheus", cwd=folder)
+        with apt_lock():
+            run(*as_root("apt-get", "update"), check=False)
+            run("apt-get", "download", "prometheus", cwd=folder)
         run("dpkg-deb", "--extract", next(folder.glob("*.deb")), folder)
     return shutil.which("promtool") or folder / "usr/bin/promtool"
 

@@ -119,6 +119,8 @@ class Run:
             except (AssertionError, TimeoutError) as error:
                 error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
                 self.error = error
+            for arrival in self.churn.mute_arrivals:
+                self.notice(*arrival)
             episodes = traffic.episodes() + self.noticed
             self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
             self.churn.counts.update(pings=traffic.sent)

@@ -40,7 +40,7 @@ def tripleo_host():
             mount --bind -o ro / /run/image; mount --make-private /run/image
             mount -t tmpfs tmpfs /openstack; mount -t tmpfs tmpfs /etc/neutron
             podman create --name {AGENT} --conmon-pidfile /run/{AGENT}.pid --user neutron --privileged \\
-                --network host --pid host --uts host --env KOLLA_CONFIG_STRATEGY=COPY_ALWAYS \\
+                --network host --uts host --env KOLLA_CONFIG_STRATEGY=COPY_ALWAYS \\
                 --volume /run/openvswitch:/run/openvswitch --volume {STAGED}:/var/lib/kolla/config_files/src:ro \\
                 --volume /var/lib/kolla/config_files/{AGENT}.json:/var/lib/kolla/config_files/config.json:ro \\
                 --rootfs /run/image:O /usr/local/sbin/lab-kolla-start

@@ -12,20 +12,25 @@ AGENTS_ONLY = [{"service": "network", "method": "GET", "path": "/v2.0/agents"}]
 
 
 @pytest.fixture(scope="module")
-def credentials():
-    with keystone(14, 29) as service:
-        admin = service.password("admin", project_name="admin")
-        yield {
-            "a password": admin,
-            "a wrong password": {**admin, "auth": {**admin["auth"], "password": "s3cret-typo"}},
-            "an application credential": service.application_credential("whole"),
-            "a reader's application credential": service.application_credential("reads", roles=[{"name": "reader"}]),
-            "an application credential for agents": service.application_credential("agents", access_rules=AGENTS_ONLY),
-            "the system's admin": service.password("admin", system_scope="all"),
-            "the system's reader": service.password("reader", system_scope="all"),
-            "a reader": service.password("reader", project_name="admin"),
-            "a member": service.password("member", project_name="admin"),
-        }
+def service():
+    with keystone(14, 29) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def credentials(service):
+    admin = service.password("admin", project_name="admin")
+    return {
+        "a password": admin,
+        "a wrong password": {**admin, "auth": {**admin["auth"], "password": "s3cret-typo"}},
+        "an application credential": service.application_credential("whole"),
+        "a reader's application credential": service.application_credential("reads", roles=[{"name": "reader"}]),
+        "an application credential for agents": service.application_credential("agents", access_rules=AGENTS_ONLY),
+        "the system's admin": service.password("admin", system_scope="all"),
+        "the system's reader": service.password("reader", system_scope="all"),
+        "a reader": service.password("reader", project_name="admin"),
+        "a member": service.password("member", project_name="admin"),
+    }
 
 
 @pytest.fixture
@@ -83,8 +88,8 @@ def test_other_credentials_hold_every_row_and_say_why(audit, release, name, admi
     assert reason in deleted["reason"]
 
 
-def test_the_target_of_a_migration_is_expected_on_a_current_release(clouds, credentials, there, tmp_path):
-    neutron = clouds(29)
+def test_the_target_of_a_migration_is_expected_on_a_current_release(clouds, service, credentials, there, tmp_path):
+    neutron, nova = clouds(29), service.connect("service", region_name="neutron-29")
     target = Vm(neutron, neutron.network().port(there, **{"binding:host_id": "elsewhere"}), there).add_row()
     environment = clouds_file(tmp_path, 29, credentials["a password"])
 
@@ -93,5 +98,5 @@ def test_the_target_of_a_migration_is_expected_on_a_current_release(clouds, cred
         return row["reason_code"]
 
     assert reason() == "bound_elsewhere"
-    neutron.create("binding", f"ports/{target.id}/bindings", host=there.neutron_name)
+    nova.network.post(f"ports/{target.id}/bindings", json={"binding": {"host": there.neutron_name}}, raise_exc=True)
     assert reason() == "expected_here"

@@ -13,5 +13,6 @@ def test_the_churn_sees_the_harm_of_a_wrong_shape_although_the_run_undoes_itself
         trial = Trial(neutron, host, control, events=8, seed=1)
         neutron.vms.clear()
 
-    assert [fault for fault in trial.harm if fault.episode.pings and fault.episode.fault == "cut off"], trial
+    # Without its entry flow, a port's packets bypass the firewall.
+    assert [fault for fault in trial.harm if fault.episode.pings and fault.episode.fault == "unfiltered"], trial
     assert "The run was undone." in "".join(trial.cleaned.history)

@@ -38,7 +38,7 @@ def everything(host):
     }
 
 
-def test_a_restart_would_take_only_the_flows_of_a_network_that_has_no_port_left(cloud):
+def test_a_restart_would_take_only_flows_that_hurt_no_vm(cloud):
     neutron, here, there = cloud
     vxlan = {"provider:network_type": "vxlan"}
     shared, routed, lonely = (neutron.network(f"10.9.{number}.0/24", **vxlan) for number in range(3))
@@ -53,12 +53,14 @@ def test_a_restart_would_take_only_the_flows_of_a_network_that_has_no_port_left(
     moved = routers.with_gateway(vm.leak().move_to(there), shared).finish_booting()
     last_of_its_network.leak()
     assert here.flows_of(last_of_its_network.ofport, last_of_its_network.mac)
-    if neutron.release == 14:  # To 29, the news of the move is a reason to let the port go.
+    if neutron.release == 14:  # To 29, the news of the move is a reason to drop all but one of its flows.
         assert not neighbour.reaches(moved)
         assert not behind_router.reaches(moved)
 
-    assert here.clean()["after"]["status"] == "clean"
+    after = here.clean()["after"]
 
+    assert not after["needs_action"]
+    assert after["held_reasons"] == ({} if neutron.release == 14 else {"no_sibling": 1})
     for sender in (neighbour, behind_router):
         sender.wait_to_reach(moved)
     newcomer = lonely.boot(here).finish_booting()  # The flows that were left serve it.
@@ -71,7 +73,9 @@ def test_a_restart_would_take_only_the_flows_of_a_network_that_has_no_port_left(
     here.nudge_agent()
     here.settle()
     restarted = everything(here)
-    of_that_network = re.compile(rf"(dl_vlan={tag}|tun_id={tunnel_id:#x})\b")
-    assert cleaned - restarted == {each for each in cleaned if each[0] == "br-tun" and of_that_network.search(each[1])}
-    assert cleaned - restarted
+    names_network = re.compile(rf"(dl_vlan={tag}|tun_id={tunnel_id:#x})\b").search
+    of_that_network = {(bridge, flow) for bridge, flow in cleaned if bridge == "br-tun" and names_network(flow)}
+    held = {(bridge, flow) for bridge, flow in cleaned if flow.startswith("table=1,") and f"dl_dst={vm.mac}" in flow}
+    assert of_that_network
+    assert cleaned - restarted == of_that_network | held
     assert not restarted - cleaned
