@@ -21,7 +21,14 @@ ExecStop=/usr/bin/podman stop -t 42 {AGENT}
 ExecStopPost=/usr/bin/podman stop -t 42 {AGENT}
 """
 # A container cannot raise its limits or hand its cgroups on.
-ENGINE = '[containers]\ncgroups = "disabled"\ndefault_ulimits = []\n[engine]\ncgroup_manager = "cgroupfs"\n'
+ENGINE = """
+[containers]
+cgroups = "disabled"
+default_ulimits = []
+[engine]
+cgroup_manager = "cgroupfs"
+runtime = "crun"
+"""
 
 
 @contextlib.contextmanager
