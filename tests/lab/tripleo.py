@@ -20,14 +20,16 @@ ExecStart=/usr/bin/podman start {AGENT}
 ExecStop=/usr/bin/podman stop -t 42 {AGENT}
 ExecStopPost=/usr/bin/podman stop -t 42 {AGENT}
 """
-# A container cannot raise its limits or hand its cgroups on.
+# Inside a container, podman has no cgroups, keyring or pivot_root, and cannot raise limits.
 ENGINE = """
 [containers]
 cgroups = "disabled"
 default_ulimits = []
+keyring = false
 [engine]
 cgroup_manager = "cgroupfs"
 runtime = "crun"
+no_pivot_root = true
 """
 
 

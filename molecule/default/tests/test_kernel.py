@@ -27,13 +27,15 @@ def evacuate(first, second, host):
 
 
 def test_the_leak_appears_by_itself_and_a_cleanup_cures_it(kernel, network, there):
-    neighbour, other, vm = (NovaVm(network, kernel).plug() for _ in range(3))
+    neighbour = network.boot(kernel)  # A namespace on a veth, which saves starting a third QEMU.
+    other, vm = (NovaVm(network, kernel).plug() for _ in range(2))
     neighbour.wait_to_reach(vm)
     evacuate(other, vm, kernel)
     moved = vm.move_to(there).finish_booting()
     network.boot(there).wait_to_reach(moved)
     assert not neighbour.reaches(moved)
-    flows, leaked = kernel.flows(), kernel.flows_of(vm.ofport, vm.mac)
+    flows = kernel.flows()
+    leaked = kernel.flows_of(vm.ofport, vm.mac) | kernel.flows_of(other.ofport, other.mac)  # The first can leak too.
 
     run = playbook("cleanup", [kernel])
 
