@@ -96,6 +96,7 @@ def test_a_vm_that_returns_to_its_row_during_the_delete_gets_its_network(network
     neighbour.wait_to_reach(vm.wait_until_wired())
 
 
+@pytest.mark.slow
 def test_neutron_shows_a_return_before_the_host_can(neutron, network, here, there):
     neighbour, vm = network.boot(here), Vm(neutron, network.port(there), here).add_row()
     body = f'{{"port": {{"binding:host_id": "{here.neutron_name}"}}}}'
