@@ -9,6 +9,8 @@ plugin_routing:
     ovs_row_sightings: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_restore: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    ovs_vm_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    ovs_why_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
 # For module_defaults. Each group's modules share the options that the comment names.
 action_groups:
   host:  # state_dir, timeout
@@ -20,11 +22,15 @@ action_groups:
     - ovs_stale
     - ovs_stale_info
     - ovs_stale_restore
+    - ovs_vm_info
+    - ovs_why_info
   switch:  # bridge, ovs_command_prefix, ovs_run_dir
     - neutron_agent_info
     - neutron_agent_restart
     - ovs_stale
     - ovs_stale_info
+    - ovs_vm_info
+    - ovs_why_info
   survey:  # only, spare, max_findings, settle_seconds, min_row_age, libvirt_uri, libvirt_command_prefix
     - ovs_stale
     - ovs_stale_info

@@ -1,5 +1,8 @@
 ---
 # Reports stale entries and the agent's state. Changes nothing.
+- name: Look up names
+  ansible.builtin.import_playbook: plays/names.yml
+
 - name: Audit
   ansible.builtin.import_playbook: plays/audit.yml
 

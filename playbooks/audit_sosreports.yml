@@ -1,34 +1,36 @@
 ---
-# Audits each sosreport, archived or unpacked, in the controller's folder neutron_ovs_sosreports.
+# Audits each sosreport, bundle or pasted output in the controller's folder neutron_ovs_sosreports.
 - name: Audit sosreports
   hosts: localhost
   gather_facts: false
   vars:
-    # Relative to where ansible-playbook was started, not to this file.
-    __folder: "{{ neutron_ovs_sosreports | mandatory('Set neutron_ovs_sosreports to a folder.') | expanduser | realpath }}"
+    __neutron_ovs_names: >-
+      {{ [neutron_ovs_only | default([]), neutron_ovs_spare | default([])] | fleetops.neutron_ovs.names_to_look_up }}
   tasks:
     - name: Check the names of the settings
       fleetops.neutron_ovs.check_settings:
 
     - name: List the reports
-      ansible.builtin.find:
-        paths: "{{ __folder }}"
-        file_type: any
-        excludes: ["*.md5", "*.sha256"]
-      register: __listing
-      failed_when: __listing.matched == 0
+      ansible.builtin.import_tasks: tasks/list_reports.yml
+
+    - name: Look up the VMs that only and spare name
+      ansible.builtin.include_role: {name: fleetops.neutron_ovs.vm_path, tasks_from: find_in_reports, rolespec_validate: false}
+      when: __neutron_ovs_names | length > 0
 
     - name: Read the reports
       block:
         - name: Read each report
           fleetops.neutron_ovs.ovs_sosreport_info:
-            path: "{{ item }}"
+            path: "{{ item.path }}"
+            member: "{{ item.member }}"
             bridge: "{{ neutron_ovs_bridge | default(omit) }}"
             only: "{{ neutron_ovs_only | default(omit) }}"
             spare: "{{ neutron_ovs_spare | default(omit) }}"
+            known_vms: "{{ vm_path_fleet.known_vms | default(omit) }}"
             max_findings: "{{ neutron_ovs_max_findings | default(omit) }}"
             max_bytes: "{{ neutron_ovs_max_bytes | default(omit) }}"
-          loop: "{{ __listing.files | map(attribute='path') | sort }}"
+          loop: "{{ __neutron_ovs_reports }}"
+          loop_control: {label: "{{ item.name }}"}
           register: __reports
       rescue:
         - name: Go on with those that could be read

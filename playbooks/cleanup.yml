@@ -5,6 +5,9 @@
   vars:
     __neutron_ovs_roles: [stale_cleanup, fleet_report]
 
+- name: Look up names
+  ansible.builtin.import_playbook: plays/names.yml
+
 - name: Clean up
   ansible.builtin.import_playbook: plays/in_batches.yml
   vars:

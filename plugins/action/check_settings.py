@@ -13,6 +13,11 @@ from ..plugin_utils._spelling import misspellings
 OPTIONS = {"roles": {"type": "list", "elements": "str", "choices": list(ROLES), "default": []}}
 
 
+def _known_vms(variables: Mapping[str, Any]) -> Any:
+    """The role vm_path leaves them on each host of its play."""
+    return (variables.get("vm_path_fleet") or {}).get("known_vms")
+
+
 class ActionModule(ActionBase):
     _requires_connection = False
 
@@ -60,4 +65,7 @@ class ActionModule(ActionBase):
             for role, chosen in zip(roles, values)
             for module in role.modules
         }
+        known_vms = _known_vms(variables)
+        for module in (module for module in options if known_vms and "known_vms" in MODULES[module].declared()):
+            options[module]["known_vms"] = known_vms
         return {**result, "changed": False, "options": options}

@@ -1,12 +1,11 @@
 """Builds the fleet report once, on the controller."""
 
-import json
-import shlex
 from typing import Any, Dict, Iterator, List, Mapping, Optional
 
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils._report import artifacts, document, files, hosts, metrics, queries, table
+from ..plugin_utils._report.commands import commands_of
 
 OPTIONS = {
     "hosts": {"type": "list", "elements": "str", "default": []},
@@ -19,17 +18,16 @@ OPTIONS = {
     "stopped": {"type": "str"},
     "with_metrics": {"type": "bool", "default": False},
 }
-# Without these, a command in the report would look elsewhere, or remove more than the report shows.
-REPEATED_SETTINGS = (
-    "hosts", "bridge", "state_dir", "ovs_run_dir", "ovs_command_prefix", "libvirt_uri", "libvirt_command_prefix",
-    "api", "cloud", "admin_role", "neutron_host", "only", "spare", "kinds", "min_row_age", "settle_seconds",
-)  # fmt: skip
 
 
 def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
     # raw_get skips templating, which would walk every finding of every host.
     variables = hostvars.raw_get(name) if hasattr(hostvars, "raw_get") else hostvars[name]
     return {key: variables[key] for key in hosts.VARIABLES if key in variables}
+
+
+def _report_name(item: Any) -> str:
+    return str(item["name"] if isinstance(item, Mapping) else item.rpartition("/")[2])
 
 
 def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
@@ -58,24 +56,13 @@ def _unfinished(report: hosts.Json) -> Iterator[str]:
 class ActionModule(ActionBase):
     _requires_connection = False
 
-    def _commands(self, variables: Dict[str, Any]) -> hosts.Commands:
-        # Under AWX the inventory is a temporary file.
-        sources = [] if "awx_job_id" in variables else variables.get("ansible_inventory_sources", [])
-        given = self._task.get_variable_manager().extra_vars
-        settings = {key: given[key] for key in (f"neutron_ovs_{name}" for name in REPEATED_SETTINGS) if key in given}
-        return hosts.Commands(
-            "ansible-playbook" + "".join(f" -i {shlex.quote(str(source))}" for source in sources),
-            f" -e {shlex.quote(json.dumps(settings))}" if settings else "",
-        )
-
     def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
         options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
         results = {name: _registered(variables["hostvars"], name) for name in options["hosts"]}
-        results.update(
-            (each["item"].rpartition("/")[2], {"stale_audit_result": each}) for each in options["sosreports"]
-        )
-        commands = None if options["sosreports"] else self._commands(variables)
+        results.update((_report_name(each["item"]), {"stale_audit_result": each}) for each in options["sosreports"])
+        extra_vars = self._task.get_variable_manager().extra_vars
+        commands = None if options["sosreports"] else commands_of(variables, extra_vars)
         report = document.build(
             results, options["playbook"], commands, bool(variables.get("ansible_check_mode")), options["stopped"] or ""
         )

@@ -47,7 +47,9 @@ answers:
     asked_port_ids: {description: The ids that were asked about., type: list, elements: str}
     asked_macs: {description: The MACs that were asked about., type: list, elements: str}
     ports:
-      description: The C(id), C(mac), C(instance_id), C(project_id), C(host) and C(expected_here) of each port found.
+      description:
+        - The C(id), C(mac), C(instance_id), C(project_id), C(host) and C(expected_here) of each port found.
+        - From 1.1.0 also its C(admin_state_up) and C(vif_type).
       type: list
       elements: dict
 """

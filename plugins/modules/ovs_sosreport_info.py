@@ -4,12 +4,12 @@
 
 DOCUMENTATION = r"""
 module: ovs_sosreport_info
-short_description: Report what lost Neutron ports have left, from a sosreport
+short_description: Report what lost Neutron ports have left, from a sosreport or pasted text
 version_added: 1.0.0
 description:
   - Gives the findings of M(fleetops.neutron_ovs.ovs_stale_info) with no switch, as far as one look allows.
   - No row is ever stale here, because one look cannot show its age.
-  - Fails if the report has no flows or no list of ports.
+  - Fails if the report has no flows or no list of ports. A dump that was cut is a finding.
 author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment:
   - fleetops.neutron_ovs._options.ovs_sosreport_info
@@ -41,13 +41,14 @@ notes: {description: What could not be judged., returned: success, type: list, e
 """
 
 from ..module_utils._core import settings
+from ..module_utils._core.selection import Selection
 from ..module_utils._engine.offline import survey_sosreport
 from ..module_utils._front import entry, result
 
 
 def inspect(task: entry.Task[settings.Sosreport]) -> entry.Result:
-    survey, notes = survey_sosreport(task.settings)
-    return result.report(survey.snapshot, survey.findings, task.settings, notes + survey.look.gaps)
+    survey, notes = survey_sosreport(task.settings, Selection(task.settings.only, task.settings.spare))
+    return result.report(survey, task.settings, notes)
 
 
 def main() -> None:

@@ -124,14 +124,15 @@ def tell(task: entry.Task[settings.Cleanup], cleanup: Cleanup, run_id: str) -> e
     before, outcome = cleanup.before, cleanup.outcome
     if before is None:
         return {}
-    notes = before.look.gaps + task.warnings + outcome.notes
-    notes += [result.AGENT_REMEMBERS] if outcome.removed and not before.snapshot.is_ovn else []
+    notes = task.warnings + outcome.notes
+    was_leaked = any(each.remedy.remove_flows or each.kind.is_dead_row for each in outcome.removed)
+    notes += [result.AGENT_REMEMBERS] if was_leaked and not before.snapshot.is_ovn else []
     answer = {
-        **result.report(before.snapshot, before.findings, task.settings, notes),
+        **result.report(before, task.settings, notes),
         **result.removal(run_id, outcome),
     }
     if cleanup.after:
-        answer.update(result.afterwards(before.findings, cleanup.after.findings, task.settings.max_findings))
+        answer.update(result.afterwards(before.findings, cleanup.after, task.settings.max_findings))
     if task.with_diff and answer["changed"]:
         answer["diff"] = result.removal_diff(before.snapshot.bridge, outcome)
     return answer

@@ -7,7 +7,7 @@ module: ovs_stale_info
 short_description: Report what lost Neutron ports have left in Open vSwitch
 version_added: 1.0.0
 description:
-  - Finds the flows and Interface rows of ports that have left the host, and live ports that are wired wrongly.
+  - Finds the flows and Interface rows of ports that have left the host, and what cuts a live VM off.
   - Gives each finding a verdict and a reason. Changes nothing; it reads O(state_dir) but does not write it.
   - Fails if the host cannot be inspected.
 author: fleetops.neutron_ovs contributors (@fleetops)
@@ -51,6 +51,16 @@ findings:
     needs_action: {description: False where nothing is wrong or waiting is enough., type: bool}
     reason_code: {description: The reason as a fixed word., type: str, sample: dead_ofport}
     reason: {description: The reason and what to do., type: str}
+    cure:
+      description: The command that cures it. HOST in it stands for the host's name in the inventory.
+      type: str
+      version_added: 1.1.0
+    hurts:
+      description: The C(port_name), C(mac), C(port_id) and C(instance_id) of up to 10 ports here that it cuts off.
+      type: list
+      elements: dict
+      version_added: 1.1.0
+    hurts_omitted: {description: How many ports that list leaves out., type: int, version_added: 1.1.0}
     ofport: {description: The OpenFlow port number., type: int}
     macs: {description: The MACs concerned., type: list, elements: str}
     port_name: {description: The name of the Interface row., type: str}
@@ -73,6 +83,7 @@ subjects:
   description:
     - Whole lists, whatever O(max_findings) is. C(stale_ids), C(held_ids), C(miswired_ids), C(macs) and C(port_ids).
     - C(steered_macs) are captured by a finding that needs action. Of those, C(dropping_macs) lose traffic now.
+    - C(dormant_macs) are steered to the port of a VM that is stopped or arriving. C(cut_off_macs) are hurt here.
   returned: success
   type: dict
 held_reasons:
@@ -91,6 +102,18 @@ narrowed:
   description: Whether O(only) left part of the host out.
   returned: where Open vSwitch is present
   type: bool
+  version_added: 1.1.0
+not_checked:
+  description: Each check that did not run, and why. V(clean) says nothing of these.
+  returned: where Open vSwitch is present
+  type: list
+  elements: str
+  version_added: 1.1.0
+unmatched:
+  description: The names in O(only) and O(spare) that fit nothing on this host or in O(known_vms).
+  returned: where Open vSwitch is present
+  type: list
+  elements: str
   version_added: 1.1.0
 live_macs:
   description: The MAC of every live Neutron port.
@@ -145,8 +168,7 @@ def inspect(task: entry.Task[settings.Audit]) -> entry.Result:
         return result.not_applicable()
     surveyor = Surveyor(switch, chosen, Selection(chosen.only, chosen.spare), task.warnings)
     survey = surveyor.survey(for_report=True)
-    notes = survey.look.gaps + task.warnings + surveyor.selection.blind_spots(survey.judged, survey.snapshot)
-    answer, update = result.report(survey.snapshot, survey.findings, chosen, notes), surveyor.memory.update()
+    answer, update = result.report(survey, chosen, task.warnings), surveyor.memory.update()
     return {**answer, "sightings": update} if update else answer
 
 

@@ -80,7 +80,7 @@ def list_runs(task: entry.Task[settings.Undo]) -> entry.Result:
             "run_id": run_id,
             "time": result.timestamp(steps[0].created),
             "flows": sum(len(record.flows) for step in steps for record in step.records),
-            "rows": sum(bool(record.row) for step in steps for record in step.records),
+            "rows": sum(record.has_rows for step in steps for record in step.records),
         }
         for run_id, steps in Journal(task.settings.state_dir).runs(task.warnings).items()
     ]
@@ -90,12 +90,14 @@ def list_runs(task: entry.Task[settings.Undo]) -> entry.Result:
 def tell(task: entry.Task[settings.Undo], undo: Undo) -> entry.Result:
     flows = [flow.text for restoration in undo.restorations for flow in restoration.change.added]
     rows = [f"row {name!r}" for restoration in undo.restorations for name in sorted(restoration.change.restored_rows)]
+    restored = [record for restoration in undo.restorations for record in restoration.rows.values()]
+    rows += [f"QoS row of {record.finding}" for record in restored if "qos" in record.extras]
     answer = {
         **result.proof(undo.outcome),
         "changed": bool(flows or rows),
         "found": undo.found,
         "matched": undo.matched,
-        "restored": {"flows": len(flows), "rows": len(rows)},
+        "restored": {"flows": len(flows), "rows": len(restored)},
         "skipped_entries": [each._asdict() for restoration in undo.restorations for each in restoration.skipped],
         "notes": task.warnings + undo.outcome.notes,
     }

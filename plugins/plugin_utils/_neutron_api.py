@@ -1,8 +1,11 @@
 """Asks Neutron about one host's findings. Whatever goes wrong, the answer is never "the port is gone"."""
 
+import contextlib
 from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 
-from ._settings import Questions
+from ..module_utils._core import names as vm_names
+from ..module_utils._core.directory import VmPort
+from ._settings import Credentials, Questions
 
 BATCH = 100  # Ids in one URL; proxies commonly allow 8 KB.
 FIELDS = [
@@ -13,6 +16,10 @@ FIELDS = [
     "project_id",
     "binding:host_id",
     "binding:profile",
+    "binding:vif_type",
+    "admin_state_up",
+    "network_id",
+    "fixed_ips",
 ]
 
 # Unless clouds.yaml says otherwise. A load balancer answers so while an API server restarts.
@@ -69,6 +76,48 @@ class NeutronApi:
         """Unlike the field of that name, this filter also fits the inactive binding of a migration's target."""
         return {port.id for port in self.ports("id", port_ids, **{"binding:host_id": list(hosts)})}
 
+    def named(self, name: str) -> List[VmPort]:
+        floating: List[str] = []
+        if vm_names.is_address(name):
+            ports = list(self.ports("fixed_ips", [f"ip_address={name}"]))
+            floating = [] if ports else [each.port_id for each in self._network.ips(floating_ip_address=name)]
+            ports += self.ports("id", list(filter(None, floating)))
+        elif vm_names.UUID.fullmatch(name):
+            ports = list(self.ports("id", [name])) or list(self.ports("device_id", [name]))
+        else:
+            ports = list(self.ports("mac_address", [name])) if vm_names.MAC.fullmatch(name) else []
+        return [
+            VmPort(
+                port.mac_address.lower(),
+                port.id,
+                port.device_id,
+                port.network_id,
+                [each["ip_address"] for each in port.fixed_ips],
+                [name] if floating else [],
+                port.binding_host_id,
+            )
+            for port in ports
+        ]
+
+
+@contextlib.contextmanager
+def _api(credentials: Credentials) -> Iterator[NeutronApi]:
+    try:
+        yield NeutronApi(credentials.cloud, credentials.timeout, credentials.admin_role)
+    except NoWitness:
+        raise
+    except Exception as error:
+        # The libraries' messages may quote clouds.yaml or a URL with a password, so only the kind is passed on.
+        status = getattr(error, "status_code", None) or getattr(error, "http_status", None)
+        kind = _PLAINER.get(type(error).__name__, type(error).__name__) + (f" (HTTP {status})" if status else "")
+        raise NoWitness(f"{kind}; try the same credentials with `openstack port list`") from None
+
+
+def look_up(credentials: Credentials, names: Sequence[str]) -> List[VmPort]:
+    """Raises NoWitness."""
+    with _api(credentials) as api:
+        return [port for name in sorted(vm_names.normal(names)) for port in api.named(name)]
+
 
 def _describe(
     api: NeutronApi, host_names: Sequence[str], port_ids: Sequence[str], macs: Sequence[str]
@@ -93,6 +142,8 @@ def _describe(
             "project_id": port.project_id or port.tenant_id,
             "host": port.binding_host_id,
             "expected_here": port.id in expected,
+            "admin_state_up": port.is_admin_state_up,
+            "vif_type": port.binding_vif_type or "",
         }
         for port in ports.values()
     ]
@@ -105,13 +156,8 @@ def ask(questions: Questions) -> Dict[str, Any]:
     seen_by_host = [look.get("hostname"), look.get("agent", {}).get("neutron_host")]
     host_names = sorted({str(name) for name in [*questions.host_names, *seen_by_host] if name})
     try:
-        api = NeutronApi(questions.cloud, questions.timeout, questions.admin_role)
-        ports = _describe(api, host_names, subjects["port_ids"], subjects["macs"])
+        with _api(questions) as api:
+            ports = _describe(api, host_names, subjects["port_ids"], subjects["macs"])
     except NoWitness as error:
         return {**answers, "error": str(error)}
-    except Exception as error:
-        # The libraries' messages may quote clouds.yaml or a URL with a password, so only the kind is passed on.
-        status = getattr(error, "status_code", None) or getattr(error, "http_status", None)
-        kind = _PLAINER.get(type(error).__name__, type(error).__name__) + (f" (HTTP {status})" if status else "")
-        return {**answers, "error": f"{kind}; try the same credentials with `openstack port list`"}
     return {**answers, "asked_port_ids": subjects["port_ids"], "asked_macs": subjects["macs"], "ports": ports}

@@ -3,7 +3,7 @@
 from typing import Any, Dict, Mapping, NamedTuple, Sequence, Type
 
 from ..module_utils._core import settings
-from ..module_utils._core.setting import Setting, Settings, Text
+from ..module_utils._core.setting import Documents, Setting, Settings, Text
 
 # Importing it completes the choices.
 from ..module_utils._front import options  # noqa: F401  # pylint: disable=unused-import
@@ -12,6 +12,7 @@ from . import _settings
 PREFIX = "neutron_ovs_"
 
 MODULES: Dict[str, Type[Settings]] = {
+    "find_vms": _settings.Search,
     "neutron_agent_info": settings.AgentInfo,
     "neutron_agent_package": settings.AgentPackage,
     "neutron_agent_patch": settings.AgentPatch,
@@ -22,6 +23,8 @@ MODULES: Dict[str, Type[Settings]] = {
     "ovs_stale": settings.Cleanup,
     "ovs_stale_info": settings.Audit,
     "ovs_stale_restore": settings.Undo,
+    "ovs_vm_info": settings.Lookup,
+    "ovs_why_info": settings.Why,
 }
 
 
@@ -57,13 +60,6 @@ class Role(NamedTuple):
         return found
 
 
-class _Results(Setting[Any]):
-    type, elements = "list", "dict"
-
-    def _convert(self, value: Any, spelt: str) -> Any:
-        return value
-
-
 _ALL = [
     Role(
         "stale_audit",
@@ -79,6 +75,12 @@ _ALL = [
     ),
     Role("stale_restore", "Undo a clean-up, or list the runs that can be undone", ["ovs_stale_restore"]),
     Role(
+        "vm_path",
+        "Say why a VM cannot be reached",
+        ["ovs_vm_info", "ovs_why_info", "find_vms", "neutron_agent_info", "neutron_port_info"],
+        [_settings.Asking, _settings.ReportFolder],
+    ),
+    Role(
         "agent_patch",
         "Put the fixes into Neutron's Open vSwitch agent, or take them out",
         ["neutron_agent_info", "neutron_agent_patch", "neutron_agent_package", "neutron_agent_restart"],
@@ -92,7 +94,7 @@ _ALL = [
         [_settings.Report],
         {
             "playbook": Text("audit", "What the report and its artifacts are named after."),
-            "sosreports": _Results([], "Results of ovs_sosreport_info to report on in place of the play's hosts."),
+            "sosreports": Documents([], "Results of ovs_sosreport_info to report on in place of the play's hosts."),
         },
     ),
 ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..module_utils._core import settings
 from ..module_utils._core.errors import BadSetting
-from ..module_utils._core.setting import Document, Integer, Setting, Settings, Text, Texts
+from ..module_utils._core.setting import Document, Documents, Flag, Integer, Setting, Settings, Text, Texts
 
 
 class Pattern(Setting[Any]):
@@ -44,6 +44,12 @@ class Questions(Credentials):
         required=True,
         variable=False,
     )
+
+
+class Search(Credentials):
+    names = Texts([], "Instance ids or names, port ids, taps, MACs or IPs.", required=True, variable=False)
+    found = Documents([], "What M(fleetops.neutron_ovs.ovs_vm_info) returned on each host.", variable=False)
+    ask_neutron = Flag(False, "Also look the ids, MACs, fixed IPs and floating IPs up in Neutron.", variable=False)
 
 
 class Asking(Credentials):
@@ -86,12 +92,15 @@ class Folder(Text):
         return "" if value in (None, "") else super().read(value, spelt)
 
 
-class Report(Risks):
+class ReportFolder(Settings):
     dir = Folder(
         "neutron-ovs-report",
         "The folder on the controller for the JSON, CSV and HTML. Empty writes none.",
         variable="report_dir",
     )
+
+
+class Report(ReportFolder, Risks):
     host = Text("", "A host to which the files are also copied.", variable="report_host")
     host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
     select = Text("", "JMESPath over the report that picks what is shown.")

@@ -8,7 +8,9 @@ from ..module_utils._core.setting import nearest
 from . import _settings
 from ._roles import PREFIX, ROLES
 
-_OF_OTHER_PLAYBOOKS = ("sosreports", "max_bytes")
+_OF_OTHER_PLAYBOOKS = ("sosreports",)
+# Only `why` reads these, and people have variables of their own that are as near as "ports".
+_NEVER_GUESSED = {"vm", "peer", "port", "protocol"}
 # OpenStack-Ansible's own, AWX's set-up, and the artifacts that AWX hands on as variables.
 _NOT_OURS_TO_CHECK = re.compile(
     PREFIX
@@ -58,7 +60,7 @@ def _near(rest: str, known: Set[str]) -> Optional[str]:
         narrowing = next((name for name in _NARROWING if name in known and word.startswith(name[:6])), None)
         if narrowing:
             return narrowing
-    near = nearest(rest, known)
+    near = nearest(rest, known - _NEVER_GUESSED)
     if near is None or near in _PROTECTING or sorted(near) == sorted(rest) or near == f"ovs_{rest}":
         return near
     return near if _edits(rest, near) <= 1 + (len(near) >= 8) else None

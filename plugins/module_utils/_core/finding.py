@@ -1,15 +1,22 @@
 """One verdict about one subject, such as a dead ofport, a row or a MAC."""
 
+import shlex
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
-from . import names
+from . import cures, names
 from .flow import Flow
 from .memory import RemovedRow, Sighting
 from .probes import Probe
 from .shapes import STEERS, PortFlow
-from .snapshot import NeutronPort, Row
+from .snapshot import NeutronPort, Row, Snapshot
 
 STALE, HELD = "stale", "held"
+# The steps of a VM's path, in order.
+DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
+STEPS = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
+# Parts of a look that may be missing.
+AGENT, WHOLE_FLOWS, DOMAINS, SWITCH_SETTINGS = "agent", "whole flows", "domains", "switch settings"
+QOS_KIND = "qos"
 
 
 class Reason(NamedTuple):
@@ -17,6 +24,7 @@ class Reason(NamedTuple):
     verdict: str
     needs_action: bool
     text: str
+    cure: str = ""  # A command, with the same values as the text.
 
     def __call__(self, **values: Any) -> "Why":
         return Why(self, values)
@@ -32,17 +40,21 @@ class Why(NamedTuple):
     def code(self) -> str:
         return self.reason.code
 
-
-def removes(code: str, text: str) -> Reason:
-    return Reason(code, STALE, True, text)
-
-
-def alarms(code: str, text: str) -> Reason:
-    return Reason(code, HELD, True, text)
+    @property
+    def text(self) -> str:
+        return self.reason.text.format(**self.values)
 
 
-def waits(code: str, text: str) -> Reason:
-    return Reason(code, HELD, False, text)
+def removes(code: str, text: str, cure: str = cures.CLEAN_UP) -> Reason:
+    return Reason(code, STALE, True, text, cure)
+
+
+def alarms(code: str, text: str, cure: str = "") -> Reason:
+    return Reason(code, HELD, True, text, cure)
+
+
+def waits(code: str, text: str, cure: str = "") -> Reason:
+    return Reason(code, HELD, False, text, cure)
 
 
 class Kind(NamedTuple):
@@ -53,6 +65,17 @@ class Kind(NamedTuple):
     passing: bool = False  # A port that is being plugged passes through this state, so one sighting means nothing.
     is_dead_row: bool = False  # It counts among the stale or held rows.
     is_broken_port: bool = False  # A live port does not work as it should.
+    step: str = FLOWS  # Where it breaks the path of a VM that it hurts.
+    needs: Sequence[str] = ()  # Without one of these parts it is not judged,
+    checks: str = ""  # and the result says that this was not checked.
+
+
+class Extras(NamedTuple):
+    """What goes in the same transaction as a finding's row, or without one."""
+
+    rows: Sequence[Row] = ()
+    bridge: str = ""  # `rows` has all of its rows.
+    qos: str = ""  # A UUID. It stays unless `kinds` names QOS_KIND.
 
 
 class Remedy(NamedTuple):
@@ -60,6 +83,7 @@ class Remedy(NamedTuple):
 
     remove_flows: Sequence[PortFlow] = ()
     remove_row: Optional[Row] = None
+    remove_extras: Extras = Extras()
     rewire: Optional[Row] = None
     put_back: Optional[RemovedRow] = None
     heir: Optional[Row] = None  # The live port to whose number the flows lead.
@@ -67,7 +91,15 @@ class Remedy(NamedTuple):
 
     @property
     def removes(self) -> bool:
-        return bool(self.remove_flows or self.remove_row)
+        return bool(self.remove_flows) or self.removes_rows
+
+    @property
+    def removes_rows(self) -> bool:
+        return bool(self.remove_row) or any(self.remove_extras)
+
+    @property
+    def rows(self) -> List[Row]:
+        return [*filter(None, [self.remove_row]), *self.remove_extras.rows]
 
 
 class Finding(NamedTuple):
@@ -86,6 +118,13 @@ class Finding(NamedTuple):
     remember: Any = None  # Given back to its kind, under its id, for as long as this agent runs.
     neutron_ports: Optional[Sequence[NeutronPort]] = None  # None where Neutron was not asked about it.
     dropping_traffic: bool = False
+    hurts: Sequence[Row] = ()  # The ports on this host that it cuts off.
+    captures: Sequence[PortFlow] = ()  # Flows that steer to its port, and that the agent removes with it.
+    concerns_all: bool = False  # `only` does not leave it out.
+
+    @property
+    def subject(self) -> str:
+        return self.id.partition(":")[2]
 
     @property
     def verdict(self) -> str:
@@ -100,8 +139,19 @@ class Finding(NamedTuple):
         return self.why.reason.needs_action
 
     @property
+    def is_broken_port(self) -> bool:
+        return self.kind.is_broken_port and self.needs_action
+
+    @property
     def reason(self) -> str:
-        return self.why.reason.text.format(**self.why.values)
+        return self.why.text
+
+    def cure_on(self, host: Snapshot) -> str:
+        row = self.row or Row("", "", "", None, {})
+        values = {"id": self.id, "kind": self.kind.name, "name": row.name, "instance": row.instance_id}
+        template = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
+        command = template.format(**{key: shlex.quote(str(v)) for key, v in {**values, **self.why.values}.items()})
+        return f"{host.tools} {command}".lstrip() if command.startswith("ovs-") else command
 
     @property
     def flows(self) -> List[Flow]:
@@ -109,12 +159,13 @@ class Finding(NamedTuple):
 
     @property
     def steering(self) -> List[PortFlow]:
-        return [each for each in self.port_flows if each.shape.role == STEERS]
+        return [each for each in [*self.port_flows, *self.captures] if each.shape.role == STEERS]
 
     @property
     def names(self) -> Set[str]:
         """All by which `only` and `spare` can mean it."""
         known = [self.id, *self.macs, *(self.row.names if self.row else ())]
+        known += [name for row in self.hurts for name in row.names]
         for port in self.neutron_ports or ():
             known += [port.id, port.instance_id, *names.port_names(port.id)]
         return names.normal(known)
@@ -126,6 +177,15 @@ class Finding(NamedTuple):
 def about_row(kind: Kind, row: Row, why: Why) -> Finding:
     ofport = row.ofport if row.is_live else None
     return Finding(f"{kind.name}:{row.uuid}", kind, why, ofport, (row.mac,) if row.mac else (), row)
+
+
+def cutting_off(kind: Kind, row: Row, why: Why) -> Finding:
+    return about_row(kind, row, why)._replace(hurts=[row] if why.reason.needs_action else [])
+
+
+def listed(words: Iterable[str], most: int = 5) -> str:
+    unique = list(dict.fromkeys(words))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if unique[most:] else "")
 
 
 def flows_id(kind: Kind, ofport: Optional[int], macs: Set[str]) -> str:

@@ -29,6 +29,9 @@ _DURATION = re.compile(r"duration=([0-9]+(?:\.[0-9]+)?)s")
 _ZONE = re.compile(r"ct_zone=([0-9]+)")
 _TAGGED = re.compile(r"dl_vlan=|vlan_tci=0x[13579bdf]...(?:$|[,/])")
 _PUSHES_VLAN = re.compile(r"push_vlan:0x8100,set_field:([0-9]+)->vlan_vid")
+_SETS_VLAN = re.compile(r"set_field:([0-9]+)->vlan_vid|mod_vlan_vid:([0-9]+)")
+_JUMP = re.compile(r"(?:goto_table:|resubmit\(,)([0-9]+)")
+_OUTPUT = re.compile(r"output:([0-9]+)\b")
 _SETS_DSCP = re.compile(r"set_field:([0-9]+)->ip_dscp")
 _REPLY_HEADER = re.compile(r"\s*(?:(?:OFPST|NXST)_FLOW reply.*\s*)?$")
 # Before Open vSwitch 2.17, IP protocol 2 is printed as a word that its own parser rejects.
@@ -53,6 +56,31 @@ class Flow(NamedTuple):
     @property
     def fields(self) -> Dict[str, str]:
         return dict(_FIELD.findall(self.match))
+
+    @property
+    def in_port(self) -> Optional[int]:
+        value = self.fields.get("in_port", "") if "in_port=" in self.match else ""
+        return int(value) if value.isdigit() else None
+
+    @property
+    def vlan(self) -> Optional[int]:
+        """The one that it matches."""
+        fields = self.fields
+        value = fields.get("dl_vlan") or fields.get("vlan_tci", "").partition("/")[0]
+        return int(value, 0) & 0xFFF if re.fullmatch("0x[0-9a-f]+|[1-9][0-9]*", value) else None
+
+    @property
+    def new_vlan(self) -> Optional[int]:
+        found = _SETS_VLAN.search(self.actions)
+        return int(found.group(1) or found.group(2)) & 0xFFF if found else None
+
+    @property
+    def outputs(self) -> List[int]:
+        return [int(number) for number in _OUTPUT.findall(self.actions)]
+
+    @property
+    def is_learned(self) -> bool:
+        return "hard_timeout" in self.options
 
     @property
     def selector(self) -> str:
@@ -101,6 +129,11 @@ def parse_flow(line: str) -> Optional[Flow]:
 
 def parse_flows(lines: Iterable[str]) -> List[Flow]:
     return [flow for flow in map(parse_flow, lines) if flow]
+
+
+def jumps(flows: Iterable[Flow]) -> Set[int]:
+    """The tables to which these flows send packets."""
+    return set(map(int, _JUMP.findall(" ".join({flow.actions for flow in flows}))))
 
 
 class FlowDump:
@@ -161,6 +194,11 @@ class FlowDump:
     @property
     def canary(self) -> Optional[int]:
         return canary_cookie(self.others)
+
+    @property
+    def has_ovn_flows(self) -> bool:
+        """OVN keeps the logical switch in metadata, which the agent never uses."""
+        return any("metadata=" in flow.match for flow in self.others)
 
     @property
     def has_firewall(self) -> bool:

@@ -23,6 +23,7 @@ class Stranger(NamedTuple):
     mac: str
     heir: LivePort
     flows: List[PortFlow]
+    is_proven: bool = True  # The heir's own flows show that it is not one of its address pairs.
 
 
 class Leftovers:
@@ -73,19 +74,31 @@ class Leftovers:
         return DeadPort(ofport, flows, macs, macs - live_macs) if flows else None
 
     def _strangers(self, port: LivePort) -> List[Stranger]:
-        flows = self._not_misrouted(self._steered_by_mistake(port))
+        foreign = [each for each in port.with_role(shapes.STEERS) if each.mac not in port.macs]
+        if not foreign:
+            return []
+        proven = _proven_foreign(port, foreign)
+        flows = self._not_misrouted(proven or (foreign if _was_never_its_own(port) else []))
         return [
-            Stranger(mac, port, self._with_siblings([each for each in flows if each.mac == mac]))
+            Stranger(mac, port, self._with_siblings([each for each in flows if each.mac == mac]), bool(proven))
             for mac in sorted({each.mac for each in flows})
         ]
 
-    def _steered_by_mistake(self, port: LivePort) -> List[PortFlow]:
-        foreign = [each for each in port.with_role(shapes.STEERS) if each.mac not in port.macs]
-        if not foreign or not port.row.mac or not port.row.is_enabled:
-            return []
-        # Address pairs show only in the port's own flows. Unless those are whole, a pair would look foreign.
-        entries = port.firewall_entries
-        if not entries:
-            foreign = [each for each in foreign if each.shape.names_port_by == shapes.OUTPUT]
-        unfiltered = bool(entries) and not any(entry.leads_to_filter for entry in entries)
-        return foreign if unfiltered or port.row.mac in port.sends_from else []
+
+def _proven_foreign(port: LivePort, foreign: List[PortFlow]) -> List[PortFlow]:
+    if not port.row.mac or not port.row.is_enabled:
+        return []
+    # Address pairs show only in the port's own flows. Unless those are whole, a pair would look foreign.
+    entries = port.firewall_entries
+    if not entries:
+        foreign = [each for each in foreign if each.shape.names_port_by == shapes.OUTPUT]
+    unfiltered = bool(entries) and not any(entry.leads_to_filter for entry in entries)
+    return foreign if unfiltered or port.row.mac in port.sends_from else []
+
+
+def _was_never_its_own(port: LivePort) -> bool:
+    """The agent steers a port's own MAC along with its pairs, and steers nothing to a port that is not Neutron's."""
+    row = port.row
+    if not row.mac:
+        return row.has_ids or not row.is_neutron_port
+    return row.mac in port.sends_from or all(each.mac != row.mac for each in port.with_role(shapes.STEERS))

@@ -17,7 +17,9 @@ class RemovedRow(NamedTuple):
 
 
 class Memory(NamedTuple):
-    sightings: Optional[Mapping[str, Sighting]] = None  # By row UUID. None where rows cannot be watched over time.
+    sightings: Optional[Mapping[str, Sighting]] = (
+        None  # By the subject of a finding. None where rows cannot be watched over time.
+    )
     former_ofports: Mapping[str, int] = {}  # By MAC: numbers that the running agent may still remember.
     of_findings: Mapping[str, Any] = {}  # By finding id.
     removed_rows: Sequence[RemovedRow] = ()

@@ -1,18 +1,17 @@
 """Applies the operator's choices. They can only ever narrow what is removed."""
 
-import re
 from typing import List, NamedTuple, Optional, Sequence, Set
 
-from . import names
+from . import cures, names
 from .errors import BadSetting
-from .finding import Finding, Remedy, alarms, stale, waits
-from .snapshot import Snapshot
+from .finding import QOS_KIND, Finding, Remedy, alarms, listed, stale, waits
+from .look import Look
 
 SPARED = waits("spared", "It is stale, and spare names it.")
-KIND_NOT_CHOSEN = alarms("kind_not_chosen", "It is stale, but kinds leaves it out.")
+KIND_NOT_CHOSEN = alarms("kind_not_chosen", "It is stale, but kinds leaves out {kind}. {reason}", cures.CLEAN_UP_KIND)
 NOT_APPROVED = alarms("not_approved", "It is stale, but was not in the approved audit. Audit and approve again.")
 
-_FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})?|{names.UUID.pattern})")
+NO_SUCH_VM = "No such VM on this host: "
 _BLIND_SPOT = (
     "Some stale flows are known only by their MAC, so a port or instance in only or spare could not be matched "
     "against them. Give the MAC, or let Neutron be asked."
@@ -23,7 +22,7 @@ def _could_mean(name: str, finding: Finding) -> bool:
     """For a name that matches nothing: whether that is only because too little is known of this finding."""
     if names.MAC.fullmatch(name):
         return False
-    if _FINDING_ID.fullmatch(name):  # Another host's, unless it is this one's cut short or with a slip in it.
+    if names.FINDING_ID.fullmatch(name):  # Another host's, unless it is this one's cut short or with a slip in it.
         subject = name.rpartition(":")[2]
         return finding.id.startswith(f"{name}:") or (len(subject) >= 12 and finding.id.endswith(subject))
     if not names.UUID.fullmatch(name) and not names.PORT_NAME.fullmatch(name):
@@ -33,57 +32,76 @@ def _could_mean(name: str, finding: Finding) -> bool:
     return not finding.row or (bool(names.UUID.fullmatch(name)) and not finding.row.instance_id)
 
 
+def _unmatched(given: Sequence[str], judged: List[Finding], look: Look) -> Set[str]:
+    unmatched = {name for name in names.normal(given) if not look.directory.find(name)}
+    if unmatched:
+        unmatched -= names.normal(name for row in look.snapshot.every_row for name in row.names)
+        unmatched = unmatched.difference(*(finding.names for finding in judged))
+    return unmatched
+
+
+def _unresolved(given: Sequence[str], judged: List[Finding], at_stake: List[Finding], look: Look) -> List[str]:
+    unmatched = _unmatched(given, judged, look)
+    return sorted(name for name in unmatched if any(_could_mean(name, finding) for finding in stale(at_stake)))
+
+
+def _within(kinds: Sequence[str], finding: Finding) -> Finding:
+    if finding.kind.name not in kinds:
+        reason = KIND_NOT_CHOSEN._replace(needs_action=finding.needs_action)
+        return finding.held(reason(kind=finding.kind.name, reason=finding.reason))
+    remedy = finding.remedy
+    if remedy.remove_extras.qos and QOS_KIND not in kinds:
+        return finding._replace(remedy=remedy._replace(remove_extras=remedy.remove_extras._replace(qos="")))
+    return finding
+
+
 class Selection(NamedTuple):
     only: Sequence[str] = ()
     spare: Sequence[str] = ()
     kinds: Optional[Sequence[str]] = None
     approved: Optional[Sequence[str]] = None  # An empty approval approves nothing.
 
-    def apply(self, findings: List[Finding], snapshot: Snapshot) -> List[Finding]:
-        only, spare, approved = names.normal(self.only), self._spared(snapshot), names.normal(self.approved or ())
+    def apply(self, findings: List[Finding], look: Look) -> List[Finding]:
+        only, spare = (look.directory.widened(given) if given else set() for given in (self.only, self.spare))
+        approved = names.normal(self.approved or ())
         chosen = []
         for finding in findings:
             known = finding.names if only or spare else set()
-            if only and not only & known:
+            if only and not only & known and not finding.concerns_all:
                 continue
             if spare & known:
                 finding = finding.held(SPARED())._replace(remedy=Remedy())
-            elif self.kinds is not None and finding.kind.name not in self.kinds:
-                finding = finding.held(KIND_NOT_CHOSEN())
+            elif self.kinds is not None:
+                finding = _within(self.kinds, finding)
             if self.approved is not None and finding.id not in approved:
                 # Giving a VM back the row that a clean-up took needs nobody's approval.
                 finding = finding.held(NOT_APPROVED())._replace(remedy=Remedy(put_back=finding.remedy.put_back))
             chosen.append(finding)
         return chosen
 
-    def _spared(self, snapshot: Snapshot) -> Set[str]:
-        """With the MAC of each row that is named, since its leftovers may be known by that alone."""
-        spare = names.normal(self.spare)
-        rows = snapshot.every_row if spare else ()
-        return spare | {row.mac for row in rows if row.mac and spare & names.normal(row.names)}
+    def unmatched(self, judged: List[Finding], look: Look) -> List[str]:
+        return sorted(_unmatched([*self.only, *self.spare], judged, look))
 
-    def _unresolved(
-        self, given: Sequence[str], judged: List[Finding], at_stake: List[Finding], snapshot: Snapshot
-    ) -> List[str]:
-        unmatched = names.normal(given)
-        if unmatched:
-            unmatched -= names.normal(name for row in snapshot.every_row for name in row.names)
-            unmatched = unmatched.difference(*(finding.names for finding in judged))
-        return sorted(name for name in unmatched if any(_could_mean(name, finding) for finding in stale(at_stake)))
-
-    def blind_spots(self, judged: List[Finding], snapshot: Snapshot) -> List[str]:
+    def notes(self, judged: List[Finding], look: Look) -> List[str]:
         """A VM whose row is known by its instance id may have lost another port's row as well."""
         given = [*self.only, *self.spare]
-        instances = names.normal(given) & names.normal(row.instance_id for row in snapshot.every_row) if given else ()
+        rows = look.snapshot.every_row if given else ()
+        instances = names.normal(given) & names.normal(row.instance_id for row in rows)
         in_part = any(_could_mean(name, finding) for name in instances for finding in stale(judged))
-        return [_BLIND_SPOT] if in_part or self._unresolved(given, judged, judged, snapshot) else []
+        notes = [_BLIND_SPOT] if in_part or _unresolved(given, judged, judged, look) else []
+        unmatched = self.unmatched(judged, look)
+        return notes + ([f"{NO_SUCH_VM}{listed(unmatched)}."] if unmatched else [])
 
-    def require_spare_resolved(self, judged: List[Finding], chosen: List[Finding], snapshot: Snapshot) -> None:
-        unresolved = self._unresolved(self.spare, judged, chosen, snapshot)
+    @property
+    def not_checked(self) -> List[str]:
+        return [f"Not checked: all that does not concern {listed(self.only)}, because only is set."] * bool(self.only)
+
+    def require_spare_resolved(self, judged: List[Finding], chosen: List[Finding], look: Look) -> None:
+        unresolved = _unresolved(self.spare, judged, chosen, look)
         if unresolved:
             macs = sorted({mac for f in stale(chosen) if _could_mean(unresolved[0], f) for mac in f.macs})
             raise BadSetting(
                 f"spare names {', '.join(unresolved)}, which nothing on this host matches, so it may be among what "
                 f"is stale ({', '.join(macs[:5]) or 'no MAC is known'}). Nothing was changed. Give the VM's MAC as "
-                "spare. A port id or an instance id also works if Neutron is asked (neutron_ovs_cloud)."
+                "spare. Its other names work if its present host is in the run, or Neutron is asked."
             )

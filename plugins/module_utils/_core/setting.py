@@ -6,6 +6,7 @@ import math
 import re
 from typing import Any, Dict, Generic, Iterable, List, Mapping, Optional, Sequence, TypeVar, Union, cast
 
+from . import names
 from .errors import BadSetting
 
 T = TypeVar("T")
@@ -140,6 +141,13 @@ class Document(Setting[Optional[Dict[str, Any]]]):
         return dict(value)
 
 
+class Documents(Setting[List[Dict[str, Any]]]):
+    type, elements = "list", "dict"
+
+    def _convert(self, value: Any, spelt: str) -> Any:
+        return value
+
+
 class _List(Setting[T]):
     type = "list"
     elements: Optional[str] = "str"
@@ -187,8 +195,9 @@ class Names(Texts):
         name = super()._entry(entry, spelt)
         if name.isdigit():  # YAML reads an unquoted MAC of decimal digits as a number in base 60.
             raise BadSetting(f"{spelt} has the numeric entry {name}. Give MACs (quoted), port names or ids.")
-        if _NOT_IN_A_NAME.search(name):
-            meant = [word for word in _NOT_IN_A_NAME.split(name) if word]
+        meant = [word for word in _NOT_IN_A_NAME.split(name) if word]
+        is_vm_name = meant == name.split() and not any(map(names.is_identifier, meant))  # Those may have spaces.
+        if meant != [name] and not is_vm_name:
             raise BadSetting(f"{spelt} has the entry {name!r}, which is not one name. Write {json.dumps(meant)}.")
         return name
 

@@ -1,7 +1,9 @@
 """Every setting of the code that runs on hosts. After a change here, run `make generate`."""
 
+from .errors import BadSetting
 from .setting import (
     Document,
+    Documents,
     Flag,
     Integer,
     Names,
@@ -41,11 +43,19 @@ class Tools(Waiting):
     ovs_run_dir = Path("", "The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.")
 
 
-class Only(Settings):
+class Fleet(Settings):
+    known_vms = Documents(
+        [],
+        "What other hosts and Neutron know of the VMs that are named, from M(fleetops.neutron_ovs.find_vms).",
+        variable=False,
+    )
+
+
+class Only(Fleet):
     only = Names(
         [],
-        "Consider only these MACs, port names, port ids, instance ids or finding ids.",
-        "Once a port's row is gone, the host knows only its MAC. Its other names then need Neutron's answers.",
+        "Consider only these VMs or finding ids. A VM is an instance id or name, a port id, a tap, a MAC or an IP.",
+        "Once a port's row is gone, the host knows only its MAC. Its other names then need O(known_vms).",
         protects=True,
     )
 
@@ -53,7 +63,7 @@ class Only(Settings):
 class Choosing(Only):
     spare = Names(
         [],
-        "Hold what these MACs, port names, port ids, instance ids or finding ids match.",
+        "Hold what these VMs or finding ids match. It takes the same names as only.",
         "A clean-up is refused if one of them could be the name of something that it would remove.",
         protects=True,
     )
@@ -64,7 +74,7 @@ class Judging(Settings):
     min_row_age = Integer(3600, "Seconds for which a row must have been seen orphaned.", protects=True)
 
 
-class Witnesses(Waiting):
+class Witnesses(Waiting, Fleet):
     libvirt_uri = Text("qemu:///system", "The libvirt that runs the VMs. It is opened read-only.", protects=True)
     libvirt_command_prefix = Words([], "Words put before virsh. A libvirt in a container is found without it.")
     neutron = Document(
@@ -75,7 +85,7 @@ class Witnesses(Waiting):
     )
 
 
-class Survey(Witnesses, Judging, Choosing, Tools, State, Bridge):
+class Looking(Witnesses, Judging, Tools, State, Bridge):
     settle_seconds = Number(
         5,
         "Time between the two looks that must agree.",
@@ -83,6 +93,10 @@ class Survey(Witnesses, Judging, Choosing, Tools, State, Bridge):
         "Near 0, a port whose flows the agent is rewriting can be reported as C(miswired).",
         protects=True,
     )
+
+
+class Survey(Looking, Choosing):
+    pass
 
 
 class Cleanup(Survey):
@@ -123,14 +137,49 @@ class Undo(Only, Tools, State):
     run_id = Text("", "The run to undo. Without it, the runs are listed and nothing is changed.")
 
 
-class Sosreport(Choosing, Bridge):
+class Recorded(Fleet, Bridge):
+    path = Path("", "Read this sosreport or pasted text, and not the host's own switch.", variable=False)
+    member = Text("", "One report in a bundle of several, by its name there.", variable=False)
+    max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more than this. The default is 8 GiB.", minimum=1)
+
+
+class Sosreport(Choosing, Recorded):
     path = Path(
         "",
-        "A sosreport's folder, or its tar archive (plain, xz, gzip or bzip2). Archives are not unpacked.",
+        "A sosreport's folder, its tar or zip archive, or pasted output in one file or in a folder of several.",
+        "Archives are not unpacked.",
         required=True,
         variable=False,
     )
-    max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more than this. The default is 8 GiB.", minimum=1)
+
+
+class Source(Looking, Recorded):
+    pass
+
+
+class Lookup(Source):
+    names = Texts([], "Instance ids or names, port ids, taps, MACs or IPs.", required=True, variable=False)
+
+
+class Question(Settings):
+    vm = Text(
+        "", "The VM that cannot be reached: an instance id or name, a port id, a tap, a MAC or an IP.", required=True
+    )
+    peer = Text("", "A second VM, from which a packet is traced to the first. It takes the same names.")
+    protocol = Text("icmp", "The protocol of that packet.", choices=["icmp", "tcp", "udp", "sctp"])
+    port = Integer(0, "Its destination port, for tcp, udp and sctp.")
+
+    def require_sense(self) -> None:
+        if not self.peer and (self.port or self.protocol != "icmp"):
+            raise BadSetting("protocol and port are those of a packet from peer. Give peer too.")
+        if (self.protocol == "icmp") != (self.port == 0) or self.port > 65535:
+            raise BadSetting(
+                "tcp, udp and sctp need a port from 1 to 65535, and icmp takes none. Give both protocol and port."
+            )
+
+
+class Why(Question, Source):
+    pass
 
 
 class Sightings(State, Bridge):

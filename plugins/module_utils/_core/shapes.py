@@ -134,7 +134,8 @@ def _index() -> Tuple[
 _BY_PLACE, _BY_REG5 = _index()
 _OUTPUT = re.compile(r"output:([0-9]+)\b")
 _IN_OR_OUT = re.compile(r"(?:in_port=|output:)([^, ]+)")
-UNICAST_MAC = re.compile(r"[0-9a-f][02468ace](?::[0-9a-f]{2}){5}")
+# The stand-ins of `sos clean` start with 53:4f:53, which has the multicast bit.
+UNICAST_MAC = re.compile(r"(?:[0-9a-f][02468ace]|53(?=:4f:53))(?::[0-9a-f]{2}){5}")
 _SETS_REG5 = re.compile(r":0x([0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])")
 _SETS_REG6 = re.compile(r":0x([0-9a-f]+)->(?:reg6\b|NXM_NX_REG6\[\])")
 _SETS_MAC = re.compile(r"(?:set_field:|mod_dl_(?:src|dst):)([0-9a-f:]{17})")

@@ -1,11 +1,15 @@
 """The switch at one moment, as plain data."""
 
-from typing import Dict, FrozenSet, List, NamedTuple, Optional
+import re
+from typing import Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 
-from .flow import FlowDump
+from .flow import Flow, FlowDump
+from .names import PORT_NAME
 
 DEAD_VLAN = 4095
 ROUTER_PORT_PREFIXES = ("qr-", "qg-", "sg-", "fg-", "ha-")
+
+_CONTAINER_ID = re.compile("[0-9a-f]{64}")
 
 
 class Row(NamedTuple):
@@ -19,13 +23,20 @@ class Row(NamedTuple):
     type: str = ""
     error: str = ""
     ofport_request: Optional[int] = None
-    peer: str = ""
+    options: Mapping[str, str] = {}
     tag: Optional[int] = None
     port_config: Optional[Dict[str, str]] = None
     in_bond: bool = False
     version: str = ""
     port_uuid: str = ""
     port_version: str = ""
+    link_state: str = ""
+    os_vif_qos: str = ""  # The UUID of the QoS row that os-vif made for it.
+    has_ids: bool = True  # `ovs-vsctl show` prints no external_ids.
+
+    @property
+    def peer(self) -> str:
+        return self.options.get("peer", "")
 
     @property
     def is_live(self) -> bool:
@@ -48,6 +59,24 @@ class Row(NamedTuple):
         return [self.name, self.port_id, self.instance_id, self.mac]
 
     @property
+    def is_neutron_port(self) -> bool:
+        return bool(self.port_id if self.has_ids else PORT_NAME.fullmatch(self.name))
+
+    @property
+    def serves_a_container(self) -> bool:
+        return self.external_ids.get("owner") == "kuryr" or bool(_CONTAINER_ID.fullmatch(self.instance_id))
+
+    @property
+    def has_kernel_device(self) -> bool:
+        """In the host's own namespace, unlike an internal port's."""
+        return self.type in ("", "system")
+
+    @property
+    def is_closed(self) -> bool:
+        """A tap or a vhost-user socket that no QEMU holds open. An internal port in a namespace reads as down too."""
+        return self.is_live and self.link_state == "down" and self.type != "internal"
+
+    @property
     def serves_a_vm(self) -> bool:
         """Its own word or its name says so. A plain tap may also be a router's or a DHCP server's."""
         return bool(self.instance_id) or self.name.startswith(("qvo", "vhu", "tpi-", "spi-", "ibp"))
@@ -59,8 +88,8 @@ class Row(NamedTuple):
 
     @property
     def is_vm_port(self) -> bool:
-        plain = self.type in ("", "system") and not self.in_bond
-        return plain and self.name.startswith(("tap", "qvo")) and bool(self.port_id)
+        plain = self.has_kernel_device and not self.in_bond
+        return plain and self.name.startswith(("tap", "qvo")) and self.is_neutron_port
 
     @property
     def is_enabled(self) -> bool:
@@ -73,10 +102,11 @@ class LooseQos(NamedTuple):
 
     table: str
     uuid: str
+    is_os_vifs: bool = False
 
 
 class Snapshot(NamedTuple):
-    """One look at a bridge."""
+    """One look at the integration bridge, and at the bridges that are patched to it."""
 
     bridge: str
     flows: FlowDump
@@ -92,6 +122,13 @@ class Snapshot(NamedTuple):
     # The switch works out each flow's age as it comes to it, at some moment of this span of the monotonic clock.
     dump_started: float = 0.0
     dump_seconds: float = 60.0
+    other_flows: Mapping[str, Sequence[Flow]] = {}  # By bridge, for those that could be read whole.
+    cut_dumps: Mapping[str, str] = {}  # By bridge, how it shows.
+    datapath_ids: Mapping[str, str] = {}
+    awaits_flows: Optional[bool] = False  # flow-restore-wait. None where it could not be seen.
+    has_ovn_remote: bool = False
+    lacks_controller: bool = False  # The bridge names one, which is the agent, and is not connected to it.
+    tools: str = ""  # What goes before ovs-vsctl on this host.
 
     @property
     def every_row(self) -> List[Row]:
@@ -115,3 +152,9 @@ class NeutronPort(NamedTuple):
     project_id: str
     host: str
     expected_here: bool
+    admin_state_up: Optional[bool] = None
+    vif_type: str = ""
+
+    @property
+    def is_bound_elsewhere(self) -> bool:
+        return bool(self.host) and not self.expected_here

@@ -56,11 +56,11 @@ class Cleanup:
         plan = self._plan(survey)
         self._rescue_the_stranded()
         self._remove_flows({finding.id for finding in plan.removals if finding.remedy.remove_flows})
-        self._remove_rows({finding.id for finding in plan.removals if finding.remedy.remove_row})
+        self._remove_rows({finding.id for finding in plan.removals if finding.remedy.removes_rows})
         # One port goes first, so that an agent which cannot wire ports spoils only that.
         self._rewire(plan.rewirings[:1])
         self._rewire(plan.rewirings[1:])
-        if any(finding.remedy.remove_row for finding in self.outcome.removed):
+        if any(finding.remedy.removes_rows for finding in self.outcome.removed):
             self._rescue_the_stranded()
         if self.outcome.removed and self._holds_are_saved:
             self._journal.prune(self._settings.keep_runs, self._run_id, self._surveyor.memory.warnings)
@@ -71,11 +71,10 @@ class Cleanup:
 
     def _first_survey(self) -> Survey:
         self.before = self._surveyor.survey()
-        self.outcome.notes += self._surveyor.selection.blind_spots(self.before.judged, self.before.snapshot)
         return self.before
 
     def _plan(self, survey: Survey) -> Plan:
-        self._surveyor.selection.require_spare_resolved(survey.judged, survey.findings, survey.snapshot)
+        self._surveyor.selection.require_spare_resolved(survey.judged, survey.findings, survey.look)
         return make_plan(survey.findings, self._settings.rewire, self._settings.max_ports)
 
     def _still_stale(self, planned: Set[str]) -> List[Finding]:
@@ -172,43 +171,42 @@ class Cleanup:
             raise Failure(f"{left[0]} is still there after its removal. Find out what writes it again.")
 
     def _remove_rows(self, planned: Set[str]) -> None:
-        findings = {f.remedy.remove_row.uuid: f for f in self._still_stale(planned) if f.remedy.remove_row}
-        snapshot = self._latest.snapshot
-        copies = rows.copies(self._switch, [row for row in snapshot.rows if row.uuid in findings])
-        removed: List[Row] = []
-        if copies:
-            step = self._write_journal([Record.of(findings[uuid], copy) for uuid, copy in copies.items()])
-            doomed = [(row, findings[row.uuid].remedy.unless_taken) for row in snapshot.rows if row.uuid in copies]
+        findings = [finding for finding in self._still_stale(planned) if finding.remedy.removes_rows]
+        records = rows.copies(self._switch, findings)
+        doomed = [finding for finding in findings if finding.id in records]
+        removed: Set[str] = set()
+        if records:
+            step = self._write_journal(list(records.values()))
             with self._proven():
                 try:
-                    for batch in rows.delete(self._switch, doomed, snapshot.other_rows):
-                        removed += batch
-                        self.outcome.removed += [findings[row.uuid] for row in batch]
+                    for batch in rows.delete(self._switch, doomed, records, self._latest.snapshot.other_rows):
+                        removed |= {finding.id for finding in batch}
+                        self.outcome.removed += batch
                 except Failure:
-                    self.outcome.unconfirmed += [findings[row.uuid] for row, _number in doomed if row not in removed]
+                    self.outcome.unconfirmed += [finding for finding in doomed if finding.id not in removed]
                     raise
-                self._watch_for_returns(step, removed)
+                self._watch_for_returns([record for record in step.records if record.finding in removed])
                 self._narrow_journal(step)
         if len(removed) < len(planned):
             self.outcome.notes.append(f"{len(planned) - len(removed)} rows changed after the last look and were left.")
 
-    def _watch_for_returns(self, step: Step, removed: List[Row]) -> None:
+    def _watch_for_returns(self, records: List[Record]) -> None:
         """os-vif reuses a row without a trace, so only the VM's device or domain shows that it is wanted."""
         deadline, snapshot = time.monotonic() + self._settings.rescue_seconds, self._latest.snapshot
-        while removed:
+        watched = [(record, row) for record in records for row in record.as_rows() if row.port_id]
+        while watched:
             testimonies = self._surveyor.hear(snapshot)
-            wanted = {row.uuid for row in removed if any(a.says == YES for a in answers_about(row, testimonies))}
+            wanted = {r.finding: r for r, row in watched if any(a.says == YES for a in answers_about(row, testimonies))}
             if wanted:
-                records = [record for record in step.records if record.as_row().uuid in wanted]
-                self._rescue(Restoration(self._switch, self._switch.look(snapshot), records))
-                removed = [row for row in removed if row.uuid not in wanted]
+                self._rescue(Restoration(self._switch, self._switch.look(snapshot), list(wanted.values())))
+                watched = [(record, row) for record, row in watched if record.finding not in wanted]
             if time.monotonic() >= deadline:
                 return
             time.sleep(min(1.0, max(0.0, deadline - time.monotonic())))
 
     def _rescue(self, restoration: Restoration) -> None:
         self._put_back(restoration)
-        names = ", ".join(copy["interface"]["name"] for copy in restoration.rows.values())
+        names = ", ".join(sorted(restoration.change.restored_rows))
         self.outcome.notes += [f"A VM came for a row that had been removed, so it was put back: {names}."] * bool(names)
         self.outcome.notes += [f"A VM came for the removed {each.id}. {each.reason}" for each in restoration.skipped]
 

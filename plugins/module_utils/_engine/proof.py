@@ -18,7 +18,7 @@ TakeBack = Callable[[Sequence[Row], bool], None]
 
 
 def _broken_ports(survey: Survey) -> Dict[str, Finding]:
-    return {f.row.name: f for f in survey.judged if f.kind.is_broken_port and f.row and f.row.is_live}
+    return {f.row.name: f for f in survey.judged if f.is_broken_port and f.row and f.row.is_live}
 
 
 def _listed(harms: Sequence[Harm]) -> str:

@@ -31,8 +31,9 @@ def _as_port_flow(text: str, ofport: Optional[int]) -> Optional[PortFlow]:
     return shapes.recognise_reg5(flow, ofport) if ofport and "reg5=" in flow.match else shapes.recognise(flow)
 
 
-def _without(copy: Dict[str, Any], table: str, column: str) -> Dict[str, Any]:
-    return {**copy, table: {name: value for name, value in copy[table].items() if name != column}}
+def _without(record: Record, table: str, column: str) -> Record:
+    copy = record.row or {}
+    return record._replace(row={**copy, table: {name: value for name, value in copy[table].items() if name != column}})
 
 
 class Restoration:
@@ -43,7 +44,7 @@ class Restoration:
     ) -> None:
         """`owners` are live ports from which these very flows were taken, so their numbers and MACs do not object."""
         self.flows: Dict[str, List[PortFlow]] = {}  # By finding id.
-        self.rows: Dict[str, Dict[str, Any]] = {}
+        self.rows: Dict[str, Record] = {}
         self.skipped: List[Skipped] = []
         self._switch = switch
         self._snapshot = snapshot
@@ -54,14 +55,14 @@ class Restoration:
         self._rows_by_name = {row.name: row for row in snapshot.every_row}
         self._live_port_ids = {row.port_id: row for row in snapshot.every_row if row.ofport != -1}
         self._live_macs = {(row.mac, row.tag): row for row in snapshot.rows if row.is_live and row.mac}
-        self._qos: Optional[List[Any]] = None
+        self._qos: Optional[Dict[str, Any]] = None
         for record in records:
-            (self._plan_row if record.row else self._plan_flows)(record)
+            (self._plan_row if record.has_rows else self._plan_flows)(record)
 
     @property
     def change(self) -> Change:
         added = [each.flow for flows in self.flows.values() for each in flows]
-        restored = {copy["interface"]["name"] for copy in self.rows.values()}
+        restored = {row.name for record in self.rows.values() for row in record.as_rows()}
         return Change(added=added, restored_rows=restored, ended_at=time.monotonic())
 
     def _skip(self, finding: str, reason: str, flows: int = 0) -> None:
@@ -69,32 +70,47 @@ class Restoration:
             flows += self.skipped.pop().flows
         self.skipped.append(Skipped(finding, reason, flows))
 
-    def _plan_row(self, record: Record) -> None:
-        row, copy = record.as_row(), record.row or {}
+    def _has_successor(self, record: Record, row: Row) -> bool:
         existing = self._rows_by_name.get(row.name)
+        if existing:
+            if (existing.is_live and not row.is_live) or existing.external_ids != row.external_ids:
+                self._skip(record.finding, f"A newer row is named {row.name}.")
+            return True
         # A trunk's parent, or a port of another network, may have the same MAC.
         twins = (self._live_macs.get((row.mac, tag)) for tag in (row.tag, None))
-        heir = self._live_port_ids.get(row.port_id) or next(filter(None, twins), None)
-        if existing:
-            if existing.is_live or existing.external_ids != row.external_ids:
-                self._skip(record.finding, f"A newer row is named {row.name}.")
-            return
+        heir = (row.port_id and self._live_port_ids.get(row.port_id)) or next(filter(None, twins), None)
         if heir:
             self._skip(record.finding, f"The port or MAC of {row.name} is now live as {heir.name}.")
+        return bool(heir)
+
+    def _plan_row(self, record: Record) -> None:
+        saved, qos = record.as_rows(), record.extras.get("qos")
+        if any(self._has_successor(record, row) for row in saved):
             return
-        if "qos" in copy["port"] and ovsdb.optional(copy["port"]["qos"]) not in self._qos_uuids():
+        if qos and qos.get("external_ids") in self._qos_rows().values():
+            if not saved:
+                return
+            record = record._replace(extras={})  # os-vif would find two.
+        if record.row:
+            record = self._fitted(record, saved[0], record.row["port"])
+        self.rows[record.finding] = record
+
+    def _fitted(self, record: Record, row: Row, port: Dict[str, Any]) -> Record:
+        if "qos" in port and "qos" not in record.extras and ovsdb.optional(port["qos"]) not in self._qos_rows():
             self._skip(record.finding, f"The QoS row of {row.name} is gone; the port is restored without it.")
-            copy = _without(copy, "port", "qos")
+            record = _without(record, "port", "qos")
         wanted = row.ofport_request
         if wanted and any(wanted in (other.ofport, other.ofport_request) for other in self._snapshot.rows):
             reason = f"Another port has ofport {wanted} now; {row.name} is restored without its ofport_request."
             self._skip(record.finding, reason)
-            copy = _without(copy, "interface", "ofport_request")
-        self.rows[record.finding] = copy
+            record = _without(record, "interface", "ofport_request")
+        return record
 
-    def _qos_uuids(self) -> List[Any]:
+    def _qos_rows(self) -> Dict[str, Any]:
+        """The external_ids of each, by UUID."""
         if self._qos is None:
-            self._qos = [ovsdb.atom(record["_uuid"]) for record in self._switch.select({"QoS": ["_uuid"]})["QoS"]]
+            found = self._switch.select({"QoS": ["_uuid", "external_ids"]})["QoS"]
+            self._qos = {ovsdb.atom(each["_uuid"]): each["external_ids"] for each in found}
         return self._qos
 
     def _plan_flows(self, record: Record) -> None:
@@ -124,7 +140,7 @@ class Restoration:
         return any(port.ofport not in self._owned_numbers for port in self._wiring.holders(port_flow))
 
     def apply(self) -> None:
-        flows, copies, self.flows, self.rows = self.flows, self.rows, {}, {}
+        flows, records, self.flows, self.rows = self.flows, self.rows, {}, {}
         parts, prober = [], Prober(self._snapshot)
         for finding, port_flows in flows.items():
             try:
@@ -137,10 +153,10 @@ class Restoration:
             except (CommandFailed, PortCameBack):
                 for part in bundle:  # One port that came back must not stop the others' undo.
                     self._add_what_the_switch_takes(part)
-        inserted = rows.insert(self._switch, list(copies.values()), self._snapshot.other_rows)
-        for (finding, copy), is_back in zip(copies.items(), inserted):
+        inserted = rows.insert(self._switch, list(records.values()), self._snapshot.other_rows)
+        for (finding, record), is_back in zip(records.items(), inserted):
             if is_back:
-                self.rows[finding] = copy
+                self.rows[finding] = record
             else:
                 self._skip(finding, "OVSDB refused the row: a port has just taken its place, or its record is damaged.")
 

@@ -30,7 +30,7 @@ class Surveyor:
     def __init__(
         self,
         switch: Switch,
-        chosen: settings.Survey,
+        chosen: settings.Looking,
         selection: Selection,
         warnings: List[str],
         witnesses: Sequence[Callable[[settings.Witnesses], Witness]] = tuple(WITNESSES),
@@ -44,7 +44,7 @@ class Surveyor:
     def survey(self, for_report: bool = False) -> Survey:
         """For a report, the second look at a bridge that has not changed reads only the counters."""
         first = self.look()
-        acute = [finding for finding in first.findings if finding.needs_action]
+        acute = [finding for finding in first.findings if finding.needs_action or finding.is_stale]
         self.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
         if not acute:
             return first
@@ -70,7 +70,7 @@ class Surveyor:
     def confirmed(self, earlier: Survey, later: Survey) -> Survey:
         findings = confirm(earlier.judged, later.judged)
         self.memory.confirm(findings)
-        return later._replace(findings=self.selection.apply(findings, later.snapshot))
+        return later._replace(findings=self.selection.apply(findings, later.look))
 
     def hear(self, snapshot: Snapshot) -> List[Testimony]:
         return [witness.ask(snapshot) for witness in self._witnesses]
@@ -80,4 +80,4 @@ class Surveyor:
         look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
         judged = judge(look)
         self.memory.observe(judged)
-        return Survey(look, judged, self.selection.apply(judged, snapshot))
+        return Survey(look, judged, self.selection.apply(judged, look))

@@ -3,7 +3,8 @@
 import contextlib
 from typing import Dict, List, Sequence
 
-from .._core import names, settings
+from .._core import settings
+from .._core.directory import Directory, read_port
 from .._core.errors import Failure
 from .._core.outcome import UNPROVEN, Outcome
 from .._core.selection import Selection
@@ -16,9 +17,10 @@ from .restore import Restoration
 from .survey import Surveyor
 
 
-def _chosen(steps: Sequence[Step], only: Sequence[str]) -> Dict[str, List[Record]]:
+def _chosen(steps: Sequence[Step], chosen_by: settings.Only) -> Dict[str, List[Record]]:
     """By bridge. Of two records of one finding, the later counts."""
-    wanted = names.normal(only)
+    only = chosen_by.only
+    wanted = Directory(map(read_port, chosen_by.known_vms)).widened(only)
     records = [record for step in steps for record in step.records]
     # 1.0.0 kept only the MACs of flows, so a row's names lead to its flows by its MAC.
     by_row = {
@@ -57,7 +59,7 @@ class Undo:
             if self._journal.steps(chosen.run_id) and not rehearse:
                 stack.enter_context(locked(chosen.state_dir, chosen.timeout))
             steps = self._journal.steps(chosen.run_id, self._warnings)
-            by_bridge = _chosen(steps, chosen.only)
+            by_bridge = _chosen(steps, chosen)
             self.found, self.matched = bool(steps), bool(by_bridge)
             for bridge, records in by_bridge.items():
                 self._restore(bridge, records, rehearse)
@@ -73,7 +75,7 @@ class Undo:
             raise Failure(
                 "This host has a journal of the run, but Open vSwitch is not running. Start it and run again."
             )
-        judging = settings.Survey(
+        judging = settings.Looking(
             {"state_dir": self._settings.state_dir, "timeout": self._settings.timeout, "settle_seconds": 0}
         )
         surveyor = Surveyor(switch, judging, Selection(), [], witnesses=())  # The check is of live ports alone.

@@ -1,8 +1,10 @@
 """From a look to findings, and from two looks to those that count. No I/O."""
 
+from collections import defaultdict
 from typing import Dict, List
 
-from .._core.finding import Finding, alarms, waits
+from .._core import cures
+from .._core.finding import WHOLE_FLOWS, Finding, alarms, listed, waits
 from .._core.flow import Flow, FlowKey
 from .._core.look import Look
 from .._core.probes import Blocked, Prober
@@ -12,6 +14,7 @@ UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run jud
 NOT_AGENT_BRIDGE = alarms(
     "not_agent_bridge",
     "The bridge has no canary flow, so it is not known to be the OVS agent's. Check that the agent runs.",
+    cures.RESTART_AGENT,
 )
 NO_BUNDLES = alarms(
     "no_bundles", "The bridge lacks OpenFlow13, which a guarded delete needs. Add it to the bridge's protocols."
@@ -19,8 +22,9 @@ NO_BUNDLES = alarms(
 NO_GUARD = alarms(
     "no_guard",
     "Nothing would catch its port coming back during the delete, because {cause}. Restart the agent instead.",
+    cures.RESTART_AGENT,
 )
-INCOMPLETE_REPORT = alarms("incomplete_report", "The sosreport's list of ports is incomplete. Audit the live host.")
+INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
 
 
 def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -> Finding:
@@ -29,6 +33,8 @@ def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -
         raise AssertionError(f"{finding.id} is stale, but its kind has no way to remove it")
     if not finding.is_stale or not flows:
         return finding
+    if look.snapshot.cut_dumps and WHOLE_FLOWS in look.unseen:
+        return finding.held(INCOMPLETE_REPORT(part="flow dump"))
     if look.snapshot.backend != "ovs_agent":
         return finding.held(NOT_AGENT_BRIDGE())
     if not look.snapshot.has_bundles:
@@ -43,14 +49,26 @@ def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -
 
 def _named(finding: Finding, look: Look) -> Finding:
     known = (testimony.ports_of(finding) for testimony in look.testimonies)
-    return finding._replace(neutron_ports=next((ports for ports in known if ports is not None), None))
+    return finding._replace(neutron_ports=next((p for p in known if p is not None), None))
 
 
 def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
-    prober = Prober(look.snapshot)
-    found = (finding for _kind, judge_kind in KINDS for finding in judge_kind(look))
+    prober, unseen = Prober(look.snapshot), look.unseen.keys()
+    found = (finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look))
     return [_named(_if_it_can_be_removed_safely(finding, look, prober), look) for finding in found]
+
+
+def not_checked(look: Look) -> List[str]:
+    unseen, snapshot = look.unseen, look.snapshot
+    by_cause: Dict[str, List[str]] = defaultdict(list)
+    for kind, _judge in KINDS:
+        for part in [part for part in kind.needs if part in unseen][:1]:
+            by_cause[unseen[part]].append(kind.checks)
+    unread = {link.bridge for link in look.topology.links} - {"", *snapshot.other_flows}
+    if unread and not snapshot.is_ovn:
+        by_cause["no whole dump could be read"].append(f"the flows of {listed(sorted(unread))}")
+    return [f"Not checked: {listed(what, 9)}, because {cause}." for cause, what in by_cause.items()] + look.gaps
 
 
 def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:

@@ -6,15 +6,20 @@ from typing import Any, Dict, Iterable, List, Sequence
 
 from .._core.finding import Finding
 from .._core.outcome import Outcome
+from .._core.selection import Selection
 from .._core.settings import Choosing
-from .._core.snapshot import Snapshot
+from .._core.snapshot import Row, Snapshot
+from .._engine.survey import Survey
+from .._engine.verdicts import not_checked
 
 MAX_LIVE_PORTS = 300
+MAX_HURT_PORTS = 10
 MAX_DIFF_LINES = 300
 AGENT_REMEMBERS = (
     "The agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
     "of their numbers. Run patch_agent; where no fix is due, with neutron_ovs_restart=remembering."
 )
+LEFTOVER_OVN_REMOTE = "external_ids:ovn-remote is set, but the bridge is the OVS agent's, and was judged as that."
 
 
 def timestamp(seconds: float) -> str:
@@ -29,11 +34,17 @@ def summary(findings: Iterable[Finding]) -> Dict[str, int]:
     counts = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
     for finding in findings:
         counts[f"{finding.verdict}_flows"] += _flow_count(finding)
-        counts[f"{finding.verdict}_rows"] += finding.kind.is_dead_row
+        counts[f"{finding.verdict}_rows"] += finding.kind.is_dead_row or (
+            finding.is_stale and finding.remedy.removes_rows
+        )
     return counts
 
 
-def describe(finding: Finding) -> Dict[str, Any]:
+def _port(row: Row) -> Dict[str, str]:
+    return {"mac": row.mac, "port_id": row.port_id, "instance_id": row.instance_id}
+
+
+def describe(finding: Finding, snapshot: Snapshot) -> Dict[str, Any]:
     row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
     port = ports[0] if len(ports) == 1 else None
@@ -44,6 +55,9 @@ def describe(finding: Finding) -> Dict[str, Any]:
         "needs_action": finding.needs_action,
         "reason_code": finding.why.code,
         "reason": finding.reason,
+        "cure": finding.cure_on(snapshot) or None,
+        "hurts": [{"port_name": each.name, **_port(each)} for each in finding.hurts[:MAX_HURT_PORTS]],
+        "hurts_omitted": len(finding.hurts[MAX_HURT_PORTS:]),
         "ofport": finding.ofport,
         "macs": list(finding.macs),
         "port_name": row.name if row else None,
@@ -51,7 +65,7 @@ def describe(finding: Finding) -> Dict[str, Any]:
         "instance_id": (row and row.instance_id) or (port and port.instance_id) or None,
         "project_id": port.project_id if port else None,
         "present_host": (port and port.host) or None,
-        "bound_elsewhere": bool(port and port.host and not port.expected_here),
+        "bound_elsewhere": bool(port and port.is_bound_elsewhere),
         "tag": row.tag if row else None,
         "first_seen": timestamp(finding.sighting.at) if finding.sighting else None,
         "flow_count": len(flows),
@@ -65,12 +79,12 @@ def _steered_macs(finding: Finding) -> List[str]:
     return [each.mac for each in finding.steering]
 
 
-def _listed(findings: Sequence[Finding], limit: int) -> Dict[str, Any]:
+def _listed(findings: Sequence[Finding], limit: int, snapshot: Snapshot) -> Dict[str, Any]:
     worst_first = sorted(
-        findings, key=lambda f: (not f.dropping_traffic, not f.kind.is_broken_port, not f.needs_action)
+        findings, key=lambda f: (not f.needs_action, not f.dropping_traffic, -len(f.hurts), not f.is_broken_port)
     )
     return {
-        "findings": [describe(finding) for finding in worst_first[:limit]],
+        "findings": [describe(finding, snapshot) for finding in worst_first[:limit]],
         "findings_omitted": max(0, len(findings) - limit),
     }
 
@@ -80,16 +94,19 @@ def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
     return {
         "stale_ids": [finding.id for finding in findings if finding.is_stale],
         "held_ids": [finding.id for finding in findings if not finding.is_stale],
-        "miswired_ids": [finding.id for finding in findings if finding.kind.is_broken_port],
+        "miswired_ids": [finding.id for finding in findings if finding.is_broken_port],
         "macs": sorted({mac for finding in findings for mac in finding.macs}),
         "steered_macs": sorted({mac for finding in harmful for mac in _steered_macs(finding)}),
         "dropping_macs": sorted({mac for f in harmful if f.dropping_traffic for mac in _steered_macs(f)}),
+        "dormant_macs": sorted({mac for f in findings if not f.needs_action for mac in _steered_macs(f)}),
+        "cut_off_macs": sorted({row.mac for finding in harmful for row in finding.hurts if row.mac}),
         "port_ids": sorted({finding.row.port_id for finding in findings if finding.row and finding.row.port_id}),
     }
 
 
 def not_applicable() -> Dict[str, Any]:
-    return {"status": "not_applicable", "summary": summary([]), "subjects": _subjects([]), **_listed([], 0)}
+    nothing = {"summary": summary([]), "subjects": _subjects([]), "findings": [], "findings_omitted": 0}
+    return {"status": "not_applicable", **nothing}
 
 
 def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
@@ -102,12 +119,18 @@ def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
     }
 
 
-def report(snapshot: Snapshot, findings: Sequence[Finding], chosen: Choosing, notes: Sequence[str]) -> Dict[str, Any]:
+def report(survey: Survey, chosen: Choosing, notes: Sequence[str]) -> Dict[str, Any]:
+    snapshot, findings, selection = survey.snapshot, survey.findings, Selection(chosen.only, chosen.spare)
+    gaps = selection.not_checked + not_checked(survey.look)
+    notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look)]
+    notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
     return {
         **_verdicts(findings),
-        **_listed(findings, chosen.max_findings),
+        **_listed(findings, chosen.max_findings, snapshot),
         "narrowed": bool(chosen.only),
+        "not_checked": gaps,
+        "unmatched": selection.unmatched(survey.judged, survey.look),
         "bridge": {
             "name": snapshot.bridge,
             "backend": snapshot.backend,
@@ -115,9 +138,7 @@ def report(snapshot: Snapshot, findings: Sequence[Finding], chosen: Choosing, no
             "ports": len(snapshot.rows),
         },
         "live_macs": sorted({row.mac for row in live}),
-        "live_ports": [
-            {"mac": r.mac, "port_id": r.port_id, "instance_id": r.instance_id} for r in live[:MAX_LIVE_PORTS]
-        ],
+        "live_ports": [_port(row) for row in live[:MAX_LIVE_PORTS]],
         "live_ports_omitted": max(0, len(live) - MAX_LIVE_PORTS),
         "hostname": snapshot.hostname,
         "observed_at": snapshot.taken_at,
@@ -125,11 +146,12 @@ def report(snapshot: Snapshot, findings: Sequence[Finding], chosen: Choosing, no
     }
 
 
-def afterwards(before: Sequence[Finding], after: Sequence[Finding], limit: int) -> Dict[str, Any]:
+def afterwards(before: Sequence[Finding], last: Survey, limit: int) -> Dict[str, Any]:
     """The last look. Of its findings, only those that are new or have a new reason are described again."""
+    after = last.findings
     known = {(finding.id, finding.why.code) for finding in before}
     new = [finding for finding in after if (finding.id, finding.why.code) not in known]
-    return {"remaining": summary(after), "after": {**_verdicts(after), **_listed(new, limit)}}
+    return {"remaining": summary(after), "after": {**_verdicts(after), **_listed(new, limit, last.snapshot)}}
 
 
 def proof(outcome: Outcome) -> Dict[str, Any]:
@@ -152,7 +174,7 @@ def removal(run_id: str, outcome: Outcome) -> Dict[str, Any]:
             "rows": counts["stale_rows"],
             "ids": [finding.id for finding in removed],
             "macs": sorted({mac for finding in removed for mac in _steered_macs(finding)}),
-            "port_ids": [finding.remedy.remove_row.port_id for finding in removed if finding.remedy.remove_row],
+            "port_ids": [row.port_id for finding in removed for row in finding.remedy.rows if row.port_id],
         },
         "unconfirmed": [finding.id for finding in outcome.unconfirmed],
         "put_back": outcome.put_back,
@@ -166,7 +188,9 @@ def diff_text(lines: List[str]) -> str:
 
 def removal_diff(bridge: str, outcome: Outcome) -> Dict[str, str]:
     remedies = [finding.remedy for finding in outcome.removed]
-    lines = [f"row {r.remove_row.name!r} of port {r.remove_row.port_id!r}" for r in remedies if r.remove_row]
+    lines = [f"row {row.name!r} of port {row.port_id!r}" for remedy in remedies for row in remedy.rows]
+    lines += [f"bridge {remedy.remove_extras.bridge!r}" for remedy in remedies if remedy.remove_extras.bridge]
+    lines += [f"QoS row {remedy.remove_extras.qos}" for remedy in remedies if remedy.remove_extras.qos]
     lines += [each.flow.text for remedy in remedies for each in remedy.remove_flows]
     after = [f"rewired {name!r}" for name in outcome.rewired] + [f"put back {each}" for each in outcome.put_back]
     return {"before_header": bridge, "after_header": bridge, "before": diff_text(lines), "after": diff_text(after)}

@@ -1,6 +1,7 @@
 """Turns OVSDB's tables into rows, whether they come from a live query or from a sosreport."""
 
-from typing import Any, Dict, List, Optional
+from collections import Counter
+from typing import Any, Dict, List, Optional, Set
 
 from .._core.snapshot import LooseQos, Row
 
@@ -8,11 +9,23 @@ Record = Dict[str, Any]
 Tables = Dict[str, List[Record]]
 
 COLUMNS = {
-    "Open_vSwitch": ["cur_cfg", "next_cfg", "external_ids"],
-    "Bridge": ["name", "ports", "protocols"],
+    "Open_vSwitch": ["cur_cfg", "next_cfg", "external_ids", "other_config"],
+    "Bridge": ["name", "ports", "protocols", "datapath_id", "controller"],
+    "Controller": ["_uuid", "is_connected"],
     "Port": ["_uuid", "_version", "interfaces", "tag", "other_config", "qos"],
-    "Interface": ["_uuid", "_version", "name", "type", "ofport", "ofport_request", "error", "external_ids", "options"],
-    "QoS": ["_uuid", "queues"],
+    "Interface": [
+        "_uuid",
+        "_version",
+        "name",
+        "type",
+        "ofport",
+        "ofport_request",
+        "error",
+        "external_ids",
+        "options",
+        "link_state",
+    ],
+    "QoS": ["_uuid", "queues", "external_ids"],
     "Queue": ["_uuid"],
 }
 
@@ -36,9 +49,20 @@ def mapping(value: Any) -> Dict[Any, Any]:
     return dict(value[1]) if value else {}
 
 
+def _os_vif_qos(tables: Tables) -> Set[str]:
+    """os-vif marks its rows with _type, and gives them no queue and one port at most."""
+    if not tables.get("QoS"):
+        return set()
+    users = Counter(optional(port["qos"]) for port in tables["Port"])
+    marked = (qos for qos in tables["QoS"] if {"id", "_type"} <= mapping(qos["external_ids"]).keys())
+    uuids = (atom(qos["_uuid"]) for qos in marked if not mapping(qos["queues"]))
+    return {uuid for uuid in uuids if users[uuid] < 2}
+
+
 def rows_of(tables: Tables) -> List[Row]:
     ports = {atom(port["_uuid"]): port for port in tables["Port"]}
     interfaces = {atom(interface["_uuid"]): interface for interface in tables["Interface"]}
+    of_os_vif = _os_vif_qos(tables)
     rows = []
     for bridge in tables["Bridge"]:
         for port_uuid in members(bridge["ports"]):
@@ -56,13 +80,15 @@ def rows_of(tables: Tables) -> List[Row]:
                         type=interface["type"],
                         error=optional(interface.get("error")) or "",
                         ofport_request=optional(interface.get("ofport_request")),
-                        peer=mapping(interface.get("options")).get("peer", ""),
+                        options=mapping(interface.get("options")),
                         tag=optional(port.get("tag")),
                         port_config=mapping(port.get("other_config")),
                         in_bond=len(uuids) > 1,
                         version=atom(interface.get("_version", "")),
                         port_uuid=port_uuid,
                         port_version=atom(port.get("_version", "")),
+                        link_state=optional(interface["link_state"]) or "",
+                        os_vif_qos=optional(port["qos"]) if optional(port["qos"]) in of_os_vif else "",
                     )
                 )
     return rows
@@ -73,20 +99,32 @@ def loose_qos_of(tables: Tables) -> List[LooseQos]:
         return []
     used = {optional(port.get("qos")) for port in tables["Port"]}
     used.update(atom(queue) for qos in tables["QoS"] for queue in mapping(qos["queues"]).values())
+    of_os_vif = _os_vif_qos(tables)
     return [
-        LooseQos(table, atom(record["_uuid"]))
+        LooseQos(table, atom(record["_uuid"]), atom(record["_uuid"]) in of_os_vif)
         for table in ("QoS", "Queue")
         for record in tables[table]
         if atom(record["_uuid"]) not in used
     ]
 
 
-def runs_ovn(root: Record) -> bool:
+def has_ovn_remote(root: Record) -> bool:
     return "ovn-remote" in mapping(root["external_ids"])
+
+
+def awaits_flows(other_config: Dict[str, str]) -> bool:
+    return other_config.get("flow-restore-wait", "").lower() == "true"
 
 
 def find_bridge(tables: Tables, name: str) -> Optional[Record]:
     return next((bridge for bridge in tables["Bridge"] if bridge["name"] == name), None)
+
+
+def lacks_controller(tables: Tables, bridge: Record) -> bool:
+    named = members(bridge["controller"])
+    return bool(named) and not any(
+        each["is_connected"] for each in tables["Controller"] if atom(each["_uuid"]) in named
+    )
 
 
 def takes_bundles(bridge: Record) -> bool:

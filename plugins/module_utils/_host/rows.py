@@ -1,11 +1,14 @@
 """Compare-and-delete, restore and replace OVSDB rows."""
 
+import contextlib
 import json
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from .._core.errors import Failure
+from .._core.finding import Finding, Remedy
 from .._core.snapshot import Row
 from . import ovsdb
+from .records import Record
 from .switch import Switch
 
 Operation = Dict[str, Any]
@@ -25,6 +28,8 @@ _SETTINGS = {
         "name tag trunks cvlans vlan_mode qos mac protected other_config external_ids "
         "lacp bond_mode bond_updelay bond_downdelay bond_fake_iface fake_bridge"
     ),
+    "Bridge": "name datapath_type fail_mode protocols other_config external_ids mcast_snooping_enable",
+    "QoS": "type other_config external_ids",
 }
 _EMPTY: List[Any] = [["set", []], ["map", []], ""]
 # Elsewhere 0 is the default. Here it is a choice: a port with no tag and no trunks carries every VLAN.
@@ -49,6 +54,10 @@ def _change_ports(bridge: str, verb: str, ports: List[Any]) -> Operation:
     }
 
 
+def _change_bridges(verb: str, bridge: List[str]) -> Operation:
+    return {"op": "mutate", "table": "Open_vSwitch", "where": [], "mutations": [["bridges", verb, bridge]]}
+
+
 def _is_set(column: str, value: Any) -> bool:
     return value not in _EMPTY and (value != 0 or column in _ZERO_IS_A_VALUE)
 
@@ -61,9 +70,12 @@ def _failed_at(results: List[Any]) -> Optional[int]:
     return next((index for index, result in enumerate(results) if result and "error" in result), None)
 
 
-def _no_live_twin(port_id: str) -> Operation:
-    has_id = ["external_ids", "includes", ["map", [["iface-id", port_id]]]]
-    return _expect("Interface", [has_id, ["ofport", "excludes", -1]], found=False)
+def _no_live_twins(rows: Sequence[Row]) -> List[Operation]:
+    others = [["ofport", "excludes", -1], *(["name", "!=", row.name] for row in rows if row.is_live)]
+    return [
+        _expect("Interface", [["external_ids", "includes", ["map", [["iface-id", port_id]]]], *others], found=False)
+        for port_id in sorted({row.port_id for row in rows} - {""})
+    ]
 
 
 def _batches(costs: Sequence[int]) -> Iterator[slice]:
@@ -81,27 +93,36 @@ def _size(operations: Any) -> int:
     return len(json.dumps(operations, separators=(",", ":")))
 
 
-def copies(switch: Switch, rows: Sequence[Row]) -> Dict[str, Dict[str, Any]]:
-    """All that is needed to make these rows again, by UUID. A row that has changed since the look is left out."""
-    if not rows:
+def copies(switch: Switch, findings: Sequence[Finding]) -> Dict[str, Record]:
+    """All that is needed to make these findings' rows again, by id. One whose rows are gone is left out."""
+    if not findings:
         return {}
-    interfaces, ports = (
-        {ovsdb.atom(record["_version"]): record for record in answer["rows"]}
-        for answer in switch.transact(
-            [
-                {"op": "select", "table": "Interface", "where": [["ofport", "==", -1]]},
-                {"op": "select", "table": "Port", "where": []},
-            ]
-        )
-    )
-    return {
-        row.uuid: {
-            "interface": _settings("Interface", interfaces[row.version]),
-            "port": _settings("Port", ports[row.port_version]),
-        }
-        for row in rows
-        if row.version in interfaces and row.port_version in ports
+    any_live = any(row.is_live for finding in findings for row in finding.remedy.rows)
+    conditions = {"Interface": [] if any_live else [["ofport", "==", -1]], "Port": [], "Bridge": [], "QoS": []}
+    answers = switch.transact([{"op": "select", "table": table, "where": where} for table, where in conditions.items()])
+    found = {
+        record["name"] if table == "Bridge" else ovsdb.atom(record["_uuid"]): record
+        for table, answer in zip(conditions, answers)
+        for record in answer["rows"]
     }
+
+    def copy(row: Row) -> Dict[str, Any]:
+        return {"interface": _settings("Interface", found[row.uuid]), "port": _settings("Port", found[row.port_uuid])}
+
+    def record(finding: Finding) -> Record:
+        row, (rows, bridge, qos) = finding.remedy.remove_row, finding.remedy.remove_extras
+        extras = {
+            "rows": [{**copy(each), "on": each.bridge, "ofport": each.ofport} for each in rows],
+            "bridge": bridge and {**_settings("Bridge", found[bridge]), "_uuid": found[bridge]["_uuid"]},
+            "qos": qos and _settings("QoS", found[qos]),
+        }
+        return Record.of(finding, copy(row) if row else None, **{key: value for key, value in extras.items() if value})
+
+    records = {}
+    for finding in findings:
+        with contextlib.suppress(KeyError):
+            records[finding.id] = record(finding)
+    return records
 
 
 def _number_is_free(number: int, elsewhere: Sequence[Row]) -> Operation:
@@ -110,29 +131,76 @@ def _number_is_free(number: int, elsewhere: Sequence[Row]) -> Operation:
     return _expect("Interface", [["ofport", "==", number], *others], found=False)
 
 
-def _preconditions(row: Row, unless_taken: Optional[int], elsewhere: Sequence[Row]) -> List[Operation]:
-    # _version is new after any change to a row.
+def _unchanged(row: Row) -> List[Any]:
+    if not row.is_live:
+        return [_is("_version", row.version)]  # That is new after any change to a row.
+    # A live row changes with its statistics.
+    ids = ["map", [list(pair) for pair in row.external_ids.items()]]
+    link = ["set", [row.link_state] if row.link_state else []]
     return [
-        _expect("Interface", [_is("_version", row.version)], found=True),
-        _expect("Port", [_is("_version", row.port_version)], found=True),
-        _no_live_twin(row.port_id),
-        *([_number_is_free(unless_taken, elsewhere)] if unless_taken else []),
+        _is("_uuid", row.uuid),
+        ["ofport", "==", row.ofport],
+        ["external_ids", "==", ids],
+        ["link_state", "==", link],
     ]
 
 
-def delete(switch: Switch, rows: Sequence[Tuple[Row, Optional[int]]], elsewhere: Sequence[Row]) -> Iterator[List[Row]]:
+def _preconditions(remedy: Remedy, elsewhere: Sequence[Row]) -> List[Operation]:
+    (_rows, bridge, qos), rows = remedy.remove_extras, remedy.rows
+    checks = [_expect("Interface", _unchanged(row), found=True) for row in rows]
+    checks += [_expect("Port", [_is("_version", row.port_version)], found=True) for row in rows]
+    checks += _no_live_twins(rows)
+    if remedy.unless_taken:
+        checks.append(_number_is_free(remedy.unless_taken, elsewhere))
+    if bridge:
+        ports = ["set", [["uuid", uuid] for uuid in {row.port_uuid for row in rows if row.bridge == bridge}]]
+        checks.append(_expect("Bridge", [["name", "==", bridge], ["ports", "==", ports]], found=True))
+    if qos:
+        others = [["name", "!=", row.name] for row in rows]
+        checks.append(_expect("Port", [_is("qos", qos), *others], found=False))
+    return checks
+
+
+def _removal_of_extras(remedy: Remedy, record: Record) -> List[Operation]:
+    _rows, bridge, qos = remedy.remove_extras
+    operations = [_change_bridges("delete", record.extras["bridge"]["_uuid"])] if bridge else []
+    if qos:  # OVSDB counts references before it collects the Port that has left its bridge.
+        operations.append({"op": "update", "table": "Port", "where": [_is("qos", qos)], "row": {"qos": ["set", []]}})
+        operations.append({"op": "delete", "table": "QoS", "where": [_is("_uuid", qos)]})
+    return operations
+
+
+class _Deletion(NamedTuple):
+    finding: Finding
+    checks: List[Operation]
+    ports: List[Any]  # On the integration bridge.
+    extras: List[Operation]
+
+
+def delete(
+    switch: Switch, findings: Sequence[Finding], records: Mapping[str, Record], elsewhere: Sequence[Row]
+) -> Iterator[List[Finding]]:
     """Deletes the rows that are still as they were seen and whose old numbers are free, a transaction at a time."""
     conflicts = 0
-    guarded = [(row, _preconditions(row, number, elsewhere)) for row, number in rows]
-    for part in _batches([_size([*checks, ["uuid", row.port_uuid]]) for row, checks in guarded]):
+    guarded = [
+        _Deletion(
+            each,
+            _preconditions(each.remedy, elsewhere),
+            [["uuid", row.port_uuid] for row in each.remedy.rows if row.bridge == switch.bridge],
+            _removal_of_extras(each.remedy, records[each.id]),
+        )
+        for each in findings
+    ]
+    for part in _batches([_size(deletion[1:]) for deletion in guarded]):
         batch = guarded[part]
         while batch and conflicts < MAX_CONFLICTS:
-            owners = [index for index, (_row, checks) in enumerate(batch) for _check in checks]
-            removal = _change_ports(switch.bridge, "delete", [["uuid", row.port_uuid] for row, _checks in batch])
-            results = switch.transact([*(check for _row, checks in batch for check in checks), removal])
+            owners = [index for index, each in enumerate(batch) for _check in each.checks]
+            removal = [_change_ports(switch.bridge, "delete", [port for each in batch for port in each.ports])]
+            removal += [operation for each in batch for operation in each.extras]
+            results = switch.transact([*(check for each in batch for check in each.checks), *removal])
             failed = _failed_at(results)
             if failed is None:
-                yield [row for row, _checks in batch]
+                yield [each.finding for each in batch]
                 break
             if failed >= len(owners):
                 raise Failure(
@@ -142,33 +210,44 @@ def delete(switch: Switch, rows: Sequence[Tuple[Row, Optional[int]]], elsewhere:
             del batch[owners[failed]]
 
 
-def _insertion(index: int, copy: Dict[str, Any], elsewhere: Sequence[Row]) -> List[Operation]:
-    port = {**copy["port"], "interfaces": ["named-uuid", f"i{index}"]}
-    requested = ovsdb.optional(copy["interface"].get("ofport_request"))
-    return [
-        _no_live_twin(ovsdb.mapping(copy["interface"].get("external_ids")).get("iface-id", "")),
-        *([_number_is_free(requested, elsewhere)] if requested else []),
-        {"op": "insert", "table": "Interface", "uuid-name": f"i{index}", "row": copy["interface"]},
-        {"op": "insert", "table": "Port", "uuid-name": f"p{index}", "row": port},
-    ]
+def _new(table: str, name: str, row: Mapping[str, Any]) -> Operation:
+    return {"op": "insert", "table": table, "uuid-name": name, "row": row}
 
 
-def _insert(switch: Switch, batch: Sequence[Dict[str, Any]], elsewhere: Sequence[Row]) -> bool:
-    operations = [operation for index, copy in enumerate(batch) for operation in _insertion(index, copy, elsewhere)]
-    attach = _change_ports(switch.bridge, "insert", [["named-uuid", f"p{index}"] for index in range(len(batch))])
-    results = switch.transact([*operations, attach, _bump_configuration()])
+def _insertion(switch: Switch, index: int, record: Record, elsewhere: Sequence[Row]) -> List[Operation]:
+    rows, bridge, qos = record.as_rows(), record.extras.get("bridge"), record.extras.get("qos")
+    operations = _no_live_twins(rows) + ([_new("QoS", f"q{index}", qos)] if qos else [])
+    ports: Dict[bool, List[Any]] = {True: [], False: []}  # By whether they are on the new bridge.
+    for place, (row, copy) in enumerate(zip(rows, record.copies)):
+        name, is_beyond = f"{index}_{place}", bool(bridge and row.bridge == bridge["name"])
+        port = {**copy["port"], "interfaces": ["named-uuid", f"i{name}"]}
+        if qos:
+            port["qos"] = ["named-uuid", f"q{index}"]
+        if row.ofport_request and not is_beyond:
+            operations.append(_number_is_free(row.ofport_request, elsewhere))
+        operations += [_new("Interface", f"i{name}", copy["interface"]), _new("Port", f"p{name}", port)]
+        ports[is_beyond].append(["named-uuid", f"p{name}"])
+    if bridge:
+        operations.append(_new("Bridge", f"b{index}", {**_settings("Bridge", bridge), "ports": ["set", ports[True]]}))
+        operations.append(_change_bridges("insert", ["named-uuid", f"b{index}"]))
+    return [*operations, _change_ports(switch.bridge, "insert", ports[False])]
+
+
+def _insert(switch: Switch, batch: Sequence[List[Operation]]) -> bool:
+    results = switch.transact([*(operation for insertion in batch for operation in insertion), _bump_configuration()])
     failed = _failed_at(results)
     if failed is not None and results[failed]["error"] in _SERVER_FAULTS:
         raise Failure(f"OVSDB refused to restore rows: {results[failed]}. Check ovsdb-server's log and its disk.")
     return failed is None
 
 
-def insert(switch: Switch, saved: Sequence[Dict[str, Any]], elsewhere: Sequence[Row]) -> Iterator[bool]:
-    """For each row in turn, whether it is back. OVSDB refuses a second row of the same name."""
-    for part in _batches([_size(_insertion(len(saved), copy, elsewhere)) + 30 for copy in saved]):
-        all_back = _insert(switch, saved[part], elsewhere)
-        for copy in saved[part]:  # One row that cannot come back must not stop the others.
-            yield all_back or _insert(switch, [copy], elsewhere)
+def insert(switch: Switch, records: Sequence[Record], elsewhere: Sequence[Row]) -> Iterator[bool]:
+    """For each record in turn, whether it is back. OVSDB refuses a second row of the same name."""
+    insertions = [_insertion(switch, index, record, elsewhere) for index, record in enumerate(records)]
+    for part in _batches(list(map(_size, insertions))):
+        all_back = _insert(switch, insertions[part])
+        for insertion in insertions[part]:  # One row that cannot come back must not stop the others.
+            yield all_back or _insert(switch, [insertion])
 
 
 def _bump_configuration() -> Operation:

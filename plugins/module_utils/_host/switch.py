@@ -1,9 +1,11 @@
 """A live Open vSwitch: how to reach it, and one consistent look at a bridge."""
 
+import contextlib
 import glob
 import json
 import os
 import re
+import shlex
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +14,8 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 from .._core.errors import Failure
 from .._core.flow import CANARY_TABLE, Flow, FlowDump, canary_cookie, parse_flows
 from .._core.settings import Tools
-from .._core.snapshot import Snapshot
+from .._core.snapshot import Row, Snapshot
+from .._core.topology import is_ovns, links_of
 from . import ovsdb
 from .containers import find_container
 from .namespaces import contained_daemon
@@ -123,10 +126,10 @@ class Switch:
 
     def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
         """Flows first and ports second: a port that arrives in between then looks live, never dead."""
-        is_ovn = earlier.is_ovn if earlier else self._runs_ovn()
+        skips_flows = earlier.is_ovn if earlier else self._has_only_ovns_flows()
         switch_id = self._identity()
         dump_started = time.monotonic()
-        flows = FlowDump(() if is_ovn else self._read("dump-flows"))
+        flows = FlowDump(() if skips_flows else self._read("dump-flows"))
         dump_seconds = time.monotonic() - dump_started
         ports = switch_ports("".join(self._read("dump-ports-desc")))
         with ThreadPoolExecutor(1) as reader:
@@ -134,25 +137,51 @@ class Switch:
             for ofport in flows.lines_by_reg5.keys() - ports.keys():
                 flows.matching_reg5(ofport)  # The judge will want these parsed, and OVSDB takes as long to answer.
         tables = query.result()
-        rows = ovsdb.rows_of(tables)
+        rows, root = ovsdb.rows_of(tables), tables["Open_vSwitch"][0]
+        is_ovn = skips_flows or is_ovns(ovsdb.has_ovn_remote(root), flows, rows, self.bridge)
         snapshot = Snapshot(
             bridge=self.bridge,
-            flows=flows,
+            flows=FlowDump() if is_ovn else flows,
             switch_ports=frozenset(ports),
             rows=[row for row in rows if row.bridge == self.bridge],
             other_rows=[row for row in rows if row.bridge != self.bridge],
             loose_qos=ovsdb.loose_qos_of(tables),
-            is_ovn=is_ovn or ovsdb.runs_ovn(tables["Open_vSwitch"][0]),
+            is_ovn=is_ovn,
             has_bundles=ovsdb.takes_bundles(self._own_bridge(tables)),
             switch_id=switch_id,
             taken_at=time.time(),
-            hostname=ovsdb.mapping(tables["Open_vSwitch"][0]["external_ids"]).get("hostname", ""),
+            hostname=ovsdb.mapping(root["external_ids"]).get("hostname", ""),
             dump_started=dump_started,
             dump_seconds=dump_seconds,
+            other_flows={} if is_ovn else self._flows_beyond(rows),
+            datapath_ids={bridge["name"]: ovsdb.optional(bridge["datapath_id"]) for bridge in tables["Bridge"]},
+            awaits_flows=ovsdb.awaits_flows(ovsdb.mapping(root["other_config"])),
+            has_ovn_remote=ovsdb.has_ovn_remote(root),
+            lacks_controller=ovsdb.lacks_controller(tables, self._own_bridge(tables)),
+            tools=" ".join(map(shlex.quote, self.runner.prefix)),
         )
         if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
             raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")
         return snapshot
+
+    def trace(self, packet: str) -> str:
+        """Sends nothing, and teaches the switch nothing."""
+        # From outside its container, ovs-appctl cannot find the daemon by its pid file.
+        sockets = glob.glob(os.path.join(glob.escape(self.run_dir), "ovs-vswitchd.*.ctl"))
+        command = ["ofproto/trace", self.bridge, packet]
+        for target in sorted(sockets, key=os.path.getmtime)[-1:]:
+            answer = self.runner.ask(["ovs-appctl", self._backstop, f"--target={target}", *command])
+            if answer:
+                return answer
+        return self.runner.run(["ovs-appctl", self._backstop, *command])
+
+    def _flows_beyond(self, rows: Sequence[Row]) -> Dict[str, List[Flow]]:
+        """A bridge that cannot be read is left out, and the result says so."""
+        dumps = {}
+        for bridge in {link.bridge for link in links_of(rows, self.bridge)} - {""}:
+            with contextlib.suppress(CommandFailed):
+                dumps[bridge] = parse_flows(Switch(self.runner, bridge, self.run_dir).ofctl("dump-flows"))
+        return dumps
 
     @property
     def _backstop(self) -> str:
@@ -177,10 +206,12 @@ class Switch:
             )
         return bridge
 
-    def _runs_ovn(self) -> bool:
+    def _has_only_ovns_flows(self) -> bool:
+        """Those are many, and are never judged."""
         tables = self.select({"Open_vSwitch": ["external_ids"], "Bridge": ["name"]})
         self._own_bridge(tables)
-        return ovsdb.runs_ovn(tables["Open_vSwitch"][0])
+        has_ovn_remote = ovsdb.has_ovn_remote(tables["Open_vSwitch"][0])
+        return has_ovn_remote and self.canary() is None and any(self.table_sizes().values())
 
     def _identity(self) -> str:
         """Each ovs-vswitchd process makes its bridge's socket anew. Unlike a pid, this shows across containers."""

@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional
+from uuid import NAMESPACE_OID, uuid5
 
 from .._core.snapshot import Row
 
@@ -10,6 +11,7 @@ Record = Dict[str, str]
 
 _ATOM = r'"(?:[^"\\]|\\.)*"|[^\s,={}\[\]"]+'
 _COLUMN = re.compile(r"(\w+) *: (.*)")
+_SHOWN = re.compile(r"(?m)^[ \t]*(Bridge|Port|Interface|tag:|type:|options:|error:) (\S+|\{.*\}|\".*\")[ \t]*$")
 
 
 def string(text: str) -> str:
@@ -49,17 +51,25 @@ def tables(dump: str) -> Dict[str, List[Record]]:
     return {name: records(text) for name, text in zip(parts[1::2], parts[2::2])}
 
 
-def placements(show: str) -> Dict[str, Tuple[str, Optional[int]]]:
-    """Each interface's bridge and tag, from `ovs-vsctl show`."""
-    found: Dict[str, Tuple[str, Optional[int]]] = {}
-    bridge, tag = "", None
-    for word, value in re.findall(r"(?m)^\s+(Bridge|Port|Interface|tag:) (.*?)\s*$", show):
+def shown_rows(show: str) -> Dict[str, Row]:
+    """By name, from `ovs-vsctl show`, which has no numbers and no external_ids. Its indentation may be lost."""
+    found: Dict[str, Row] = {}
+    bridge, port, tag, name = "", "", None, ""
+    for word, value in _SHOWN.findall(show):
         if word == "Bridge":
-            bridge = string(value)
-        elif word == "Interface":
-            found[string(value)] = (bridge, tag)
-        else:
-            tag = number(value) if word == "tag:" else None
+            bridge, name = string(value), ""
+        elif word == "Port":
+            port, tag, name = string(value), None, ""
+        elif word == "tag:":
+            tag = number(value)
+        elif word == "Interface" and bridge:
+            name = string(value)
+            found[name] = Row(
+                str(uuid5(NAMESPACE_OID, name)), name, bridge, None, {}, tag=tag, in_bond=name != port, has_ids=False
+            )
+        elif name:
+            column: Dict[str, Any] = {word[:-1]: mapping(value) if word == "options:" else string(value)}
+            found[name] = found[name]._replace(**column)
     return found
 
 
@@ -77,6 +87,7 @@ def row(interface: Record, bridge: str, tag: Optional[int]) -> Row:
         type=string(interface["type"]),
         error=string(interface.get("error", "")),
         ofport_request=number(interface.get("ofport_request", "")),
-        peer=mapping(interface.get("options", "")).get("peer", ""),
+        options=mapping(interface.get("options", "")),
+        link_state=string(interface.get("link_state", "")),
         tag=tag,
     )

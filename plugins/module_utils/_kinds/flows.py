@@ -22,7 +22,8 @@ NO_SIBLING = waits(
 def _objection(look: Look, row: Row) -> Optional[Why]:
     if row.ofport is None:
         return PORT_ARRIVING(name=row.name)
-    owned = None if row.is_live else objection(look.owners(row))
+    # A domain that was left behind must not keep its VM black-holed. If it starts, its port gets new flows.
+    owned = None if row.is_live or look.left_behind(row) else objection(look.owners(row))
     return owned or (OFPORT_REQUESTED(name=row.name) if row.ofport_request else None)
 
 

@@ -2,18 +2,30 @@
 
 from typing import Iterator
 
-from .._core.finding import Finding, Kind, about_row, alarms
-from .._core.look import Look, objection
+from .._core import cures
+from .._core.finding import DEVICE, Finding, Kind, about_row, alarms
+from .._core.look import YES, Look, objection
+from .._core.snapshot import Row
 
-KIND = Kind("hybrid_plug", passing=True)
+KIND = Kind("hybrid_plug", passing=True, step=DEVICE)
 
 QVO_WITHOUT_VM = alarms(
     "qvo_without_vm",
     "No domain has this hybrid plug. Unless a VM is arriving, delete the port, its veth pair and its qbr bridge.",
+    cures.DELETE_PORT,
 )
 
 
+def _is_unused(look: Look, row: Row) -> bool:
+    if row.serves_a_container:  # libvirt knows nothing of it.
+        members = look.members_of("qbr" + row.name[3:])
+        return members is not None and members <= {"qvb" + row.name[3:]}
+    return not objection(look.owners(row)) and all(answer.says != YES for answer in look.answers(row))
+
+
 def judge(look: Look) -> Iterator[Finding]:
-    for row in look.snapshot.rows:
-        if row.is_live and row.is_vm_port and row.name.startswith("qvo") and not objection(look.owners(row)):
-            yield about_row(KIND, row, QVO_WITHOUT_VM())
+    for row in look.topology.ports:
+        if row.is_vm_port and row.name.startswith("qvo"):
+            why = QVO_WITHOUT_VM() if _is_unused(look, row) else look.left_behind(row)
+            if why:
+                yield about_row(KIND, row, why)._replace(captures=look.wiring.by_ofport.get(row.ofport or 0, ()))

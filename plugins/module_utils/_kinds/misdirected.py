@@ -2,12 +2,12 @@
 
 from typing import Iterator
 
-from .._core import shapes
-from .._core.finding import Finding, Kind, Remedy, flows_id, removes, waits
+from .._core import cures, shapes
+from .._core.finding import WHOLE_FLOWS, Finding, Kind, Remedy, alarms, flows_id, removes, waits
 from .._core.leftovers import Stranger
 from .._core.look import NUMBER_INHERITED, Look
 
-KIND = Kind("misdirected", removable=True)
+KIND = Kind("misdirected", removable=True, needs=[WHOLE_FLOWS], checks="MACs that are steered to another port")
 
 DEPARTED_MAC = removes(
     "departed_mac", "{mac} has left, and is steered to {heir}, which has its old ofport. A clean-up removes the flows."
@@ -16,6 +16,12 @@ MAYBE_GATEWAY = waits(
     "maybe_gateway",
     "{mac} is steered to {heir}, which names no VM. It may be a router's port, and this its gateway's MAC. "
     "If Neutron says that it is not, restart the agent.",
+)
+NUMBER_TAKEN = alarms(
+    "number_taken",
+    "{mac} is steered to {heir}, which has taken its old ofport. That port lacks the flows that would prove the MAC is "
+    "not its own, so a clean-up leaves these. Restart the agent.",
+    cures.RESTART_AGENT,
 )
 
 
@@ -26,16 +32,17 @@ def _may_be_a_gateway(stranger: Stranger) -> bool:
         entry.leads_to_filter for entry in heir.firewall_entries
     )
     through_a_firewall = any(each.shape.names_port_by == shapes.SETS_REG5 for each in stranger.flows)
-    return not (heir.row.serves_a_vm or secured or through_a_firewall)
+    return heir.row.is_neutron_port and not (heir.row.serves_a_vm or secured or through_a_firewall)
 
 
 def judge(look: Look) -> Iterator[Finding]:
     for stranger in look.leftovers.strangers:
-        mac, heir, flows = stranger
+        mac, heir, flows, is_proven = stranger
         row = next(iter(look.leftovers.waiting_rows.get(mac, ())), None)
         if row:
             why = NUMBER_INHERITED(heir=heir.row.name, name=row.name)
         else:
-            why = (MAYBE_GATEWAY if _may_be_a_gateway(stranger) else DEPARTED_MAC)(mac=mac, heir=heir.row.name)
+            reason = MAYBE_GATEWAY if _may_be_a_gateway(stranger) else DEPARTED_MAC if is_proven else NUMBER_TAKEN
+            why = reason(mac=mac, heir=heir.row.name)
         remedy = Remedy(remove_flows=flows, heir=heir.row)
         yield Finding(flows_id(KIND, heir.ofport, {mac}), KIND, why, heir.ofport, (mac,), row, flows, remedy)

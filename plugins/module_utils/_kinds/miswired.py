@@ -2,36 +2,43 @@
 
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-from .._core import shapes
-from .._core.finding import Finding, Kind, Remedy, Why, about_row, alarms
+from .._core import cures, shapes
+from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, Remedy, Why, about_row, alarms
 from .._core.flow import CANARY_TABLE, Flow
 from .._core.look import Look
 from .._core.shapes import FILTERS, PortFlow
 from .._core.wiring import LivePort
 
-KIND = Kind("miswired", passing=True, is_broken_port=True)
+KIND = Kind("miswired", passing=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports")
 
 _REWIRE = "Rewire {name}: set rewire, or update the port in Neutron."
 STEERED_TO_DEAD_PORT = alarms(
     "steered_to_dead_port",
     "{mac} of the live port {name} is steered to the dead ofport {target}. "
     "Removing the flows would bypass its security group. " + _REWIRE,
+    cures.RESTART_AGENT,
 )
 STEERED_TO_OTHER_PORT = alarms(
-    "steered_to_other_port", "{mac} of the live port {name} is steered to {other}. " + _REWIRE
+    "steered_to_other_port", "{mac} of the live port {name} is steered to {other}. " + _REWIRE, cures.RESTART_AGENT
 )
-LOST_FLOWS = alarms("lost_flows", "The live port {name} lacks firewall flows and may be unfiltered. " + _REWIRE)
+LOST_FLOWS = alarms(
+    "lost_flows", "The live port {name} lacks firewall flows and may be unfiltered. " + _REWIRE, cures.RESTART_AGENT
+)
 WRONG_VLAN = alarms(
     "wrong_vlan",
     "The flows of {name} use VLAN {vlan}, but its tag is {tag}. " + _REWIRE + " If that fails, restart the agent.",
+    cures.RESTART_AGENT,
 )
 DROPPED_WHILE_UP = alarms(
-    "dropped_while_up", "{name} is enabled, but the drop flow from when it was down remains. Restart the agent."
+    "dropped_while_up",
+    "{name} is enabled, but the drop flow from when it was down remains. Restart the agent.",
+    cures.RESTART_AGENT,
 )
 INHERITED_RULES = alarms(
     "inherited_rules",
     "{name} has firewall flows of the port that had ofport {ofport} before it, such as {example}. "
     "They may allow what its own security groups do not. " + _REWIRE,
+    cures.RESTART_AGENT,
 )
 
 _TICK = 0.01  # Ages are printed in milliseconds.
@@ -42,7 +49,10 @@ Steering = Set[Tuple[int, int, str, int]]  # Table, priority, MAC and VLAN.
 
 def _finding(port: LivePort, why: Why) -> Finding:
     cured_by_rewiring = port.row.can_be_rewired and why.reason is not DROPPED_WHILE_UP
-    return about_row(KIND, port.row, why)._replace(remedy=Remedy(rewire=port.row if cured_by_rewiring else None))
+    remedy = Remedy(rewire=port.row if cured_by_rewiring else None)
+    return about_row(KIND, port.row, why)._replace(
+        remedy=remedy, hurts=[port.row] * (why.reason is not INHERITED_RULES)
+    )
 
 
 def _of_misrouted_flows(look: Look) -> Dict[int, Finding]:
@@ -128,8 +138,6 @@ def _inherited(look: Look, port: LivePort) -> Optional[Finding]:
 
 
 def judge(look: Look) -> Iterator[Finding]:
-    if look.snapshot.backend != "ovs_agent":
-        return  # Without the canary, nothing says what a live port's flows should be.
     misrouted, has_firewall = _of_misrouted_flows(look), look.snapshot.flows.has_firewall
     yield from misrouted.values()
     steered = {
@@ -140,7 +148,8 @@ def judge(look: Look) -> Iterator[Finding]:
         for vlan in each.vlans
     }
     for ofport, port in look.wiring.live_ports.items():
-        if ofport not in misrouted and port.row.port_id and port.row.mac and port.row.is_enabled:
+        row = port.row
+        if ofport not in misrouted and row.is_neutron_port and (row.mac or not row.has_ids) and row.is_enabled:
             why = _missing_or_wrong(port, has_firewall, steered)
             finding = _finding(port, why) if why else _inherited(look, port)
             if finding:

@@ -1,17 +1,34 @@
-"""A QoS or Queue row that nothing uses. It is never removed: it looks the same while a VM is being plugged."""
+"""A QoS or Queue row that nothing uses. Only os-vif's are removed: the agent's own may be shared or wanted again."""
 
 from typing import Iterator
 
-from .._core.finding import Finding, Kind, waits
+from .._core import cures
+from .._core.finding import QOS_KIND, Extras, Finding, Kind, Remedy, removes, waits
 from .._core.look import Look
+from .._core.ripeness import sighting_of
 
-KIND = Kind("qos", passing=True)
+KIND = Kind(QOS_KIND, removable=True, passing=True)
 
 UNREFERENCED = waits(
     "unreferenced", "Nothing refers to it, so it shapes no traffic. To tidy: ovs-vsctl destroy {table} {uuid}"
 )
+ORPHANED_QOS = removes(
+    "orphaned_qos",
+    "os-vif made this QoS row for a port that is gone. A clean-up removes it if kinds names qos.",
+    cures.CLEAN_UP_KIND,
+)._replace(needs_action=False)
 
 
 def judge(look: Look) -> Iterator[Finding]:
     for loose in look.snapshot.loose_qos:
-        yield Finding(f"{KIND.name}:{loose.uuid}", KIND, UNREFERENCED(table=loose.table, uuid=loose.uuid))
+        finding = Finding(f"{KIND.name}:{loose.uuid}", KIND, UNREFERENCED(table=loose.table, uuid=loose.uuid))
+        sighting = sighting_of(look, finding) if loose.is_os_vifs else None
+        if sighting:  # os-vif makes the row a moment before the port that refers to it.
+            is_ripe = sighting.age >= look.settings.min_row_age
+            finding = finding._replace(
+                why=ORPHANED_QOS() if is_ripe else finding.why,
+                sighting=sighting,
+                ripening=not is_ripe,
+                remedy=Remedy(remove_extras=Extras(qos=loose.uuid)),
+            )
+        yield finding

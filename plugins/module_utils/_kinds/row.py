@@ -2,25 +2,22 @@
 
 from typing import Dict, Iterator, Optional
 
-from .._core.finding import Finding, Kind, Remedy, Why, about_row, alarms, removes, waits
-from .._core.look import NO, NUMBER_INHERITED, YES, Look, objection
-from .._core.memory import Sighting
+from .._core import cures
+from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, Why, about_row, alarms, removes
+from .._core.look import NUMBER_INHERITED, Look
+from .._core.ripeness import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
 from .._core.snapshot import Row
 
-KIND = Kind("row", removable=True, is_dead_row=True)
+KIND = Kind("row", removable=True, is_dead_row=True, step=DEVICE)
 
 ORPHANED_ROW = removes("orphaned_row", "It has had no device and no domain for {age} s. A clean-up removes the row.")
-TOO_YOUNG = waits(
-    "too_young", "First seen orphaned {age} s ago, and a VM may be arriving. It is stale after min_row_age, {limit} s."
-)
-AGE_UNKNOWN = alarms("age_unknown", "No domain owns it, but one look cannot show for how long. Audit the live host.")
-SKIP_CLEANUP = waits("skip_cleanup", "The row has the key skip_cleanup. Remove the key to have it judged.")
 NOT_VM_PORT = alarms("not_vm_port", "It has no ofport and is not a VM's port ({error}). Mend or delete it by hand.")
 OTHER_ERROR = alarms("other_error", "It failed for another cause than a missing device ({error}). See the OVS log.")
 SHARED_IFACE_ID = alarms(
     "shared_iface_id",
     "{other} is live with the same iface-id, and deleting this row could unbind it. "
     "Delete it by hand when that VM can take a pause.",
+    cures.DELETE_PORT,
 )
 
 
@@ -31,25 +28,9 @@ def _not_ours_to_judge(row: Row, live_by_port_id: Dict[str, Row]) -> Optional[Wh
         return NOT_VM_PORT(error=row.error or "no error given")
     if "No such device" not in row.error:
         return OTHER_ERROR(error=row.error or "no error given")
-    if row.port_id in live_by_port_id:
+    if row.port_id and row.port_id in live_by_port_id:
         return SHARED_IFACE_ID(other=live_by_port_id[row.port_id].name)
     return None
-
-
-def _by_the_witnesses(look: Look, row: Row) -> Finding:
-    answers, sightings = look.answers(row), look.memory.sightings
-    said, why = {answer.says for answer in answers}, objection(answers)
-    if why and (YES in said or sightings is None):
-        return about_row(KIND, row, why)
-    if sightings is None:
-        return about_row(KIND, row, AGE_UNKNOWN())
-    sighting = sightings.get(row.uuid, Sighting(look.snapshot.taken_at, 0))
-    if why:  # While no witness can tell, an earlier sighting is kept, but no new one is made.
-        return about_row(KIND, row, why)._replace(sighting=sighting if NO in said else sightings.get(row.uuid))
-    age, limit = int(sighting.age), look.settings.min_row_age
-    proof = next((answer.why for answer in answers if answer.why), None)
-    why = proof or (TOO_YOUNG(age=age, limit=limit) if age < limit else ORPHANED_ROW(age=age))
-    return about_row(KIND, row, why)._replace(sighting=sighting, ripening=why.reason is TOO_YOUNG)
 
 
 def _former_ofports(look: Look) -> Dict[str, int]:
@@ -68,10 +49,14 @@ def judge(look: Look) -> Iterator[Finding]:
     former = _former_ofports(look) if dead else {}
     for row in dead:
         why = _not_ours_to_judge(row, live_by_port_id)
-        finding = about_row(KIND, row, why) if why else _by_the_witnesses(look, row)
+        finding = about_row(KIND, row, why or AGE_UNKNOWN())
+        finding = finding if why else by_the_witnesses(look, finding, [row], lambda age: ORPHANED_ROW(age=age))
         remembered = look.memory.of_findings.get(finding.id)
         number = former.get(row.mac) or (remembered if isinstance(remembered, int) else None)
         heir = look.wiring.live_ports.get(number or 0)
         if heir:
             finding = finding.held(NUMBER_INHERITED(heir=heir.row.name, name=row.name))
-        yield finding._replace(remedy=Remedy(remove_row=row, unless_taken=number), remember=number)
+        domain = look.domain_of(row)
+        hurts = [row] if finding.needs_action and domain and domain.running and domain.has(row) else []
+        remedy = Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos), unless_taken=number)
+        yield finding._replace(remedy=remedy, remember=number, hurts=hurts)

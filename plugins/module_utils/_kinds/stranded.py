@@ -2,15 +2,17 @@
 
 from typing import Iterator
 
-from .._core.finding import Finding, Kind, Remedy, about_row, alarms
+from .._core import cures
+from .._core.finding import ROW, Finding, Kind, Remedy, alarms, cutting_off
 from .._core.look import YES, Look
 
-KIND = Kind("stranded", passing=True, is_broken_port=True)
+KIND = Kind("stranded", passing=True, is_broken_port=True, step=ROW)
 
 ROW_NEEDED_AGAIN = alarms(
     "row_needed_again",
     "Run {run_id} removed the row {name}, and its port has come back, so the VM has no network. "
     "A clean-up puts the row back.",
+    cures.CLEAN_UP,
 )
 
 
@@ -19,6 +21,10 @@ def judge(look: Look) -> Iterator[Finding]:
     for removed in look.memory.removed_rows:
         row = removed.row
         answers = (testimony.expects(row) for testimony in look.testimonies)
-        if present.isdisjoint((row.name, row.port_id)) and any(answer and answer.says == YES for answer in answers):
+        domain = look.domain_of(row)  # A persistent tap exists all along, so only its domain shows the return.
+        is_wanted = any(each and each.says == YES for each in answers) or (
+            domain and domain.running and domain.has(row)
+        )
+        if present.isdisjoint((row.name, row.port_id)) and is_wanted:
             why = ROW_NEEDED_AGAIN(run_id=removed.run_id, name=row.name)
-            yield about_row(KIND, row, why)._replace(remedy=Remedy(put_back=removed))
+            yield cutting_off(KIND, row, why)._replace(remedy=Remedy(put_back=removed))

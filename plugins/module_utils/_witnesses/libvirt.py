@@ -1,15 +1,17 @@
 """libvirt: which domains exist, and which ports they have."""
 
-import re
 import shutil
-from typing import FrozenSet, List, NamedTuple, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 from xml.etree import ElementTree
 
+from .._core import cures
+from .._core.domain import Domain, claimed_as
 from .._core.errors import Failure
-from .._core.finding import alarms, waits
+from .._core.finding import DOMAINS, alarms, waits
 from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
 from .._core.names import UUID
 from .._core.snapshot import Row, Snapshot
+from .._host import libvirt_text
 from .._host.containers import find_container
 from .._host.namespaces import contained_daemon
 from .._host.runner import Runner
@@ -20,130 +22,121 @@ LIBVIRT_SOCKETS = ("/run/libvirt/libvirt-sock-ro", "/run/libvirt/virtqemud-sock-
 VM_STOPPED = waits("vm_stopped", "It belongs to {domain}, which is not running. Nothing to do.")
 VM_DEFINED = waits("vm_defined", "It belongs to {domain}. A sosreport does not show whether that runs.")
 VM_WITHOUT_DEVICE = alarms(
-    "vm_without_device", "{domain} is running, but {name} has no device. Unless it is booting, hard-reboot the VM."
+    "vm_without_device",
+    "{domain} is running, but {name} has no device. Unless it is booting, hard-reboot the VM.",
+    cures.HARD_REBOOT,
 )
 VM_ON_HOST = alarms(
     "vm_on_host",
     "{name} names {domain}, which is on this host but lacks this interface. Unless the port is "
     "being attached, delete the row with ovs-vsctl del-port.",
+    cures.DELETE_PORT,
 )
 LIBVIRT_UNAVAILABLE = alarms(
     "libvirt_unavailable",
     "libvirt cannot say whether a VM owns it ({error}). Start libvirt, or set libvirt_uri or libvirt_command_prefix.",
 )
 
-_DOMAIN = re.compile(r"^<domain\b.*?^</domain>", re.MULTILINE | re.DOTALL)
-_CLAIMS = (("mac", "address"), ("target", "dev"), ("source", "bridge"), ("virtualport/parameters", "interfaceid"))
-
-
-class Domain(NamedTuple):
-    uuid: str
-    name: str
-    running: Optional[bool]
-    claims: FrozenSet[str]  # The MACs, port ids and device names of its interfaces.
-
-
-def parse_domain(xml: str) -> Domain:
-    root = ElementTree.fromstring(xml)
-    claims = {
-        element.get(attribute, "").lower()
-        for interface in root.iterfind("devices/interface")
-        for path, attribute in _CLAIMS
-        for element in interface.iterfind(path)
-    }
-    uuid = root.findtext("uuid", "").lower()
-    return Domain(uuid, root.findtext("name", uuid), "id" in root.attrib, frozenset(claims - {""}))
-
-
-def _is_hybrid_plug(row: Row) -> bool:
-    return row.is_live and row.name.startswith("qvo")
-
 
 class Domains(Testimony):
-    def __init__(self, domains: Sequence[Domain], snapshot: Snapshot, error: str = "") -> None:
+    def __init__(self, domains: Sequence[Domain], snapshot: Snapshot, error: str = "", is_absent: bool = False) -> None:
+        self._domains = domains
         self._error = error
-        self._has_hybrid_plugs = any(map(_is_hybrid_plug, snapshot.rows))
         self._by_uuid = {domain.uuid: domain for domain in domains}
         self._by_claim = {claim: domain for domain in domains for claim in domain.claims}
+        of_vms = [row for row in snapshot.every_row if row.serves_a_vm and not row.serves_a_container]
+        self._is_network_node = is_absent and not of_vms and all(row.has_ids for row in snapshot.rows)
         # An idle or a wrong libvirt answers too. It is believed once it knows one of the VMs that are plugged in.
-        plugged = [
-            row
-            for row in snapshot.every_row
-            if row.is_live and row.instance_id and row.external_ids.get("owner") != "kuryr"
-        ]
-        self._unknown_vms = [] if any(map(self._domain_of, plugged)) else [row.instance_id for row in plugged]
+        plugged = [row for row in of_vms if row.is_live and row.instance_id]
+        self._unknown = [] if domains and any(map(self.domain_of, plugged)) else plugged
 
-    def _claimant(self, row: Row) -> Optional[Domain]:
-        # With a hybrid plug the domain has the tap and the qbr bridge, and br-int has the qvo.
-        names = (row.name, "tap" + row.name[3:], "qbr" + row.name[3:], row.port_id, row.mac)
-        return next((self._by_claim[name.lower()] for name in names if name.lower() in self._by_claim), None)
+    def domain_of(self, row: Row) -> Optional[Domain]:
+        if not self._domains:
+            return None
+        claimant = next((self._by_claim[name] for name in claimed_as(row) if name in self._by_claim), None)
+        return claimant or self._by_uuid.get(row.instance_id.lower())
 
-    def _domain_of(self, row: Row) -> Optional[Domain]:
-        return self._claimant(row) or self._by_uuid.get(row.instance_id.lower())
-
-    def _doubt(self, row: Row) -> str:
-        """An id that is no UUID is not Nova's and may be a container's, so it counts only against rows like its own."""
-        unknown = [name for name in self._unknown_vms if row.instance_id or UUID.fullmatch(name.lower())]
-        if row.is_live or not unknown:
-            return ""  # A qvo outlives its VM, so it cannot be its own proof that a VM is here.
-        return f"it knows none of the VMs that live ports name, such as {unknown[0]}"
+    def _doubt(self, row: Optional[Row] = None) -> str:
+        """Whether to doubt its word on this row, or without one, its list as a whole."""
+        if row is None:  # A closed tap or a qvo outlives its VM, so it cannot show that a VM is here.
+            unknown = [each for each in self._unknown if not each.is_closed and not each.name.startswith("qvo")]
+        elif row.is_live and row.name.startswith("qvo"):
+            unknown = []
+        else:  # An id that is no UUID is not Nova's, so it counts only against rows like its own.
+            unknown = [each for each in self._unknown if row.instance_id or UUID.fullmatch(each.instance_id.lower())]
+        return f"it knows none of the VMs that live ports name, such as {unknown[0].instance_id}" if unknown else ""
 
     def owns(self, row: Row) -> Optional[Answer]:
-        domain = self._domain_of(row)
+        domain = self.domain_of(row)
         if domain is None:
             error = self._error or self._doubt(row)
             return Answer(CANNOT_TELL, LIBVIRT_UNAVAILABLE(error=error)) if error else Answer(NO)
         if not domain.running:
             return Answer(YES, (VM_DEFINED if domain.running is None else VM_STOPPED)(domain=domain.name))
-        return Answer(
-            YES, (VM_WITHOUT_DEVICE if self._claimant(row) else VM_ON_HOST)(domain=domain.name, name=row.name)
-        )
+        reason = VM_WITHOUT_DEVICE if domain.has(row) else VM_ON_HOST
+        return Answer(YES, reason(domain=domain.name, name=row.name, instance=domain.uuid))
+
+    def domains(self) -> Optional[Sequence[Domain]]:
+        # One that knows no plugged VM is still right about its own, as when all of them were unplugged.
+        return None if self._error or (self._doubt() and not self._domains) else self._domains
+
+    def unseen(self) -> Dict[str, str]:
+        error = self._error or (self._doubt() if self.domains() is None else "")
+        if any(domain.running is None for domain in self._domains):
+            error = error or "there is no output of `virsh list --all`"
+        return {DOMAINS: f"libvirt is no witness ({error})"} if error and not self._is_network_node else {}
 
     def gaps(self) -> List[str]:
-        unchecked = self._error and self._has_hybrid_plugs
-        return [f"Hybrid plugs were not checked for a VM: libvirt is no witness ({self._error})."] if unchecked else []
+        doubt = "" if self.unseen() else self._doubt()
+        return [f"Not checked: the VMs of live ports, because libvirt is no witness ({doubt})."] * bool(doubt)
 
 
 class _DomainFiles(Domains):
-    def _doubt(self, row: Row) -> str:
+    def _doubt(self, row: Optional[Row] = None) -> str:
         return ""  # These are the host's own files, so they cannot be of the wrong libvirt.
 
 
-def from_sosreport(descriptions: Sequence[str], snapshot: Snapshot) -> Domains:
+def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot) -> Domains:
+    states = libvirt_text.states(listing)
     try:
-        domains = [parse_domain(xml)._replace(running=None) for xml in descriptions]
+        by_uuid = {d.uuid: d for d in (libvirt_text.parse_domain(xml, states) for xml in descriptions)}
     except ElementTree.ParseError as damage:
         return Domains([], snapshot, f"a domain's XML is damaged: {damage}")
-    return _DomainFiles(domains, snapshot, "" if domains else "the sosreport has no domain's XML")
+    domains, has_list = list(by_uuid.values()), "Name" in listing
+    if has_list:  # Without --all, it leaves out those that are off.
+        domains = [domain._replace(running=bool(domain.running)) for domain in domains]
+    undescribed = sorted(states.keys() - {domain.name for domain in domains})
+    if undescribed:
+        return _DomainFiles(domains, snapshot, f"there is no XML of {undescribed[0]}")
+    return _DomainFiles(domains, snapshot, "" if domains or has_list else "there is no domain's XML", not domains)
 
 
 class Libvirt(Witness):
     _prefix: Optional[Sequence[str]] = None
 
     def ask(self, snapshot: Snapshot) -> Testimony:
-        """virsh is not run unless some row's verdict depends on it."""
-        doubtful = [row for row in snapshot.rows if not row.is_live or _is_hybrid_plug(row)]
-        if not doubtful:
-            return Testimony()
         try:
-            try:
-                return Domains(self._domains(doubtful), snapshot)
-            except Failure as error:
-                if getattr(error, "timed_out", False):
-                    raise
-                # A domain may have gone between the list and its XML.
-                return Domains(self._domains(doubtful), snapshot)
+            return Domains(self._domains(), snapshot)
         except (Failure, ElementTree.ParseError) as error:
-            return Domains([], snapshot, str(error)[:200])
+            return Domains([], snapshot, str(error)[:200], is_absent=not self._prefix and not shutil.which("virsh"))
 
-    def _domains(self, doubtful: Sequence[Row]) -> List[Domain]:
+    def _domains(self) -> List[Domain]:
         uuids = UUID.findall(self._virsh("list --all --uuid"))
-        if all(row.is_live and row.instance_id in uuids for row in doubtful) or not uuids:
-            return [Domain(uuid, uuid, None, frozenset()) for uuid in uuids]
-        found = _DOMAIN.findall(self._virsh("; ".join(f"dumpxml {uuid}" for uuid in uuids)))
+        try:
+            return self._described(uuids)
+        except Failure as error:
+            if getattr(error, "timed_out", False):
+                raise
+            # A domain may have gone between the list and its XML.
+            return self._described(UUID.findall(self._virsh("list --all --uuid")))
+
+    def _described(self, uuids: Sequence[str]) -> List[Domain]:
+        output = self._virsh("; ".join(["list --all", *(f"dumpxml {uuid}" for uuid in uuids)])) if uuids else ""
+        found, states = libvirt_text.descriptions(output), libvirt_text.states(output)
         if len(found) != len(uuids):  # virsh reports only its last command's failure.
             raise Failure(f"virsh described {len(found)} of {len(uuids)} domains")
-        return [parse_domain(xml) for xml in found]
+        domains = (libvirt_text.parse_domain(xml, states) for xml in found)
+        return [domain._replace(running=bool(domain.running)) for domain in domains]
 
     def _find_virsh(self) -> Sequence[str]:
         """A container wins over the host's virsh, which could reach an idle libvirt that knows no domain."""

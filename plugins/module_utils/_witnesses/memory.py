@@ -19,7 +19,7 @@ RESCUE_WITHIN_SECONDS = 50 * 3600
 
 
 def _former_ofports(records: Iterable[Record]) -> Dict[str, int]:
-    return {mac: each.ofport for each in records if each.ofport and not each.heir for mac in each.macs}
+    return {mac: each.ofport for each in records if each.flows and each.ofport and not each.heir for mac in each.macs}
 
 
 class HostMemory:
@@ -50,14 +50,18 @@ class HostMemory:
     def _removed_rows(self) -> List[RemovedRow]:
         recent = (step for step in self._steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
         removed = (
-            RemovedRow(step.run_id, each.finding, each.as_row()) for step in recent for each in step.records if each.row
+            RemovedRow(step.run_id, each.finding, row)
+            for step in recent
+            for each in step.records
+            for row in each.as_rows()
+            if row.type != "patch" and row.port_id
         )
         return list({each.row.name: each for each in removed}.values())
 
     def observe(self, findings: Sequence[Finding]) -> None:
         """Takes in one look's findings. Nothing is written yet."""
         now = clock.now()
-        self._moments = {f.row.uuid: self._moments.get(f.row.uuid, now) for f in findings if f.row and f.sighting}
+        self._moments = {f.subject: self._moments.get(f.subject, now) for f in findings if f.sighting}
 
     def confirm(self, findings: Sequence[Finding]) -> None:
         noted = {finding.id: finding.remember for finding in findings if finding.remember}

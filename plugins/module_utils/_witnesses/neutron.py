@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Sequence
 
+from .._core.directory import VmPort
 from .._core.errors import Failure
 from .._core.finding import Finding, alarms, removes, waits
 from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
@@ -28,12 +29,12 @@ class Answers(Testimony):
         self._error = str(given.get("error") or "")
         usable: Dict[str, Any] = {"ports": [], "asked_port_ids": [], "as_of": now} if self._error else given
         try:
-            ports = [NeutronPort(*(port[name] for name in NeutronPort._fields)) for port in usable["ports"]]
+            ports = [NeutronPort(**{k: v for k, v in p.items() if k in NeutronPort._fields}) for p in usable["ports"]]
             self._asked = {*usable["asked_port_ids"], *usable.get("asked_macs", ())}
             # `as_of` is this host's own clock at the first look, so skew against the controller does not matter.
             if not 0 <= now - float(usable["as_of"]) <= ANSWERS_LAST_SECONDS:
                 self._error = f"its answers are more than {ANSWERS_LAST_SECONDS} s old"
-        except (KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise Failure(f"The option neutron is not an answer of neutron_port_info ({error!r}).") from error
         self._by_id = {port.id: port for port in ports}
         self._by_mac: Dict[str, List[NeutronPort]] = defaultdict(list)
@@ -60,6 +61,13 @@ class Answers(Testimony):
         else:
             ports = [port for mac in finding.macs for port in self._by_mac.get(mac, ())]
         return ports if ports or self._asked.issuperset([port_id] if port_id else finding.macs) else None
+
+    def neutron_port(self, row: Row) -> Optional[NeutronPort]:
+        ports = [self._by_id.get(row.port_id)] if row.port_id else [*self._by_mac.get(row.mac, ())]
+        return ports[0] if len(ports) == 1 and not self._error else None
+
+    def vm_ports(self) -> Sequence[VmPort]:
+        return [VmPort(port.mac, port.id, port.instance_id, bound_to=port.host) for port in self._by_id.values()]
 
     def gaps(self) -> List[str]:
         return [f"Neutron's API was no witness, so rows are held: {self._error}"] if self._error else []

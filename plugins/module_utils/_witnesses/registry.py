@@ -5,7 +5,8 @@ from typing import Callable, List
 from .._core import settings
 from .._core.look import Witness
 from .devices import Devices
+from .fleet import Fleet
 from .libvirt import Libvirt
 from .neutron import Neutron
 
-WITNESSES: List[Callable[[settings.Witnesses], Witness]] = [Devices, Libvirt, Neutron]
+WITNESSES: List[Callable[[settings.Witnesses], Witness]] = [Devices, Libvirt, Neutron, Fleet]

@@ -2,35 +2,45 @@
 
 import time
 from collections import Counter
-from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Set, Tuple
 
-from .hosts import NOTHING, Commands, Json, first_look, host_entry, last_look, still_captured
+from .commands import Commands
+from .hosts import NOTHING, Json, first_look, host_entry, last_look, still_captured
 
 VERSION = 1
 STATUSES = ("unreachable", "failed", "findings", "clean", "not_audited", "not_applicable")
 AGENT_NEEDS_WORK = ("lost", "missing", "on_disk", "unrecognised")
+RUNS_ELSEWHERE = (
+    "{} is live on {}, and these flows capture it. This host holds them as {}. Let a clean-up ask Neutron "
+    "(neutron_ovs_cloud), or undefine the domain that was left here."
+)
 
 
 def _seen(results: Mapping[str, Any], key: str) -> Set[str]:
-    return {mac for look in (first_look(results), last_look(results)) if look for mac in look["subjects"][key]}
+    return {mac for look in (first_look(results), last_look(results)) if look for mac in look["subjects"].get(key, ())}
+
+
+def _dormant(look: Json) -> List[str]:
+    """MACs that are steered to the port of a VM which is stopped or arriving."""
+    return list(look.get("subjects", {}).get("dormant_macs", ()))
 
 
 def _homes(looks: Mapping[str, Json], captured: Set[str]) -> Dict[str, List[str]]:
     """For each MAC that some host captures, the hosts on which it is live."""
     homes: Dict[str, List[str]] = {}
     for name, look in looks.items():
-        for mac in captured.intersection(look.get("live_macs", ())):
+        for mac in captured.intersection(look.get("live_macs", ())).difference(_dormant(look)):
             homes.setdefault(mac, []).append(name)
     return homes
 
 
 def _hurt_on(
-    host: Json, results: Mapping[str, Any], looks: Mapping[str, Json], homes: Mapping[str, List[str]]
+    host: Json, results: Mapping[str, Any], looks: Mapping[str, Json], homes: Mapping[str, List[str]], woken: Set[str]
 ) -> List[Json]:
     by_mac = {mac: f for f in host["findings"] if f["steers_traffic"] and f["needs_action"] for mac in f["macs"]}
-    dropping, captured = _seen(results, "dropping_macs"), still_captured(results)
+    dropping, captured = _seen(results, "dropping_macs"), still_captured(results) | woken
     hurt = []
-    for mac in _seen(results, "steered_macs"):
+    for mac in _seen(results, "steered_macs") | woken:
         finding = by_mac.get(mac, {})
         miswired = finding.get("kind") == "miswired"
         home = next((name for name in homes.get(mac, ()) if (name == host["name"]) == miswired), None)
@@ -46,11 +56,45 @@ def _hurt_on(
                     "project_id": finding.get("project_id"),
                     "flows_on": host["name"],
                     "lives_on": host["name"] if miswired else home or elsewhere,
+                    "cause": finding.get("reason_code"),
                     "dropping_traffic": mac in dropping,
                     "cleared": mac not in captured or (miswired and finding["port_name"] in host["rewired"]),
                 }
             )
     return hurt
+
+
+def _cut_off_on(host: Json, results: Mapping[str, Any], listed: Set[str]) -> Iterator[Json]:
+    """A finding names only its first ports, so the rest of a large host's have no cause here."""
+    alarms = [finding for finding in reversed(host["findings"]) if finding["needs_action"]]
+    causes = {port["mac"]: (port, finding) for finding in alarms for port in finding.get("hurts", ())}
+    ports = {port["mac"]: port for port in first_look(results)["live_ports"]}
+    still = still_captured(results, "cut_off_macs")
+    for mac in _seen(results, "cut_off_macs") - listed:
+        port, finding = causes.get(mac) or (ports.get(mac, {}), {})
+        yield {
+            "mac": mac,
+            "port_id": port.get("port_id") or None,
+            "instance_id": port.get("instance_id") or None,
+            "project_id": finding.get("project_id"),
+            "flows_on": host["name"],
+            "lives_on": host["name"],
+            "cause": finding.get("reason_code"),
+            "dropping_traffic": False,
+            "cleared": mac not in still,
+        }
+
+
+def _wake_dormant(host: Json, results: Mapping[str, Any], homes: Mapping[str, List[str]]) -> Set[str]:
+    """A host holds a stopped domain's flows as harmless. Returns the MACs among them that are live elsewhere."""
+    woken = {mac for mac in _dormant(last_look(results)) if set(homes.get(mac, ())) - {host["name"]}}
+    for finding in host["findings"] if woken else ():
+        if finding["reason_code"] in ("vm_stopped", "vm_defined") and finding["steers_traffic"]:
+            for mac in sorted(woken.intersection(finding["macs"]))[:1]:
+                host["needs_action"] += 1
+                finding["needs_action"] = True
+                finding["reason"] = RUNS_ELSEWHERE.format(mac, homes[mac][0], finding["reason_code"])
+    return woken & {mac for finding in host["findings"] if finding["needs_action"] for mac in finding["macs"]}
 
 
 def _agent_needs_work(host: Json) -> bool:
@@ -81,8 +125,14 @@ def build(
     hosts = [host_entry(name, own, commands, check_mode, bool(stopped)) for name, own in results.items()]
     looks = {name: first_look(own) for name, own in results.items()}
     affected = [host for host in hosts if host["findings"] or host["findings_omitted"]]
-    homes = _homes(looks, {mac for host in affected for mac in _seen(results[host["name"]], "steered_macs")})
-    hurt = [vm for host in affected for vm in _hurt_on(host, results[host["name"]], looks, homes)]
+    keys = ("steered_macs", "dormant_macs")
+    homes = _homes(looks, {mac for host in affected for key in keys for mac in _seen(results[host["name"]], key)})
+    hurt: List[Json] = []
+    for host in affected:
+        own = results[host["name"]]
+        captured = _hurt_on(host, own, looks, homes, _wake_dormant(host, own, homes))
+        hurt += [*captured, *_cut_off_on(host, own, {vm["mac"] for vm in captured})]
+    inspected = [set(look["unmatched"]) for look in looks.values() if "unmatched" in look]
     for vm in hurt if check_mode else ():
         vm["cleared"] = False
     hurting = Counter(vm["flows_on"] for vm in hurt if not vm["cleared"])
@@ -105,6 +155,7 @@ def build(
         "undo_command": commands.playbook("restore", None, f"neutron_ovs_run_id={run_id}")
         if commands and run_id
         else None,
+        "unmatched": sorted(set.intersection(*inspected)) if inspected else [],
         "totals": _totals(hosts, hurt),
         "hurt_vms": sorted(hurt, key=lambda vm: (vm["cleared"], not vm["dropping_traffic"], vm["mac"])),
         "hosts": sorted(hosts, key=worst_first),

@@ -1,9 +1,10 @@
 """One host's entry in the report, from the variables that the roles registered."""
 
-import shlex
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Set, Tuple
+from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
 
+from ...module_utils._core.selection import NO_SUCH_VM
 from ...module_utils._front.result import AGENT_REMEMBERS
+from .commands import Commands
 
 Json = Dict[str, Any]
 
@@ -13,17 +14,6 @@ NOTED_VARIABLES = ("stale_cleanup_rescue", "stale_audit_sightings", "agent_patch
 VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
 _NO_RESULT: Json = {}
-
-
-class Commands(NamedTuple):
-    """The start and the end of a command line that reaches the same fleet with the same settings."""
-
-    start: str = "ansible-playbook"
-    settings: str = ""
-
-    def playbook(self, name: str, host: Optional[str], *extra: str) -> str:
-        limit = f" --limit {shlex.quote(host)}" if host else ""
-        return f"{self.start} fleetops.neutron_ovs.{name}{limit}{self.settings}" + "".join(f" -e {e}" for e in extra)
 
 
 def _result(results: Mapping[str, Any], name: str, proof: str) -> Json:
@@ -46,7 +36,7 @@ def still_captured(results: Mapping[str, Any], key: str = "steered_macs") -> Set
     """The MACs of this list of subjects that the run has not freed."""
     last = last_look(results)
     freed = () if "after" in last else last.get("removed", _NO_RESULT).get("macs", ())
-    return set(last["subjects"][key]).difference(freed)
+    return set(last["subjects"].get(key, ())).difference(freed)
 
 
 def _agent(results: Mapping[str, Any]) -> Optional[Json]:
@@ -89,7 +79,8 @@ def _notes(results: Mapping[str, Any], check_mode: bool) -> List[str]:
     )
     notes = dict.fromkeys(note for result in (first_look(results), *later) for note in result.get("notes", ()))
     restarted = results.get("agent_patch_outcome") == "restarted" and not check_mode
-    return [note for note in notes if not (restarted and note == AGENT_REMEMBERS)]
+    # Most hosts lack any one VM, so the report says that only if all do.
+    return [note for note in notes if not (restarted and note == AGENT_REMEMBERS) and not note.startswith(NO_SUCH_VM)]
 
 
 def host_entry(
@@ -105,6 +96,9 @@ def host_entry(
     }
     if last is not first:
         findings.update((f["id"], {**f, "removed": False}) for f in last["findings"] if f["id"] not in removed_ids)
+    for finding in findings.values():
+        if commands and finding.get("cure"):
+            finding["cure"] = commands.cure(finding["cure"], name)
     subjects = last.get("subjects", _NO_RESULT)
     # Without a look after the delete, the first one stands, less what is known to be gone.
     gone = removed_ids if last is first and not check_mode else set()
@@ -120,12 +114,13 @@ def host_entry(
         "remaining": last.get("summary", NOTHING),
         "rewired": cleanup.get("rewired", []),
         "outcome": (cleanup or results.get("stale_restore_result") or _NO_RESULT).get("outcome"),
-        "needs_action": last.get("needs_action", 0) - len(gone),
+        "needs_action": max(0, last.get("needs_action", 0) - len(gone)),
         "held_reasons": last.get("held_reasons", {}),
         "findings": list(findings.values()),
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,
         "miswired_ids": subjects.get("miswired_ids", []),
+        "not_checked": first.get("not_checked", []),
         "notes": _notes(results, check_mode),
         "agent": _agent(results),
         "restore": _restore(results),

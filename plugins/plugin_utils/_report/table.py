@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Iterator, List, Sequence
 
+from ...module_utils._front.explanation import plain
 from .hosts import Json
 
 MAX_HOSTS = 40
@@ -16,11 +17,6 @@ OUTCOMES = {
     "rolled_back": "rolled back",
     "rollback_failed": "ROLLBACK FAILED",
 }
-
-
-def _plain(text: str) -> str:
-    """A port's name must not move the cursor or start a line."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _amount(flows: int, rows: int) -> str:
@@ -55,9 +51,8 @@ def _hosts(hosts: List[Json], check_mode: bool) -> List[str]:
     for host in hosts[:MAX_HOSTS]:
         held = ", ".join(f"{count} {code}" for code, count in sorted(host["held_reasons"].items()))
         found = _amount(host["found"]["stale_flows"], host["found"]["stale_rows"])
-        rows.append(
-            [host["name"], host["status"], found, _amount(**host["removed"]), held or "-", _agent(host, check_mode)]
-        )
+        status = host["status"] + " in part" * (host["status"] == "clean" and bool(host.get("not_checked")))
+        rows.append([host["name"], status, found, _amount(**host["removed"]), held or "-", _agent(host, check_mode)])
     return _columns(rows) + (
         [f"... and {len(hosts) - MAX_HOSTS} more in the report's files"] if hosts[MAX_HOSTS:] else []
     )
@@ -65,6 +60,9 @@ def _hosts(hosts: List[Json], check_mode: bool) -> List[str]:
 
 def _hurt(vm: Json) -> str:
     state = "was" if vm["cleared"] else "is"
+    if vm["lives_on"] == vm["flows_on"]:
+        cause = f" ({vm['cause']})" if vm.get("cause") else ""
+        return f"VM {vm['instance_id'] or 'unknown'} ({vm['mac']}) {state} cut off on {vm['flows_on']}{cause}"
     home = f", lives on {vm['lives_on']}" if vm["lives_on"] else ""
     now = ", dropping traffic now" if vm["dropping_traffic"] and not vm["cleared"] else ""
     return f"VM {vm['instance_id'] or 'unknown'} ({vm['mac']}{home}) {state} black-holed by {vm['flows_on']}{now}"
@@ -89,8 +87,9 @@ def _reasons(hosts: List[Json]) -> List[str]:
     for host in reversed(hosts[:MAX_HOSTS]):
         for finding in host["findings"]:
             if finding["verdict"] == "held" and finding["needs_action"]:
-                examples[finding["reason_code"]] = f"{finding['reason_code']} on {host['name']}: {finding['reason']}"
-    return sorted(examples.values())
+                examples[finding["reason_code"]] = [f"{finding['reason_code']} on {host['name']}: {finding['reason']}"]
+                examples[finding["reason_code"]] += [f"    Cure: {finding['cure']}"] if finding.get("cure") else []
+    return [line for example in sorted(examples.values()) for line in example]
 
 
 def lines(document: Json) -> List[str]:
@@ -105,6 +104,7 @@ def lines(document: Json) -> List[str]:
         _capped([f"{host['name']}: {error}" for host in hosts for error in host["errors"]], MAX_DETAILS),
         _capped([_hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
         _reasons(hosts),
+        [f"No such VM on any host that was inspected: {name}" for name in document.get("unmatched", ())],
         restores,
         [document["stopped"]] if document["stopped"] else [],
         _capped([f"Note ({count} of the hosts): {note}" for note, count in notes.items()], MAX_DETAILS),
@@ -115,4 +115,4 @@ def lines(document: Json) -> List[str]:
         ],
         [f"Run id: {document['run_id']}", f"Undo: {document['undo_command']}"] if document["undo_command"] else [],
     ]
-    return [_plain(line) for section in sections if section for line in (*section, "")][:-1]
+    return [plain(line) for section in sections if section for line in (*section, "")][:-1]

@@ -1,13 +1,13 @@
 ---
 # Written by `make generate`. The settings are declared in plugins/.
 stale_audit_bridge: "{{ neutron_ovs_bridge | default('br-int') }}"
+stale_audit_only: "{{ neutron_ovs_only | default([]) }}"
+stale_audit_spare: "{{ neutron_ovs_spare | default([]) }}"
+stale_audit_max_findings: "{{ neutron_ovs_max_findings | default(150) }}"
 stale_audit_timeout: "{{ neutron_ovs_timeout | default(30) }}"
 stale_audit_state_dir: "{{ neutron_ovs_state_dir | default('/var/lib/neutron-ovs-remediation') }}"
 stale_audit_ovs_command_prefix: "{{ neutron_ovs_ovs_command_prefix | default([]) }}"
 stale_audit_ovs_run_dir: "{{ neutron_ovs_ovs_run_dir | default('') }}"
-stale_audit_only: "{{ neutron_ovs_only | default([]) }}"
-stale_audit_spare: "{{ neutron_ovs_spare | default([]) }}"
-stale_audit_max_findings: "{{ neutron_ovs_max_findings | default(150) }}"
 stale_audit_min_row_age: "{{ neutron_ovs_min_row_age | default(3600) }}"
 stale_audit_libvirt_uri: "{{ neutron_ovs_libvirt_uri | default('qemu:///system') }}"
 stale_audit_libvirt_command_prefix: "{{ neutron_ovs_libvirt_command_prefix | default([]) }}"

@@ -10,6 +10,26 @@ argument_specs:
           - The variable C(neutron_ovs_bridge) sets it for every role.
         type: str
         default: br-int
+      stale_audit_only:
+        description:
+          - Consider only these VMs or finding ids. A VM is an instance id or name, a port id, a tap, a MAC or an IP.
+          - The variable C(neutron_ovs_only) sets it for every role.
+        type: list
+        elements: str
+        default: []
+      stale_audit_spare:
+        description:
+          - Hold what these VMs or finding ids match. It takes the same names as only.
+          - The variable C(neutron_ovs_spare) sets it for every role.
+        type: list
+        elements: str
+        default: []
+      stale_audit_max_findings:
+        description:
+          - How many findings of a host are described. Counts and ids are always whole.
+          - The variable C(neutron_ovs_max_findings) sets it for every role.
+        type: int
+        default: 150
       stale_audit_timeout:
         description:
           - Seconds that one command, one API request or a wait for another run may take.
@@ -34,26 +54,6 @@ argument_specs:
           - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
           - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
-      stale_audit_only:
-        description:
-          - Consider only these MACs, port names, port ids, instance ids or finding ids.
-          - The variable C(neutron_ovs_only) sets it for every role.
-        type: list
-        elements: str
-        default: []
-      stale_audit_spare:
-        description:
-          - Hold what these MACs, port names, port ids, instance ids or finding ids match.
-          - The variable C(neutron_ovs_spare) sets it for every role.
-        type: list
-        elements: str
-        default: []
-      stale_audit_max_findings:
-        description:
-          - How many findings of a host are described. Counts and ids are always whole.
-          - The variable C(neutron_ovs_max_findings) sets it for every role.
-        type: int
-        default: 150
       stale_audit_min_row_age:
         description:
           - Seconds for which a row must have been seen orphaned.

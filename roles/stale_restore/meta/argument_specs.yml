@@ -30,7 +30,7 @@ argument_specs:
         type: str
       stale_restore_only:
         description:
-          - Consider only these MACs, port names, port ids, instance ids or finding ids.
+          - Consider only these VMs or finding ids. A VM is an instance id or name, a port id, a tap, a MAC or an IP.
           - The variable C(neutron_ovs_only) sets it for every role.
         type: list
         elements: str

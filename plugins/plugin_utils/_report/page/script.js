@@ -45,7 +45,8 @@ function showTotals() {
 }
 
 function hurtRow(vm) {
-  const state = vm.cleared ? "cleared" : vm.dropping_traffic ? "dropping traffic now" : "captured, no traffic seen";
+  const quiet = vm.lives_on === vm.flows_on ? `cut off: ${words(vm.cause ?? "see its host")}` : "captured, no traffic seen";
+  const state = vm.cleared ? "cleared" : vm.dropping_traffic ? "dropping traffic now" : quiet;
   const styled = element("span", vm.cleared ? "clean" : vm.dropping_traffic ? "bad" : "", state);
   return tableRow([vm.instance_id || "unknown", vm.mac, vm.lives_on ?? "unknown", vm.flows_on, styled]);
 }
@@ -77,7 +78,8 @@ function findingRow(finding) {
   const verdict = !finding.removed ? finding.verdict : report.check_mode ? "would be removed" : "removed";
   const names = [finding.port_name, ...finding.macs, finding.instance_id].filter(Boolean);
   const subject = element("span", "", ...names.map((name) => element("div", "", name)));
-  return tableRow([`${verdict} ${words(finding.kind)}`, subject, finding.flow_count ? `${finding.flow_count}` : "", finding.reason]);
+  const cure = finding.cure && finding.verdict === "held" ? ` Cure: ${finding.cure}` : "";
+  return tableRow([`${verdict} ${words(finding.kind)}`, subject, finding.flow_count ? `${finding.flow_count}` : "", finding.reason + cure]);
 }
 
 function detail(host) {

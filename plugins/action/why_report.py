@@ -1,0 +1,43 @@
+"""Puts the hosts' answers about one VM on one screen."""
+
+import json
+from typing import Any, Dict, Optional
+
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._front import explanation
+from ..plugin_utils._report import files
+from ..plugin_utils._report.commands import commands_of
+
+VERSION = 1
+OPTIONS = {
+    "vm": {"type": "str", "required": True},
+    "peer": {"type": "str", "default": ""},
+    "results": {"type": "dict", "required": True},
+    "directory": {"type": "path"},
+}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        options = self.validate_argument_spec(OPTIONS)[1]
+        answers = {host: each["answer"] for host, each in options["results"].items() if each.get("answer")}
+        errors = {host: str(each.get("msg")) for host, each in options["results"].items() if "answer" not in each}
+        explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
+        commands = commands_of(task_vars or {}, self._task.get_variable_manager().extra_vars)
+        shown = explanation.as_result(explained, commands.cure)
+        shown["lines"] += [explanation.plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
+        Display().display("\n".join(["", *shown["lines"], ""]))
+        if options["directory"]:
+            document = {"version": VERSION, "vm": options["vm"], **shown, "errors": errors}
+            try:
+                files.write(options["directory"], "why", {"json": json.dumps(document, indent=1) + "\n"})
+            except OSError as error:
+                Display().warning(f"why.json cannot be written: {error}. Set neutron_ovs_report_dir.")
+        if explained.verdict in (explanation.UNKNOWN_VM, explanation.AMBIGUOUS):
+            return {**result, **shown, "failed": True, "msg": explained.cause}
+        return {**result, **shown, "changed": False}

@@ -1,0 +1,49 @@
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+name: sosreports
+short_description: The hosts' reports in a folder or a bundle
+version_added: 1.1.0
+description:
+  - Finds each sosreport, each archive in a bundle of C(sos collect), and each host's pasted output.
+  - Passes over checksums, the map of C(sos clean), and other files with no output of Open vSwitch.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  _terms: {description: Folders or files on the controller., type: list, elements: path, required: true}
+"""
+
+EXAMPLES = r"""
+- name: Audit each
+  fleetops.neutron_ovs.ovs_sosreport_info:
+    path: "{{ item.path }}"
+    member: "{{ item.member }}"
+  loop: "{{ query('fleetops.neutron_ovs.sosreports', '/srv/case') }}"
+"""
+
+RETURN = r"""
+_raw: {description: The C(path) and C(member) of each and a C(name) for it., type: list, elements: dict}
+"""
+
+import os
+from collections import Counter
+from typing import Any, Dict, List, Optional, Sequence
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._host.sos_files import reports_in
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: Sequence[str], variables: Optional[Dict[str, Any]] = None, **_options: Any) -> List[Any]:
+        # Relative to where ansible-playbook was started, not to the playbook.
+        paths = [os.path.realpath(os.path.expanduser(term)) for term in terms]
+        reports = [report for path in paths if os.path.exists(path) for report in reports_in(path)]
+        if not reports:
+            raise AnsibleLookupError(f"{', '.join(paths)} has no sosreport and no pasted output. Check the path.")
+        counts = Counter(report.name for report in reports)
+        return [
+            {**each._asdict(), "name": each.name if counts[each.name] == 1 else os.path.join(each.path, each.member)}
+            for each in reports
+        ]

@@ -1,0 +1,65 @@
+"""A port on VLAN 4095, where the agent parks what it cannot bind and what is administratively down."""
+
+from typing import Iterator, Optional
+
+from .._core import cures
+from .._core.finding import AGENT, TAG, Finding, Kind, Remedy, Why, about_row, alarms, cutting_off, waits
+from .._core.look import NO, PORT_ARRIVING, Look
+from .._core.snapshot import DEAD_VLAN, Row
+
+KIND = Kind("dead_vlan", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
+
+_PARKED = "{name} is on VLAN 4095, which drops everything"
+DOWN_OR_UNBOUND = waits(
+    "down_or_unbound",
+    _PARKED + ". Either its port is administratively down, or its binding failed. Neutron can tell which.",
+    "openstack port show {port}",
+)
+BINDING_FAILED = alarms(
+    "binding_failed",
+    _PARKED + ", because Neutron could not bind its port. Mend the agent or its bridge_mappings, then bind it again.",
+    "openstack port unset --host {port} && openstack port set --host {host} {port}",
+)
+PARKED_WHILE_UP = alarms(
+    "parked_while_up",
+    _PARKED + ", though Neutron has its port up and bound here. Set rewire, or restart the agent.",
+    cures.RESTART_AGENT,
+)
+PARKED_LEFTOVER = alarms(
+    "parked_leftover", _PARKED + ", and Neutron has no such port on this host. Delete it.", cures.DELETE_PORT
+)
+DEAD_VLAN_FLOW = alarms(
+    "dead_vlan_flow",
+    "{name} is bound, but a flow still puts its packets on VLAN 4095. Restart the agent, or delete that flow.",
+    "ovs-ofctl --strict del-flows {bridge} {selector}",
+)
+
+
+def _why(look: Look, row: Row) -> Optional[Why]:
+    domain, port = look.domain_of(row), look.neutron_port(row)
+    if port and port.admin_state_up is False:
+        return None
+    if domain and domain.paused:
+        return PORT_ARRIVING(name=row.name)
+    if port and port.expected_here and port.vif_type == "binding_failed":
+        return BINDING_FAILED(name=row.name, port=port.id, host=port.host)
+    if port and port.expected_here and port.admin_state_up and not row.is_closed:
+        return PARKED_WHILE_UP(name=row.name)
+    if not domain and any(answer.says == NO and answer.why for answer in look.answers(row)):
+        return PARKED_LEFTOVER(name=row.name)
+    return DOWN_OR_UNBOUND(name=row.name, port=row.port_id or "PORT_ID")
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    flows = (flow for flow in look.snapshot.flows.others if flow[:2] == (0, 65534) and flow.new_vlan == DEAD_VLAN)
+    parking = {flow.in_port: flow for flow in flows}
+    for row in look.topology.ports:
+        why = _why(look, row) if row.tag == DEAD_VLAN else None
+        if why and why.reason is PARKED_LEFTOVER:
+            yield about_row(KIND, row, why)
+        elif why:
+            rewire = why.reason is PARKED_WHILE_UP and row.can_be_rewired
+            yield cutting_off(KIND, row, why)._replace(remedy=Remedy(rewire=row if rewire else None))
+        elif row.is_enabled and row.ofport in parking:
+            selector = parking[row.ofport].selector
+            yield cutting_off(KIND, row, DEAD_VLAN_FLOW(name=row.name, bridge=row.bridge, selector=selector))

@@ -1,0 +1,20 @@
+"""A switch that still waits for its flows to be restored, and forwards nothing new until then."""
+
+from typing import Iterator
+
+from .._core.finding import SWITCH_SETTINGS, Finding, Kind, alarms
+from .._core.look import Look
+
+KIND = Kind("frozen", passing=True, needs=[SWITCH_SETTINGS], checks="flow-restore-wait")
+
+FLOW_RESTORE_WAIT = alarms(
+    "flow_restore_wait",
+    "other_config:flow-restore-wait is set, so from its start ovs-vswitchd passes no new traffic. Unless Open vSwitch "
+    "is restarting now, run: ovs-vsctl remove Open_vSwitch . other_config flow-restore-wait",
+    "ovs-vsctl remove Open_vSwitch . other_config flow-restore-wait",
+)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    if look.snapshot.awaits_flows:
+        yield Finding(f"{KIND.name}:0", KIND, FLOW_RESTORE_WAIT(), hurts=look.topology.ports)

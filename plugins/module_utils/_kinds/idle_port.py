@@ -1,0 +1,57 @@
+"""A port that keeps its number though no VM is behind it: a persistent tap, a vhost-user socket or a dead veth."""
+
+from typing import Iterator, Optional
+
+from .._core import cures
+from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, about_row, alarms, removes, waits
+from .._core.look import NO, Look
+from .._core.ripeness import abandoned
+from .._core.snapshot import Row
+
+KIND = Kind("idle_port", removable=True, passing=True, step=DEVICE)
+
+PORT_WITHOUT_VM = alarms(
+    "port_without_vm",
+    "{name} keeps ofport {ofport} and its flows, but {sign}, and no domain is known to have it. "
+    "It captures its MAC if the VM runs elsewhere. Delete the port.",
+    cures.DELETE_PORT,
+)
+MAYBE_ARRIVING = waits("maybe_arriving", "No domain has {name} yet and {sign}. A VM may be arriving.")
+ABANDONED_TAP = removes(
+    "abandoned_tap",
+    "Nothing holds the tap {name} open, and no witness claims it. A clean-up removes its row if kinds names idle_port.",
+    cures.CLEAN_UP_KIND,
+)
+
+_CLOSED_TAP = "nothing holds its tap open"
+
+
+def _sign(look: Look, row: Row) -> Optional[str]:
+    if look.lacks_device(row):
+        return "its device is gone"
+    if row.serves_a_container or not (row.instance_id or row.name.startswith("vhu")) or row.name.startswith("qvo"):
+        return None
+    domain = look.domain_of(row)
+    if domain and domain.running and domain.has(row):
+        return None
+    # As for a SmartNIC's representor, whose link is always up and whose host has no libvirt.
+    disowned = not domain and any(answer.says == NO and answer.why for answer in look.answers(row))
+    if row.is_closed and (look.domains is not None or disowned):
+        return _CLOSED_TAP if row.is_vm_port else "its link is down"
+    return "Neutron has no such port on this host" if disowned else None
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    for row in look.topology.ports:
+        sign = _sign(look, row)
+        if sign:
+            finding = about_row(KIND, row, PORT_WITHOUT_VM(name=row.name, ofport=row.ofport, sign=sign))
+            has_twin = any(other.port_id == row.port_id and other is not row for other in look.topology.ports)
+            if sign == _CLOSED_TAP and not has_twin:
+                finding = finding._replace(remedy=Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos)))
+            finding = abandoned(
+                look, finding, [row], ABANDONED_TAP(name=row.name), MAYBE_ARRIVING(name=row.name, sign=sign)
+            )
+            domain = look.domain_of(row)
+            hurts = [row] if domain and domain.running and domain.has(row) else []
+            yield finding._replace(hurts=hurts, captures=look.wiring.by_ofport.get(row.ofport or 0, ()))

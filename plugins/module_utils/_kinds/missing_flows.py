@@ -1,0 +1,109 @@
+"""A default flow, or a flow of a network or a tunnel, that the agent wrote and that is gone."""
+
+from collections import defaultdict
+from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
+
+from .._core import cures
+from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, listed
+from .._core.flow import Flow, jumps
+from .._core.look import Look
+from .._core.snapshot import Row
+from .._core.topology import PROVIDER_TYPES, TO_ALL_TUNNELS, TO_ONE_TUNNEL, Link, Topology
+
+KIND = Kind("missing_flows", passing=True, needs=[AGENT, WHOLE_FLOWS], checks="default and per-network flows")
+
+FLOWS_MISSING = alarms(
+    "flows_missing", "{bridge} lacks {what}. Only the agent may write these: restart the agent.", cures.RESTART_AGENT
+)
+
+# Tables whose default flow passes a packet on. In the others it drops, and so does a table without one.
+_INTEGRATION_DEFAULTS = {0, 30, 31, 58, 59, 60, 61, 62, 91, 94}
+_PROVIDER_DEFAULTS = {0, 1, 3}
+_TUNNEL_DEFAULTS = {1, 9, 10, 20, 21}
+_ACCEPTED_EGRESS, _DROPPED = 91, 93
+_TO_TUNNELS = 2
+
+
+class Lack(NamedTuple):
+    bridge: str
+    what: str
+    hurts: Sequence[Row]
+
+
+def _defaults(flows: Sequence[Flow], tables: AbstractSet[int], entered: AbstractSet[int] = frozenset()) -> List[str]:
+    """Releases differ in their tables, so only one that packets are sent to must have its default."""
+    lacking = (tables & {0, *entered, *jumps(flows)}) - {flow.table for flow in flows if not flow.match}
+    return [f"the default flow of table {table}" for table in sorted(lacking)]
+
+
+def _on_integration_bridge(look: Look) -> Iterator[Lack]:
+    bridge, flows, topology = look.snapshot.bridge, look.snapshot.flows.others, look.topology
+    # The flows that lead to table 91 are each port's own, and are not parsed.
+    entered = {_ACCEPTED_EGRESS} if any(flow.table == _DROPPED for flow in flows) else set()
+    yield from (Lack(bridge, what, topology.ports) for what in _defaults(flows, _INTEGRATION_DEFAULTS, entered))
+    has_direct_egress = any(flow[:2] == (60, 9) for flow in flows)
+    from_links = {
+        (*flow[:2], flow.in_port) for flow in flows if flow[:2] in ((0, 2), (60, 4)) and "," not in flow.match
+    }
+    for link in topology.links:
+        near, behind = link.near, topology.behind(link)
+        if near and near.is_live and link.bridge:
+            if not link.is_tunnel and (0, 2, near.ofport) not in from_links:
+                yield Lack(bridge, f"the flow in table 0 that drops unknown VLANs from {near.name}", [])
+            if has_direct_egress and behind and (60, 4, near.ofport) not in from_links:
+                yield Lack(bridge, f"the flow in table 60 for what comes from {near.name}", behind)
+    providers = [link for link in topology.links if link.bridge and not link.is_tunnel]
+    entering = {tag for link in providers for tag in topology.tags_in(link)}
+    for network in topology.networks.values():
+        is_provider = (
+            network.link in providers if network.link else network.config.get("network_type") in PROVIDER_TYPES
+        )
+        if providers and is_provider and network.tag not in entering:
+            yield Lack(bridge, f"the flow in table 0 that lets in {network.name}", network.ports)
+
+
+def _on_provider_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
+    leaving = topology.tags_out(link)
+    for what in _defaults(topology.flows_on(link), _PROVIDER_DEFAULTS):
+        yield Lack(link.bridge, what, topology.behind(link))
+    for network in topology.networks.values():
+        if network.link is link and network.tag not in leaving:
+            yield Lack(link.bridge, f"the flow that lets out {network.name}", network.ports)
+
+
+def _with_remote_ports(flows: Sequence[Flow], tunnels: AbstractSet[int]) -> AbstractSet[int]:
+    """Under l2population, a learned flow can outlast the network's last remote port."""
+    unicast = [flow for flow in flows if flow.table == TO_ONE_TUNNEL and not tunnels.isdisjoint(flow.outputs)]
+    return {flow.vlan or 0 for flow in [flow for flow in unicast if not flow.is_learned] or unicast}
+
+
+def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
+    flows, bridge, behind = topology.flows_on(link), link.bridge, topology.behind(link)
+    yield from (Lack(bridge, what, behind) for what in _defaults(flows, _TUNNEL_DEFAULTS))
+    for table in sorted({TO_ONE_TUNNEL, TO_ALL_TUNNELS} - jumps(flow for flow in flows if flow.table == _TO_TUNNELS)):
+        yield Lack(bridge, f"the flow from table {_TO_TUNNELS} to table {table}", behind)
+    tunnels = [row for row in topology.uplinks(link) if row.is_live and "remote_ip" in row.options]
+    heard = {flow.in_port for flow in flows if flow.table == 0}
+    for row in [*filter(None, [link.far]), *tunnels]:
+        if row.is_live and row.ofport not in heard:
+            yield Lack(bridge, f"the flow in table 0 for what comes from {row.name}", behind)
+    entering, flooded = topology.tags_in(link), topology.tags_out(link)
+    shared = _with_remote_ports(flows, {row.ofport or 0 for row in tunnels})
+    for network in (network for network in topology.networks.values() if network.link is link or network.tag in shared):
+        if network.tag not in entering:
+            yield Lack(bridge, f"the flow that lets in {network.name}", network.ports)
+        if network.tag in shared and network.tag not in flooded:
+            yield Lack(bridge, f"the flow in table {TO_ALL_TUNNELS} that floods {network.name}", network.ports)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    lacks = list(_on_integration_bridge(look))
+    for link in filter(look.topology.flows_on, look.topology.links):
+        lacks += (_on_tunnel_bridge if link.is_tunnel else _on_provider_bridge)(look.topology, link)
+    by_bridge: Dict[str, List[Lack]] = defaultdict(list)
+    for lack in lacks:
+        by_bridge[lack.bridge].append(lack)
+    for bridge, own in by_bridge.items():
+        why = FLOWS_MISSING(bridge=bridge, what=listed(lack.what for lack in own))
+        hurts = {row.name: row for lack in own for row in lack.hurts}
+        yield Finding(f"{KIND.name}:{bridge}", KIND, why, hurts=list(hurts.values()))

@@ -1,0 +1,41 @@
+"""An interface of a running VM that is in no bridge, as after neutron-ovs-cleanup."""
+
+from typing import Iterator
+
+from .._core import cures
+from .._core.domain import Domain, Interface
+from .._core.finding import DOMAINS, ROW, Finding, Kind, Why, alarms, flows_id
+from .._core.look import Look
+
+KIND = Kind("unplugged", passing=True, step=ROW, needs=[DOMAINS], checks="whether ports and running VMs match")
+
+_CAUSE = "{domain} is running, but {name} is in no bridge. "
+TAP_UNPLUGGED = alarms(
+    "tap_unplugged",
+    _CAUSE + "Plug it again with ovs-vsctl add-port, or hard-reboot the VM; a trunk's parent needs the reboot.",
+    # On VLAN 4095, it carries nothing until the agent has wired it.
+    "ovs-vsctl -- add-port {bridge} {name} tag=4095 -- set Interface {name} external_ids:iface-id={port_id} "
+    "external_ids:attached-mac={mac} external_ids:vm-uuid={instance} external_ids:iface-status=active",
+)
+VM_UNPLUGGED = alarms("vm_unplugged", _CAUSE + "Hard-reboot the VM, so that Nova plugs it again.", cures.HARD_REBOOT)
+
+
+def _why(look: Look, domain: Domain, interface: Interface) -> Why:
+    name, port = interface.row_name, look.neutron_port(domain.row_for(interface))
+    port_id = interface.port_id or (port.id if port else "")
+    if port_id and look.has_device(name) and all(row.port_id != port_id for row in look.snapshot.every_row):
+        return TAP_UNPLUGGED(
+            domain=domain.name, name=name, bridge=look.snapshot.bridge, port_id=port_id, mac=interface.mac
+        )
+    return VM_UNPLUGGED(domain=domain.name, name=name)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    rows = {row.name for row in look.snapshot.every_row}
+    for domain in look.domains or ():
+        for interface in domain.interfaces if domain.running else ():
+            if interface.row_name and interface.row_name not in rows:
+                row, mac = domain.row_for(interface), interface.mac
+                yield Finding(
+                    flows_id(KIND, None, {mac}), KIND, _why(look, domain, interface), None, (mac,), row, hurts=[row]
+                )

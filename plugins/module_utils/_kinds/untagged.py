@@ -1,0 +1,37 @@
+"""A port in use that the agent has not bound. With no tag, Open vSwitch treats it as a trunk."""
+
+from typing import Iterator
+
+from .._core import cures
+from .._core.finding import AGENT, TAG, Finding, Kind, Remedy, alarms, cutting_off, waits
+from .._core.look import PORT_ARRIVING, Look
+
+KIND = Kind("untagged", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
+
+NO_TAG = alarms(
+    "no_tag",
+    "{name}{vm} has no tag, so it is on no network and may hear every network's broadcasts. The agent has not bound "
+    "it. Check that the agent runs, then set rewire or restart it.",
+    cures.RESTART_AGENT,
+)
+SHUT_OFF_UNTAGGED = waits(
+    "shut_off_untagged",
+    "{name}{vm} is administratively down, but has no tag and may hear every network's broadcasts. Put it on VLAN 4095.",
+    "ovs-vsctl -- set Port {name} tag=4095",
+)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    for row in look.topology.ports:
+        if row.tag is None and (row.mac or not row.has_ids):
+            domain, port = look.domain_of(row), look.neutron_port(row)
+            if row.is_closed and not (domain and domain.running):
+                continue
+            vm = f" of {domain.name if domain else row.instance_id}" if domain or row.instance_id else ""
+            if domain and domain.paused:
+                yield cutting_off(KIND, row, PORT_ARRIVING(name=row.name))
+            elif port and port.admin_state_up is False:
+                yield cutting_off(KIND, row, SHUT_OFF_UNTAGGED(name=row.name, vm=vm))
+            else:
+                remedy = Remedy(rewire=row if row.can_be_rewired else None)
+                yield cutting_off(KIND, row, NO_TAG(name=row.name, vm=vm))._replace(remedy=remedy)

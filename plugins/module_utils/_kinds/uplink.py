@@ -1,0 +1,59 @@
+"""A provider bridge whose way to the physical network is in error, down or missing."""
+
+from typing import Iterator, Optional
+
+from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, waits
+from .._core.look import Look
+from .._core.snapshot import Row
+from .._core.topology import Link
+
+KIND = Kind("uplink", passing=True, step=UPLINK)
+
+_ADD_CARD = "ovs-vsctl -- add-port {bridge} CARD"
+UPLINK_IN_ERROR = alarms(
+    "uplink_in_error",
+    "The uplink {name} of {bridge} is in error: {error}. If the card has another name now, put that in its place.",
+    "ovs-vsctl -- del-port {name} -- add-port {bridge} CARD",
+)
+UPLINK_DOWN = alarms(
+    "uplink_down", "The uplink {name} of {bridge} is down. Set it up, or check its cable.", "ip link set dev {name} up"
+)
+UPLINK_GONE = alarms(
+    "uplink_gone", "{bridge} has no uplink, though traffic once came in by one. Add the network card again.", _ADD_CARD
+)
+NO_UPLINK = waits(
+    "no_uplink", "{bridge} has no uplink, so its networks end at this host. That may be on purpose.", _ADD_CARD
+)
+
+
+def _error(look: Look, row: Row) -> Optional[str]:
+    if row.ofport == -1:
+        return row.error or "no error given"
+    if row.type == "patch" and all(other.name != row.peer for other in look.snapshot.every_row):
+        return f"its peer {row.peer} is gone"
+    return "its device is gone" if look.lacks_device(row) else None
+
+
+def _of_bare_bridge(look: Look, link: Link) -> Iterator[Finding]:
+    topology = look.topology
+    is_routed = any(row.type == "internal" and row.link_state == "up" for row in topology.rows_on[link.bridge])
+    if topology.behind(link) and topology.flows_on(link) and link.near and not is_routed:
+        entries = (flow for flow in look.snapshot.flows.others if flow[:2] == (0, 3))
+        had_one = any(flow.packets for flow in entries if flow.in_port == link.near.ofport)
+        why = (UPLINK_GONE if had_one else NO_UPLINK)(bridge=link.bridge)
+        yield Finding(f"{KIND.name}:{link.bridge}", KIND, why, hurts=topology.behind(link))
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    for link in () if look.snapshot.is_ovn else look.topology.links:
+        if link.is_tunnel or not link.bridge:
+            continue
+        rows, behind = look.topology.uplinks(link), look.topology.behind(link)
+        errors = [_error(look, row) for row in rows]
+        is_cut = all(error or row.link_state == "down" for row, error in zip(rows, errors))
+        for row, error in zip(rows, errors):
+            if error or (is_cut and behind):
+                why = (UPLINK_IN_ERROR if error else UPLINK_DOWN)(name=row.name, bridge=link.bridge, error=error)
+                yield about_row(KIND, row, why)._replace(hurts=behind if is_cut else [])
+        if not rows:
+            yield from _of_bare_bridge(look, link)

@@ -1,0 +1,20 @@
+"""What the controller learned of the named VMs from other hosts and from Neutron. It only lends names."""
+
+from typing import Any, Mapping, Sequence
+
+from .._core.directory import VmPort, read_port
+from .._core.look import Testimony, Witness
+from .._core.snapshot import Snapshot
+
+
+class KnownVms(Testimony):
+    def __init__(self, given: Sequence[Mapping[str, Any]]) -> None:
+        self._ports = [read_port(port) for port in given]
+
+    def vm_ports(self) -> Sequence[VmPort]:
+        return self._ports
+
+
+class Fleet(Witness):
+    def ask(self, snapshot: Snapshot) -> Testimony:
+        return KnownVms(self.settings.known_vms)

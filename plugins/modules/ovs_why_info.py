@@ -1,0 +1,76 @@
+#!/usr/bin/python
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: ovs_why_info
+short_description: Say why a VM cannot be reached, as far as this host shows
+version_added: 1.1.0
+description:
+  - If the VM is on this host, walks its path from its domain to the uplink or tunnel, and has the switch trace it.
+  - Otherwise looks for what captures its MAC. The playbook C(why) does both over a whole fleet.
+  - Changes nothing, and sends no packet.
+author: fleetops.neutron_ovs contributors (@fleetops)
+extends_documentation_fragment:
+  - fleetops.neutron_ovs._options.ovs_why_info
+  - fleetops.neutron_ovs._modes.reads
+"""
+
+EXAMPLES = r"""
+- name: Ask why one VM cannot reach another's web server
+  fleetops.neutron_ovs.ovs_why_info:
+    vm: 192.0.2.35
+    peer: 192.0.2.36
+    protocol: tcp
+    port: 443
+  become: true
+  register: why
+"""
+
+RETURN = r"""
+verdict:
+  description:
+    - V(broken), V(security_group) where only a rule is lacking, or V(fine).
+    - V(not_checked) if the VM is known but is not here, V(no_such_vm), or V(ambiguous) if the name fits several.
+  returned: success
+  type: str
+cause: {description: The first thing that is broken or else where to look next., returned: success, type: str}
+host: {description: Where the cause is., returned: success, type: str}
+cure:
+  description: The command that cures it, or an empty string. HOST in it stands for the host's name in the inventory.
+  returned: success
+  type: str
+steps:
+  description: Each has a C(name), a C(state) (V(fine), V(broken), V(filtered) or V(not checked)) and a C(text).
+  returned: success
+  type: list
+  elements: dict
+lines: {description: All of that for a terminal., returned: success, type: list, elements: str}
+answer: {description: This host's share for M(fleetops.neutron_ovs.why_report)., returned: success, type: dict}
+"""
+
+from ..module_utils._core import settings
+from ..module_utils._core.selection import Selection
+from ..module_utils._engine import walk
+from ..module_utils._engine.source import survey_of
+from ..module_utils._engine.tracing import Tracer
+from ..module_utils._front import entry, explanation
+
+
+def ask(task: entry.Task[settings.Why]) -> entry.Result:
+    chosen = task.settings
+    chosen.require_sense()
+    only = Selection(list(filter(None, (chosen.vm, chosen.peer))))
+    survey, trace = survey_of(chosen, only, task.warnings, confirmed=True)
+    answer = walk.answer(survey, Tracer(survey.look, trace), chosen) if survey else {}
+    answers = {answer["hostname"] or "this host": answer} if answer else {}
+    explained = explanation.explain(chosen.vm, chosen.peer, answers)
+    return {**explanation.as_result(explained, lambda cure, _host: cure), "answer": answer}
+
+
+def main() -> None:
+    entry.run(settings.Why, ask)
+
+
+if __name__ == "__main__":
+    main()

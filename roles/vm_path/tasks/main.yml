@@ -1,0 +1,28 @@
+---
+- name: Require a VM
+  ansible.builtin.import_tasks: require_vm.yml
+
+- name: Find the VM
+  ansible.builtin.import_tasks: find.yml
+
+- name: Have Neutron as a witness where the VM has a port
+  ansible.builtin.include_tasks: witness.yml
+  when: __vm_path_asks_neutron | bool and vm_path_found.subjects.macs | default([]) | length > 0
+
+- name: Walk its path, and look for what captures its MAC
+  fleetops.neutron_ovs.ovs_why_info:
+    known_vms: "{{ vm_path_fleet.known_vms }}"
+    neutron: "{{ __vm_path_witness.answers | default(omit) }}"
+  module_defaults:
+    fleetops.neutron_ovs.ovs_why_info: "{{ __vm_path_options.ovs_why_info }}"
+  register: vm_path_result
+  failed_when: vm_path_result.stop_run | default(false)  # The answer names the hosts that could not be read.
+
+- name: Answer
+  fleetops.neutron_ovs.why_report:
+    vm: "{{ vm_path_vm }}"
+    peer: "{{ vm_path_peer }}"
+    results: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'vm_path_result'))) }}"
+    directory: "{{ vm_path_report_dir }}"
+  register: vm_path_answer
+  run_once: true  # noqa: run-once[task]
