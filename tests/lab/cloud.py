@@ -202,13 +202,15 @@ class Vm:
         ping = f"ip netns exec {self.namespace} ping -q -c1"
         return self.host.succeeds(f"{ping} -i0.2 -w{seconds} {address} || {{ sleep 0.5; {ping} -W1 {address}; }}")
 
+    def pings_heard(self):
+        return int(self.host.sh(f"ip netns exec {self.namespace} nstat -asz IcmpInEchos | awk '/Icmp/ {{print $2}}'"))
+
     def pings_delivered_to(self, other, address=None, mac=None):
         """Counts at the receiver, since its replies could be dropped for another cause."""
-        counter = f"ip netns exec {other.namespace} nstat -asz IcmpInEchos | awk '/Icmp/ {{print $2}}'"
-        before = int(other.host.sh(counter))
+        before = other.pings_heard()
         self.learn(address or other.ip, mac or other.mac)
         self.host.succeeds(f"ip netns exec {self.namespace} ping -q -c2 -i0.1 -W0.3 {address or other.ip}")
-        return int(other.host.sh(counter)) - before
+        return other.pings_heard() - before
 
     def can_spoof_to(self, other, address):
         """Whether an ARP request from an address that is not this VM's gets an answer."""

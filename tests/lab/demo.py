@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .cloud import Neutron
 from .host import Host
-from .playbooks import started
+from .playbooks import playbook, started
 from .shell import say
 
 
@@ -48,6 +48,11 @@ def main():
     say(f"The VM comes up on {new.name}. Its old neighbour cannot reach it")
     moved = vm.move_to(new)
     show_ping(neighbour, moved, "LOST")
+
+    say(f"ansible-playbook -i INVENTORY fleetops.neutron_ovs.why -e neutron_ovs_vm={moved.ip}")
+    answer = playbook("why", [old, new], vm=moved.ip).report
+    print(*answer["lines"], "", sep="\n")
+    expect("the cause is on", answer["host"], old.name)
 
     say("ansible-playbook -i INVENTORY fleetops.neutron_ovs.remediate")
     expect("clean hosts", remediate([old, new])["totals"]["clean"], 2)

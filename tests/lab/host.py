@@ -168,7 +168,7 @@ class Host:
         output = self.sh(f"{before}\n{self.module_command(name, **arguments)} 2>&1", check=False)
         assert output.lstrip().startswith("{"), output
         result = json.loads(output)
-        assert fails is None or bool(result.get("failed")) == fails, result
+        assert fails is None or bool(result.get("failed")) == fails, (result.get("msg"), result)
         return result
 
     def audit(self, **arguments):
@@ -176,6 +176,13 @@ class Host:
 
     def clean(self, **arguments):
         return self.module("ovs_stale", **{"settle_seconds": 0, "rescue_seconds": 0, **arguments})
+
+    def why(self, vm, **arguments):
+        return self.module("ovs_why_info", **{"settle_seconds": 0, "vm": vm, **arguments})
+
+    def alarms(self, **arguments):
+        """By reason."""
+        return {f["reason_code"]: f for f in self.audit(**arguments)["findings"] if f["needs_action"]}
 
     def restore(self, run_id, **arguments):
         return self.module("ovs_stale_restore", run_id=run_id, **arguments)

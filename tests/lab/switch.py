@@ -14,8 +14,8 @@ CANARY = "cookie=0xc0ffee,table=23,priority=0,actions=drop"
 class Switch(Host):
     def reset(self):
         self.sh(f"""
-            ovs-vsctl --if-exists del-br br-int -- --all destroy QoS -- --all destroy Queue \\
-                -- remove Open_vSwitch . external_ids ovn-remote
+            ovs-vsctl --if-exists del-br br-int
+            ovs-vsctl --all destroy QoS -- --all destroy Queue -- remove Open_vSwitch . external_ids ovn-remote
             ip link delete group 7 2>/dev/null || true
             ovs-vsctl add-br br-int -- set Bridge br-int datapath_type=netdev fail_mode=secure
             rm -rf {STATE_DIR}""")

@@ -11,7 +11,8 @@ class Trunk:
         fields = {"device_owner": "", "device_id": "", "mac_address": parent.mac, **unbound, **sub_fields}
         sub = Vm(neutron, sub_network.port(host, **fields), host)
         sub_ports = [{"port_id": sub.id, "segmentation_type": "vlan", "segmentation_id": 100}]
-        self.bridge = "tbr-" + neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"][:10]
+        self.id = neutron.create("trunk", port_id=parent.id, sub_ports=sub_ports)["id"]
+        self.bridge = "tbr-" + self.id[:10]
         self.host, self.vms = host, (parent, sub)
         neutron.update_port(parent.port, **{"binding:host_id": host.neutron_name})
         host.sh(parent.device_script + sub.device_script)

@@ -29,6 +29,7 @@ WITHOUT_IO = {
     "json",
     "math",
     "re",
+    "shlex",
     "typing",
 }
 

@@ -127,7 +127,7 @@ DATABASE = [
 def test_damaged_listings_never_crash_their_readers(text):
     for record in filter(vsctl_text.is_whole_interface, vsctl_text.records(text)):
         assert isinstance(vsctl_text.row(record, "br-int", None).name, str)
-    assert all(isinstance(name, str) for name in [*vsctl_text.placements(text), *switch_ports(text).values()])
+    assert all(isinstance(name, str) for name in [*vsctl_text.shown_rows(text), *switch_ports(text).values()])
 
 
 @seeded

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.domain import Domain
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.look import Look
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.memory import Memory, Sighting
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.settings import Judging
@@ -9,7 +10,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapsho
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.clock import Moment
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.devices import DeviceList
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.libvirt import Domain, Domains
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.libvirt import Domains
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
 from lab.bridges import Port, snapshot_of
 
@@ -26,7 +27,8 @@ def answers(asked=("p",), age=0):
 def verdict(row, sightings=None, devices=(), domains=(LIVE_VM,), neutron=(), live=(LIVE,), others=()):
     snapshot = snapshot_of([], live, [row, *others])
     memory = Memory({"u": Sighting(0, NOW)} if sightings is None else sightings)
-    [finding] = judge(Look(snapshot, [DeviceList(devices), Domains(domains, snapshot), *neutron], memory, Judging()))
+    witnesses = [DeviceList(dict.fromkeys(devices, ""), "br-int"), Domains(domains, snapshot), *neutron]
+    [finding] = [each for each in judge(Look(snapshot, witnesses, memory, Judging())) if each.kind.name == "row"]
     return finding.why.code
 
 

@@ -138,6 +138,12 @@ def test_the_flows_of_an_ovn_host_are_not_judged(folder):
         folder, "*list_Open_vSwitch", lambda text: text.replace("system-id=", 'ovn-remote="ssl:db:6642", system-id=')
     )
 
+    rewrite(
+        folder,
+        "*dump-flows*",
+        lambda text: text.replace("priority=0 actions=drop", "priority=0,metadata=0x1 actions=drop"),
+    )
+
     result = audit(folder)
 
     assert (result["bridge"]["backend"], result["findings"]) == ("ovn", [])

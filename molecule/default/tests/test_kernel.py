@@ -68,7 +68,8 @@ def test_audit_cleanup_and_undo_lose_no_ping(kernel, network, there):
 def test_a_row_stays_while_its_domain_exists_and_works_again_after_an_undo(kernel, network):
     neighbour, vm = (NovaVm(network, kernel).plug().finish_booting() for _ in range(2))
     vm.power_off()
-    assert kernel.clean(min_row_age=0, kinds=["row"])["held_reasons"]["vm_stopped"] == 1
+    findings = kernel.clean(min_row_age=0, kinds=["row"])["findings"]
+    assert [f["reason_code"] for f in findings if f["kind"] == "row"] == ["vm_stopped"]
     definition = kernel.sh(f"virsh dumpxml {vm.domain.name}; virsh -q undefine {vm.domain.name} >/dev/null")
     row = kernel.vsctl("--columns=external_ids,mtu_request", "list", "Interface", vm.tap)
 

@@ -41,13 +41,15 @@ def test_a_router_a_trunk_qos_and_a_disabled_port_are_left_alone(neutron, networ
     assert any("table=2," in flow and shaped.mac in flow for flow in healthy)  # DVR, for a VLAN network.
 
     assert here.agent(preflight=True)["has_routers"]
-    assert here.audit(settle_seconds=1)["findings"] == []
+    assert [(f["port_name"], f["needs_action"]) for f in here.audit(settle_seconds=1)["findings"]] == [
+        (disabled.tap, False)
+    ]
     lost = limited(neutron, network, here).leak()
     result = here.clean(min_row_age=0)
 
     assert result["removed"]["flows"] > 30
     assert not here.flows_of(lost.ofport, lost.mac)
     assert here.flows() >= healthy
-    assert {finding["kind"] for finding in here.audit()["findings"]} <= {"qos"}
+    assert {finding["kind"] for finding in here.audit()["findings"]} <= {"qos", "dead_vlan"}
     assert all(sender.reaches(receiver) for sender, receiver in pairs)
     assert not routed[0].reaches(disabled)
