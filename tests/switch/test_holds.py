@@ -129,15 +129,15 @@ def test_a_row_stays_if_its_old_number_is_taken_after_the_last_look(switch, leak
         return "taplost" in switch.rows()
 
     assert is_kept()
-    with switch.mutated("_host/rows.py", "if unless_taken else []", "if False else []"):
+    with switch.mutated("_host/rows.py", "if remedy.unless_taken:", "if False:"):
         assert not is_kept()
 
 
 TWIN = "type=patch options:peer=none external_ids:iface-id=tapold"
 CHANGES_AND_THEIR_GUARDS = {
-    "ovs-vsctl set Interface tapold mtu_request=9": '_expect("Interface", [_is("_version", row.version)], found=True),',
-    "ovs-vsctl set Port tapold tag=9": '_expect("Port", [_is("_version", row.port_version)], found=True),',
-    f"ovs-vsctl add-port br-int twin -- set Interface twin {TWIN}": "_no_live_twin(row.port_id),",
+    "ovs-vsctl set Interface tapold mtu_request=9": '[_expect("Interface", _unchanged(row), found=True) for row in rows]',
+    "ovs-vsctl set Port tapold tag=9": '[_expect("Port", [_is("_version", row.port_version)], found=True) for row in rows]',
+    f"ovs-vsctl add-port br-int twin -- set Interface twin {TWIN}": "_no_live_twins(rows)\n",
 }
 
 
@@ -150,7 +150,7 @@ def test_a_row_that_changes_after_the_last_look_stays_and_without_the_guard_goes
         return "tapold" in switch.rows()
 
     assert is_kept()
-    with switch.mutated("_host/rows.py", guard, ""):
+    with switch.mutated("_host/rows.py", guard, "[]\n"):
         assert not is_kept()
 
 

@@ -4,7 +4,7 @@ from typing import Iterator, Optional
 
 from .._core import cures
 from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, about_row, alarms, removes, waits
-from .._core.look import NO, Look
+from .._core.look import CANNOT_TELL, NO, Look
 from .._core.ripeness import abandoned
 from .._core.snapshot import Row
 
@@ -36,7 +36,7 @@ def _sign(look: Look, row: Row) -> Optional[str]:
         return None
     # As for a SmartNIC's representor, whose link is always up and whose host has no libvirt.
     disowned = not domain and any(answer.says == NO and answer.why for answer in look.answers(row))
-    if row.is_closed and (look.domains is not None or disowned):
+    if row.is_closed and (disowned or any(answer.says != CANNOT_TELL for answer in look.owners(row))):
         return _CLOSED_TAP if row.is_vm_port else "its link is down"
     return "Neutron has no such port on this host" if disowned else None
 

@@ -58,10 +58,9 @@ class Domains(Testimony):
 
     def _doubt(self, row: Optional[Row] = None) -> str:
         """Whether to doubt its word on this row, or without one, its list as a whole."""
-        if row is None:  # A closed tap or a qvo outlives its VM, so it cannot show that a VM is here.
-            unknown = [each for each in self._unknown if not each.is_closed and not each.name.startswith("qvo")]
-        elif row.is_live and row.name.startswith("qvo"):
-            unknown = []
+        if row is None or (row.is_live and row.name.startswith("qvo")):
+            # A qvo outlives its VM, so it cannot be its own proof that a VM is here.
+            unknown = [] if row else [each for each in self._unknown if not each.name.startswith("qvo")]
         else:  # An id that is no UUID is not Nova's, so it counts only against rows like its own.
             unknown = [each for each in self._unknown if row.instance_id or UUID.fullmatch(each.instance_id.lower())]
         return f"it knows none of the VMs that live ports name, such as {unknown[0].instance_id}" if unknown else ""
