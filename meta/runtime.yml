@@ -6,6 +6,7 @@ plugin_routing:
     neutron_agent_package: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     neutron_agent_patch: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     neutron_agent_restart: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    neutron_agent_rollout: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_row_sightings: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_restore: {action_plugin: fleetops.neutron_ovs.ovs_stale}
@@ -18,6 +19,8 @@ action_groups:
     - neutron_agent_package
     - neutron_agent_patch
     - neutron_agent_restart
+    - neutron_agent_rollout
+    - neutron_agent_export
     - ovs_row_sightings
     - ovs_stale
     - ovs_stale_info
@@ -27,6 +30,7 @@ action_groups:
   switch:  # bridge, ovs_command_prefix, ovs_run_dir
     - neutron_agent_info
     - neutron_agent_restart
+    - neutron_agent_rollout
     - ovs_stale
     - ovs_stale_info
     - ovs_vm_info
@@ -39,3 +43,5 @@ action_groups:
     - neutron_agent_package
     - neutron_agent_patch
     - neutron_agent_restart
+    - neutron_agent_rollout
+    - neutron_agent_export

@@ -20,12 +20,6 @@ OPTIONS = {
 }
 
 
-def _registered(hostvars: Any, name: str) -> Dict[str, Any]:
-    # raw_get skips templating, which would walk every finding of every host.
-    variables = hostvars.raw_get(name) if hasattr(hostvars, "raw_get") else hostvars[name]
-    return {key: variables[key] for key in hosts.VARIABLES if key in variables}
-
-
 def _report_name(item: Any) -> str:
     return str(item["name"] if isinstance(item, Mapping) else item.rpartition("/")[2])
 
@@ -40,7 +34,7 @@ def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
     }
 
 
-def _unfinished(report: hosts.Json) -> Iterator[str]:
+def _unfinished(report: hosts.Json, window_closed: bool) -> Iterator[str]:
     undone = [host["restore"] for host in report["hosts"] if "found" in (host["restore"] or ())]
     if report["stopped"]:
         yield report["stopped"]
@@ -49,7 +43,9 @@ def _unfinished(report: hosts.Json) -> Iterator[str]:
     elif undone and not any(restore["matched"] for restore in undone):
         yield "Nothing that this run removed is named by neutron_ovs_only. Give the VM's MAC."
     waiting = [host for host in report["hosts"] if host["agent"] and host["agent"]["outcome"] == "waiting"]
-    if waiting:
+    if waiting and window_closed:
+        yield f"The change window closed before {len(waiting)} of the rollout's hosts. Run it again in the next one."
+    elif waiting:
         yield f"The rollout stopped before {len(waiting)} of its hosts. Mend what stopped it, then run it again."
 
 
@@ -59,7 +55,7 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
         options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
-        results = {name: _registered(variables["hostvars"], name) for name in options["hosts"]}
+        results = {name: hosts.own_variables(variables["hostvars"], name, hosts.VARIABLES) for name in options["hosts"]}
         results.update((_report_name(each["item"]), {"stale_audit_result": each}) for each in options["sosreports"])
         extra_vars = self._task.get_variable_manager().extra_vars
         commands = None if options["sosreports"] else commands_of(variables, extra_vars)
@@ -68,7 +64,8 @@ class ActionModule(ActionBase):
         )
         shown = report
         lines: List[str] = []
-        problems, paths = list(_unfinished(report)), []
+        rollout = hosts.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
+        problems, paths = list(_unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))), []
         try:
             if options["select"]:
                 shown, lines = queries.select(options["select"], report)

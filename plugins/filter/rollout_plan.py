@@ -8,6 +8,7 @@ version_added: 1.0.0
 description:
   - First one canary for each layout and release, one at a time. Then batches that double up to a limit. Then hosts
     with routers, one at a time. Hosts that need no restart come last.
+  - A host that was C(interrupted) goes first. No batch has hosts of two C(failure_domain) values.
 author: fleetops.neutron_ovs contributors (@fleetops)
 positional: max_batch
 options:
@@ -29,35 +30,17 @@ _value:
   type: dict
 """
 
-from typing import Any, Callable, Dict, Iterable, List, Tuple
+from typing import Any, Callable, Dict, Iterable, List
 
 from ansible.errors import AnsibleFilterError
 
-from ..plugin_utils._batches import growing
+from ..plugin_utils._rollout import plan
 
 
 def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, List[Any]]:
     if max_batch < 1:
         raise AnsibleFilterError(f"neutron_ovs_max_batch is {max_batch}, but must be at least 1.")
-    # A host without ports would pass with any build, so it makes a poor canary.
-    due = sorted(hosts, key=lambda host: (bool(host["has_routers"]), not host["has_ports"]))
-    canary_of: Dict[Tuple[str, str], str] = {}
-    for host in due:
-        if host["restart"]:
-            canary_of.setdefault((host["layout"], host["release"]), host["name"])
-    canaries = list(canary_of.values())
-    rest = [host for host in due if host["restart"] and host["name"] not in canaries]
-    batches = [
-        *growing(canaries, 1, 1),
-        *growing([host["name"] for host in rest if not host["has_routers"]], 2, max_batch),
-        *growing([host["name"] for host in rest if host["has_routers"]], 1, 1),
-        *growing([host["name"] for host in due if not host["restart"]], max_batch, max_batch),
-    ]
-    return {
-        "hosts": [name for batch in batches for name in batch],
-        "sizes": list(map(len, batches)),
-        "canaries": canaries,
-    }
+    return plan(hosts, max_batch)
 
 
 class FilterModule:

@@ -49,9 +49,14 @@ neutron_host: {description: Neutron's name for this host., returned: with an age
 firewall_driver: {description: The setting of that name., returned: with an agent, type: str}
 source_changed: {description: The source has changed since the process started., returned: with an agent, type: bool}
 remembers_leaks:
-  description: Ports leaked or were cleaned up since the process started, so it may still hold them in memory.
+  description: Ports leaked or were cleaned up since the process started, and it has no fix that makes it forget them.
   returned: with an agent
   type: bool
+keeps_fixes:
+  description: A unit puts the fixes back after an upgrade.
+  returned: with an agent
+  type: bool
+  version_added: 1.1.0
 synced:
   description: The agent has finished its first sync. Null where the bridge cannot be read.
   returned: with an agent

@@ -13,10 +13,12 @@ PREFIX = "neutron_ovs_"
 
 MODULES: Dict[str, Type[Settings]] = {
     "find_vms": _settings.Search,
+    "neutron_agent_export": settings.AgentExport,
     "neutron_agent_info": settings.AgentInfo,
     "neutron_agent_package": settings.AgentPackage,
     "neutron_agent_patch": settings.AgentPatch,
     "neutron_agent_restart": settings.AgentRestart,
+    "neutron_agent_rollout": settings.AgentRollout,
     "neutron_port_info": _settings.Questions,
     "ovs_row_sightings": settings.Sightings,
     "ovs_sosreport_info": settings.Sosreport,
@@ -83,10 +85,11 @@ _ALL = [
     Role(
         "agent_patch",
         "Put the fixes into Neutron's Open vSwitch agent, or take them out",
-        ["neutron_agent_info", "neutron_agent_patch", "neutron_agent_package", "neutron_agent_restart"],
+        ["neutron_agent_rollout"],
         [_settings.Rollout],
         {"state": Text("present", "absent takes the fixes out again.", choices=["present", "absent"])},
     ),
+    Role("agent_export", "Export the agent's fixes as diffs and image contexts", ["neutron_agent_export"]),
     Role(
         "fleet_report",
         "Report on the fleet as a table, JSON, CSV, HTML, metrics and AWX artifacts",

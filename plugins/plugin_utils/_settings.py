@@ -1,11 +1,13 @@
 """Every setting that only the controller reads. After a change here, run `make generate`."""
 
 import re
+import time
 from typing import Any
 
 from ..module_utils._core import settings
 from ..module_utils._core.errors import BadSetting
 from ..module_utils._core.setting import Document, Documents, Flag, Integer, Setting, Settings, Text, Texts
+from ._rollout import deadline
 
 
 class Pattern(Setting[Any]):
@@ -68,23 +70,28 @@ class Approval(Settings):
     )
 
 
-class Risks(Settings):
-    accept_risks = Texts(
-        [],
-        "Preflight refusals to override.",
-        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup", "staged_config"],
-    )
+class Deadline(Text):
+    def _convert(self, value: Any, spelt: str) -> str:
+        try:
+            deadline(str(value), time.time())
+        except ValueError as error:
+            raise BadSetting(
+                f'{spelt} is {value!r}. Write "04:30" in quotes, 2027-01-31T04:30, either with an offset such as '
+                "+01:00, or a span such as 90m or 2h."
+            ) from error
+        return str(value)
 
 
-class Rollout(Risks):
-    restart = Text(
-        "needed",
-        "needed restarts for a fix alone, remembering also where the agent has leaked ports.",
-        choices=["needed", "remembering", "always"],
-    )
+class Rollout(Settings):
     max_batch = Integer(10, "The most hosts that restart at one time.", minimum=1, protects=True)
     batch_pause = Integer(30, "Seconds between batches.")
     max_failures = Integer(0, "How many hosts may fail before the rollout stops. A canary never may.", protects=True)
+    failure_domain = Text(
+        "", "A host's rack or availability zone. A batch never has hosts of two. Set it for each group.", protects=True
+    )
+    not_after = Deadline(
+        "", "No host starts after this time on the controller: 04:30, 2027-01-31T04:30, or 90m from now.", protects=True
+    )
 
 
 class Folder(Text):
@@ -100,7 +107,7 @@ class ReportFolder(Settings):
     )
 
 
-class Report(ReportFolder, Risks):
+class Report(ReportFolder, settings.Risks):
     host = Text("", "A host to which the files are also copied.", variable="report_host")
     host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
     select = Text("", "JMESPath over the report that picks what is shown.")

@@ -11,10 +11,11 @@ from ._roles import PREFIX, ROLES
 _OF_OTHER_PLAYBOOKS = ("sosreports",)
 # Only `why` reads these, and people have variables of their own that are as near as "ports".
 _NEVER_GUESSED = {"vm", "peer", "port", "protocol"}
-# OpenStack-Ansible's own, AWX's set-up, and the artifacts that AWX hands on as variables.
+# OpenStack-Ansible's own, AWX's set-up, the artifacts that AWX hands on as variables, and a result.
 _NOT_OURS_TO_CHECK = re.compile(
     PREFIX
     + r"(?:socket_path|service_name|dvr|(?:distro|dpdk_required|nsh_distro|nsh_required)_packages|awx_.*|result_.*)"
+    + "|agent_patch_agent_after"
 )
 # So particular to this collection that they are recognised behind part of the prefix, or behind OVN's.
 _NARROWING = ("only", "spare", "approved_from")

@@ -3,7 +3,10 @@
 import ast
 import contextlib
 import os
+import re
+import subprocess
 import sys
+import time
 import zipfile
 from collections import defaultdict
 from types import SimpleNamespace
@@ -15,6 +18,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import
 from lab import tools
 from lab.host import AGENT_FILE
 from lab.modules import run_module
+from lab.shell import REPO
 
 NEEDS = {
     **dict.fromkeys(["12.1.1", "13.0.7", "14.0.0", "14.4.2", "15.3.4", "16.4.2"], "lp1992109"),
@@ -22,6 +26,7 @@ NEEDS = {
     **dict.fromkeys(["22.2.1", "23.5.0", "24.2.2", "25.2.3", "26.0.6", "27.0.4", "28.0.0"]),
     **dict.fromkeys(["28.0.1", "28.0.2", "29.0.0"], "lost_removal"),
 }
+FOR_ALL = ["skipped_port", "vacated_number"]
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +51,7 @@ class Install:
         scope = {
             "ovs_lib": SimpleNamespace(INVALID_OFPORT=-1, UNASSIGNED_OFPORT=[]),
             "LOG": MagicMock(),
+            "time": time,
             "PortInfo": lambda **given: defaultdict(set, given),
         }
         exec(compile(ast.Module([node], []), name, "exec"), scope)
@@ -53,6 +59,25 @@ class Install:
 
     def moves(self):
         return self.method("_get_ofport_moves")({"lost": -1, "moved": 8}, {"lost": 5, "moved": 6})
+
+    def ports_known_after_a_skip(self):
+        agent, ports = MagicMock(iter_num=1), {"current": {"skipped"}, "updated": {"skipped"}}
+        count = len(
+            re.search(
+                r"(?s)\((skipped_devices, .*?)\) = ", self.file.read_text().partition("def process_network_ports")[2]
+            )[1].split(",")
+        )
+        agent.treat_devices_added_or_updated.return_value = (["skipped"], *(set() for _ in range(count - 1)))
+        agent._bind_devices.return_value = set()
+        self.method("process_network_ports")(agent, ports, False)
+        return ports["current"]
+
+    def filters_removed(self):
+        before = {"same": 4, "stopped": 5, "moved": 6, "gone": 7, "started": -1}
+        agent = MagicMock(prevent_arp_spoofing=False, vifname_to_ofport_map=before)
+        agent.int_br.get_vif_port_to_ofport_map.return_value = {"same": 4, "stopped": -1, "moved": 8, "started": 9}
+        self.method("update_stale_ofport_rules")(agent)
+        return [port for call in agent.sg_agent.remove_devices_filter.call_args_list for port in call.args[0]]
 
     def events_at_minus_one(self):
         agent = MagicMock(ancillary_brs=[], check_changed_vlans=set)
@@ -75,8 +100,12 @@ def test_a_release_gets_what_it_needs_and_is_given_back_byte_for_byte(release, t
     assert install.moves() == (["moved"] if fixed_upstream else ["lost", "moved"])
     assert install.events_at_minus_one()[1] == (set() if needed == "lost_removal" else {"removed"})
 
-    assert install.patch()["pending_fixes"] == ([needed] if needed else [])
-    assert (install.file.read_bytes() != original) == bool(needed)
+    assert install.ports_known_after_a_skip() == set()
+    assert install.filters_removed() == []
+
+    assert install.patch()["pending_fixes"] == [*filter(None, [needed]), *FOR_ALL]
+    assert install.ports_known_after_a_skip() == {"skipped"}
+    assert install.filters_removed() == ["stopped", "moved", "gone"]
     assert install.patch(fixes=["lp1992109", "lost_removal"])["changed"] == (not needed and not fixed_upstream)
 
     assert install.moves() == ["moved"]
@@ -118,9 +147,32 @@ def test_a_vendors_backport_is_recognised_and_never_taken_out(stein):
         stein, line, "            if current_ofport == ovs_lib.INVALID_OFPORT:\n                continue\n" + line
     )
 
-    assert not stein.patch()["changed"]
+    assert not stein.patch(fixes=["lp1992109"])["changed"]
     assert not stein.patch(state="absent")["changed"]
     assert stein.file.read_bytes() == before
+
+
+def test_a_later_fix_that_does_not_fit_stops_no_other_unless_it_is_named(stein):
+    edit(stein, "port_info['current'] - skipped_devices)", "port_info['current'] - skipped_devices - self.ours)")
+
+    assert "not code that the fix" in stein.patch(fixes=["skipped_port"], fails=True)["msg"]
+    assert stein.patch()["pending_fixes"] == ["lp1992109", "vacated_number"]
+
+
+@pytest.mark.parametrize("release", ["14.0.0", "21.2.1", "29.0.0"])
+def test_the_exported_diffs_apply_alone_and_together_and_equal_the_edit(release, tmp_path):
+    install = Install(release, tmp_path)
+    exported = run_module("neutron_agent_export", **install.options)["files"]
+    install.patch()
+    patched = install.file.read_bytes()
+    assert run_module("neutron_agent_export", **install.options)["files"] == exported
+    install.patch(state="absent")
+
+    for options in (["--check"], []):
+        for _name, diff in sorted(exported.items()):
+            subprocess.run(["git", "apply", *options], input=diff.encode(), cwd=tmp_path, check=True)
+
+    assert install.file.read_bytes() == patched
 
 
 def test_the_original_is_kept_and_attributes_survive(stein):
@@ -158,3 +210,11 @@ def test_a_kill_at_any_write_leaves_a_whole_file_and_the_next_run_converges(stei
         if not killed:
             break
     assert survived >= 9
+
+
+def test_the_bug_report_has_the_exported_diff(tmp_path):
+    [diff] = run_module("neutron_agent_export", **Install("29.0.0", tmp_path).options, fixes=["lost_removal"])[
+        "files"
+    ].values()
+
+    assert diff in (REPO / "docs/upstream.md").read_text()

@@ -41,14 +41,14 @@ def _stage(host, source):
     host.write(f"{STAGED}/config.json", manifest(AGENT_COMMAND, *files))
 
 
-def _service(name, script, *options):
-    return container(name, NODE, f"--network=container:{NAME}", SOCKETS, *options, command=["bash", "-ec", script])
+def _service(name, script, *options, image=NODE):
+    return container(name, image, f"--network=container:{NAME}", SOCKETS, *options, command=["bash", "-ec", script])
 
 
-def agent_container(*options):
+def agent_container(*options, image=NODE):
     script = "sudo ln -sf /openstack/venvs/neutron-14/bin/privsep-helper /usr/local/bin/; exec lab-kolla-start"
     staged = f"--volume={STAGED_VOLUME}:/var/lib/kolla/config_files:ro", "--env=KOLLA_CONFIG_STRATEGY=COPY_ALWAYS"
-    return _service(AGENT, script, "--user=neutron", "--restart=unless-stopped", *staged, *options)
+    return _service(AGENT, script, "--user=neutron", "--restart=unless-stopped", *staged, *options, image=image)
 
 
 @contextlib.contextmanager

@@ -135,8 +135,8 @@ def test_a_row_stays_if_its_old_number_is_taken_after_the_last_look(switch, leak
 
 TWIN = "type=patch options:peer=none external_ids:iface-id=tapold"
 CHANGES_AND_THEIR_GUARDS = {
-    "ovs-vsctl set Interface tapold mtu_request=9": '[_expect("Interface", _unchanged(row), found=True) for row in rows]',
-    "ovs-vsctl set Port tapold tag=9": '[_expect("Port", [_is("_version", row.port_version)], found=True) for row in rows]',
+    "ovs-vsctl set Interface tapold mtu_request=9": '[_is("_version", row.version)]',
+    "ovs-vsctl set Port tapold tag=9": '[_is("_version", row.port_version)]',
     f"ovs-vsctl add-port br-int twin -- set Interface twin {TWIN}": "_no_live_twins(rows)\n",
 }
 
@@ -150,7 +150,7 @@ def test_a_row_that_changes_after_the_last_look_stays_and_without_the_guard_goes
         return "tapold" in switch.rows()
 
     assert is_kept()
-    with switch.mutated("_host/rows.py", guard, "[]\n"):
+    with switch.mutated("_host/rows.py", guard, "[]" + "\n" * guard.endswith("\n")):
         assert not is_kept()
 
 

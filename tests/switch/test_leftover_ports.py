@@ -12,7 +12,8 @@ EVERY_KIND = ["flows", "row", "idle_port", "trunk_bridge", "trunk_port", "qos"]
 
 
 def define(host, port):
-    xml = f"<domain type='qemu'><name>vm{port.number}</name><uuid>{port.id}</uuid><memory>9999</memory><os><type>hvm</type></os></domain>"
+    machine = "<memory>9999</memory><os><type>hvm</type></os>"
+    xml = f"<domain type='qemu'><name>vm{port.number}</name><uuid>{port.id}</uuid>{machine}</domain>"
     host.write(f"/tmp/{port.id}.xml", xml)
     return f"virsh -q define /tmp/{port.id}.xml"
 
@@ -47,7 +48,8 @@ def trunk_bridge(host):
         {patch_port("tbr-1", "tpt-1", "tpi-1")} {patch_port("br-int", "tpi-1", "tpt-1", ids(GONE))} \\
         {patch_port("tbr-1", "spt-1", "spi-1")} -- set Port spt-1 tag=101 \\
         {patch_port("br-int", "spi-1", "spt-1", f"external_ids:iface-id={uuid.uuid4()}")} \\
-        -- add-port tbr-1 {GONE.name} -- set Interface {GONE.name} {ids(GONE)} -- set Port tpi-1 tag=4095 2>/dev/null""")
+        -- add-port tbr-1 {GONE.name} -- set Interface {GONE.name} {ids(GONE)} \\
+        -- set Port tpi-1 tag=4095 2>/dev/null""")
 
 
 def trunk_port(host):

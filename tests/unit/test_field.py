@@ -204,7 +204,8 @@ def test_only_and_why_take_the_same_names(case, name):
 
 
 def test_an_ip_and_novas_name_lead_to_the_vm(case):
-    nova = "<metadata><n:instance xmlns:n='http://openstack.org/xmlns/libvirt/nova/1.1'><n:name>My Web</n:name></n:instance></metadata>"
+    namespace = "http://openstack.org/xmlns/libvirt/nova/1.1"
+    nova = f"<metadata><n:instance xmlns:n='{namespace}'><n:name>My Web</n:name></n:instance></metadata>"
     host = case("lost-default-flow").edit("*.xml", "(?=<devices>)", nova)
 
     for name in ("192.0.2.35", "192.0.2.35/24", "my web"):

@@ -95,7 +95,18 @@ def test_a_near_miss_is_given_its_right_name(name, right):
 
 def test_our_own_names_and_other_tools_pass():
     ours = [name for role in ROLES.values() for each in role.variables.values() for name in (each.name, each.shared)]
-    registered = [*VARIABLES, "agent_patch_due", "agent_patch_group", "agent_patch_rollout", "fleet_report_result"]
+    registered = [
+        *VARIABLES,
+        "agent_patch_due",
+        "vm_path_fleet",
+        "vm_path_found",
+        "vm_path_result",
+        "vm_path_answer",
+        "agent_export_result",
+        "agent_patch_group",
+        "agent_patch_rollout",
+        "fleet_report_result",
+    ]
     theirs = [
         *("neutron_ovs_socket_path", "neutron_ovs_service_name", "neutron_ovs_distro_packages", "neutron_ovs_dvr"),
         *("neutron_ovs_dpdk_required_packages", "neutron_ovs_bridge_mappings", "neutron_ovs_result_audit__a_1"),

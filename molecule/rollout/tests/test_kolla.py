@@ -1,8 +1,9 @@
 import pytest
+import yaml
 
 from lab import kolla
 from lab.host import STEIN, STEIN_SOURCE
-from lab.playbooks import playbook
+from lab.playbooks import playbook, started
 from lab.shell import run
 
 FILE = f"sha256sum {STEIN_SOURCE}; stat -c '%U %a' {STEIN_SOURCE}"
@@ -104,3 +105,30 @@ def test_a_read_only_image_is_refused_with_advice(kolla_host):
         refusal = playbook("patch_agent", [kolla_host], fails=True)
 
     assert "Build the fix into the image" in refusal.host(kolla_host)["errors"][0], refusal.output
+
+
+def test_an_image_that_is_built_from_the_export_keeps_the_fixes(kolla_host, network, tmp_path):
+    with kolla.agent_container():
+        kolla_host.wait_for_sync()
+        for changed in (1, 0):
+            with started("export_fix", [kolla_host], export_dir=str(tmp_path)) as (export, _report):
+                assert f"changed={changed}" in export.communicate()[0]
+                assert export.returncode == 0
+    [context] = (path.parent for path in tmp_path.rglob("Dockerfile"))
+    [image] = yaml.safe_load((context / "kolla-ansible.yml").read_text()).values()
+    assert len(list(tmp_path.rglob("*.diff"))) == 3
+    run("docker", "build", "--force-rm", "--network=none", "--tag", image, context)
+    try:
+        wrong_base = run(
+            "docker", "build", "--force-rm", "--network=none", f"--build-arg=BASE={image}", context, check=False
+        )
+        assert wrong_base.returncode
+        for _recreation in range(2):
+            with kolla.agent_container(image=image):
+                kolla_host.wait_for_sync()
+                assert kolla_host.agent()["state"] == "running"
+                vm = network.boot(kolla_host).leak()
+                assert not kolla_host.flows_of(vm.ofport, vm.mac)
+                assert not playbook("patch_agent", [kolla_host]).changed
+    finally:
+        run("docker", "image", "rm", image)

@@ -4,7 +4,7 @@ import pytest
 
 from lab import builds
 from lab.cloud import Vm
-from lab.host import Host
+from lab.host import AGENT_FILE, AGENT_UNIT, STATE_DIR, Host
 from lab.playbooks import playbook
 
 
@@ -32,11 +32,16 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     second = network.boot(current).leak()
     debian_agent = debian.agent_pid()
 
-    run = playbook("remediate", [current, debian])
+    run = playbook("remediate", [current, debian], fixes=["lost_removal"])
 
     assert not current.flows_of(vm.ofport, vm.mac) | current.flows_of(second.ofport, second.mac)
-    assert run.host(current)["agent"]["fixes"] == {"lp1992109": "not_needed", "lost_removal": "running"}
-    assert (run.host(debian)["agent"]["state"], run.host(debian)["agent"]["layout"]) == ("not_needed", "package")
+    assert run.host(current)["agent"]["fixes"] == {
+        "lp1992109": "not_needed",
+        "lost_removal": "running",
+        "skipped_port": "missing",
+        "vacated_number": "missing",
+    }
+    assert run.host(debian)["agent"]["layout"] == "package"
     assert debian.agent_pid() == debian_agent
     third = network.boot(current).leak()
     assert not current.flows_of(third.ofport, third.mac)
@@ -61,7 +66,7 @@ def test_naming_a_fix_applies_it_where_auto_does_not(debian):
 
 
 def test_an_agent_that_remembers_leaked_ports_is_restarted_on_request(clouds, debian):
-    assert not playbook("patch_agent", [debian], restart="remembering").changed
+    assert not playbook("patch_agent", [debian], restart="remembering", fixes=[]).changed
     vm = clouds(21).network().boot(debian)
     steering = debian.flows(f"dl_dst={vm.mac}")
     vm.unplug()
@@ -70,8 +75,8 @@ def test_an_agent_that_remembers_leaked_ports_is_restarted_on_request(clouds, de
     assert debian.clean()["changed"]
     agent = debian.agent_pid()
 
-    assert not playbook("patch_agent", [debian]).changed
-    assert playbook("patch_agent", [debian], restart="remembering").changed
+    assert not playbook("patch_agent", [debian], fixes=[]).changed
+    assert playbook("patch_agent", [debian], restart="remembering", fixes=[]).changed
 
     assert debian.agent_pid() != agent
     assert not debian.agent()["remembers_leaks"]
@@ -92,3 +97,35 @@ def test_a_deb_is_installed_from_a_repository_and_taken_back(debian):
     assert not playbook("patch_agent", [debian], package_version=f"{old}+fix1").changed
     playbook("unpatch_agent", [debian], package_version=f"{old}+fix1")
     assert debian.sh(installed).split() == [old] * 2
+
+
+def test_with_keep_fixed_an_upgrade_does_not_take_the_fixes_away(debian):
+    old = builds.deb_repository(debian, "+up1")
+    source = debian.agent()["site_packages"] + "/" + AGENT_FILE
+
+    def after(script):
+        debian.sh(f"{script}; systemctl reset-failed; systemctl restart {AGENT_UNIT}")
+        debian.wait_for_sync()
+        return debian.agent()["state"]
+
+    def install(version):
+        packages = " ".join(
+            f"{name}={version}"
+            for name in debian.sh("cd /srv/debs; sed -n 's/^Package: //p' Packages | sort -u").split()
+        )
+        return f"DEBIAN_FRONTEND=noninteractive apt-get install -qy --allow-downgrades {packages} >/dev/null 2>&1"
+
+    playbook("patch_agent", [debian])
+    assert after(install(f"{old}+up1")) == "lost"
+    playbook("patch_agent", [debian], keep_fixed=True)
+    assert not playbook("patch_agent", [debian], keep_fixed=True).changed
+
+    assert after(install(old)) == "running"
+
+    reinstall = "apt-get install -qy --reinstall python3-neutron >/dev/null 2>&1"
+    unknown = r"sed -i -E 's/\bprevious\b/earlier/; s/(current.. - skipped_devices)/\1 - set()/'"
+    assert after(f"{reinstall}; {unknown} {source}; cp {source} /tmp/unknown") == "unrecognised"
+    assert debian.succeeds(f"cmp {source} /tmp/unknown")
+    assert after(f"echo junk > {STATE_DIR}/agent/keep-fixed.pyz; {reinstall}") == "lost"
+    playbook("unpatch_agent", [debian])
+    assert not debian.sh("find /etc/systemd/system -name '*keep-fixed*'")

@@ -3,9 +3,8 @@ import re
 import pytest
 
 from lab import builds, tools
-from lab.host import AGENT_UNIT, STATE_DIR, STEIN_SOURCE
+from lab.host import AGENT_UNIT, STATE_DIR, STEIN_SOURCE, Host
 from lab.playbooks import playbook, started
-from lab.shell import wait_for
 
 
 def fingerprint(host):
@@ -37,20 +36,16 @@ def test_a_good_wheel_is_installed_and_taken_back(trio, here):
     assert playbook("unpatch_agent", [here], **settings).host(here)["agent"]["release"] == "14.0.0"
 
 
-def test_a_run_killed_between_the_edit_and_the_restart_is_finished_by_the_next(trio, here):
-    agent = here.agent_pid()
-    with (
-        here.intercepting(
-            "systemctl", "reset-failed*", "touch /tmp/reached; sleep 3; kill -KILL $MODULE", instead=True
-        ),
-        started("patch_agent", [here]),
-    ):
-        wait_for("the restart", lambda: here.succeeds("rm /tmp/reached"))
-    assert (here.agent()["state"], here.agent_pid()) == ("on_disk", agent)
+def test_a_closed_window_starts_no_host_and_the_next_one_goes_on(trio):
+    before = [fingerprint(host) for host in trio]
 
-    playbook("patch_agent", [here])
+    run = playbook("patch_agent", trio, not_after="1m", batch_pause=90, fails=True)
 
-    assert here.agent()["state"] == "running"
+    assert [run.host(host)["agent"]["outcome"] for host in trio] == ["restarted", "waiting", "waiting"]
+    assert "The change window closed before 2" in run.output
+    assert [fingerprint(host) for host in trio[1:]] == before[1:]
+    racks = [Host(host.name, neutron_ovs_failure_domain=host.name) for host in trio]
+    assert "1 of 3 hosts need nothing. 2 are due, in 2 batches." in playbook("patch_agent", racks).output
 
 
 def test_a_fix_that_an_upgrade_took_is_lost_and_no_backup_goes_over_the_upgrade(trio, here):
@@ -114,7 +109,7 @@ def test_two_rollouts_at_once_converge(network, trio, here):
 
     playbook("patch_agent", [here])
     assert here.agent()["state"] == "running"
-    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "1\n"
+    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "3\n"
     assert vms[0].reaches(vms[1])
 
 

@@ -5,7 +5,7 @@ copied over a newer release. The source is read as text because the host's Pytho
 """
 
 import re
-from typing import Callable, Dict, NamedTuple, Optional
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
 
 from .._core.errors import Failure
 
@@ -41,6 +41,8 @@ class Fix(NamedTuple):
     before_line: str
     code: str
     upstream: str = ""
+    # Source that it does not fit is no error unless it is named, so that the other fixes still go in.
+    is_optional: bool = False
 
     @property
     def marker(self) -> str:
@@ -114,4 +116,57 @@ LOST_REMOVAL = Fix(
     ),
 )
 
-FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL)}
+# An update that finds its port gone, or up to Ussuri at -1, drops it from "current", and its removal is then ignored.
+SKIPPED_PORT = Fix(
+    name="skipped_port",
+    method="process_network_ports",
+    is_needed=lambda source: _mentions(source.agent, "process_network_ports", r"\['current'\] - skipped_devices"),
+    context=r"\['current'\] = \(?port_info\['current'\] - skipped_devices\)? \w.* if 'removed' in port_info and",
+    before_line="        if 'removed' in port_info and port_info['removed']:\n",
+    code=(
+        "for device in port_info.get('updated', ()):\n"
+        "    if device not in port_info.get('removed', ()):\n"
+        "        port_info['current'].add(device)\n"
+    ),
+    is_optional=True,
+)
+
+# The native firewall deletes a port's flows by the number that it remembers, whoever has that number by then.
+VACATED_NUMBER = Fix(
+    name="vacated_number",
+    method="update_stale_ofport_rules",
+    is_needed=lambda source: _mentions(source.agent, "update_stale_ofport_rules", r"return moved_ports"),
+    context=(
+        r"previous = self\.vifname_to_ofport_map current = self\.int_br\.get_vif_port_to_ofport_map\(\) "
+        r"moved_ports = self\._get_ofport_moves\(current, previous\) .* if self\.prevent_arp_spoofing: .* "
+        r"return moved_ports"
+    ),
+    before_line="        return moved_ports\n",
+    code=(
+        "if not self.prevent_arp_spoofing:\n"
+        "    self.sg_agent.remove_devices_filter([\n"
+        "        device for device, number in previous.items()\n"
+        "        if number not in (ovs_lib.INVALID_OFPORT,\n"
+        "                          current.get(device))])\n"
+    ),
+    is_optional=True,
+)
+
+FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER)}
+
+
+def wanted(source: Source, names: Sequence[str]) -> List[str]:
+    """The fixes that these names, which may include "auto", mean for this source."""
+    found = []
+    for name, fix in FIXES.items():
+        needed, present = fix.is_needed(source), fix.is_present(source.agent)
+        can_have_it = fix.is_ours(source.agent) or fix.fits(source.agent)
+        if name in names:
+            # Naming a fix for code that cannot have the fault is no error: fleets mix releases.
+            chosen = needed is not False or can_have_it
+        elif fix.is_optional:
+            chosen = "auto" in names and bool(needed) and can_have_it
+        else:
+            chosen = "auto" in names and (bool(needed) or (needed is None and not present))
+        found += [name] if chosen else []
+    return found

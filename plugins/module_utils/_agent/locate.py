@@ -174,6 +174,13 @@ def locate(chosen: settings.Agent) -> Optional[Agent]:
     return Agent(place, process, service, python, site_packages or _site_packages(place, process, python))
 
 
+def as_its_unit_starts_it(service: str, site_packages: str, timeout: float) -> Agent:
+    """Whatever runs now: an upgrade may have pointed the unit at another venv."""
+    place = Place(timeout)
+    python = _python_beside(site_packages) if site_packages else _python(place, None, service)
+    return Agent(place, None, service, python, site_packages or _site_packages(place, None, python))
+
+
 def require_agent(chosen: settings.Agent) -> Agent:
     agent = locate(chosen)
     if agent is None:

@@ -8,26 +8,18 @@ from typing import Any, Dict, List, Sequence
 from .._core.errors import Failure
 from .._host.agent_record import AgentRecord, checksum
 from .._host.runner import CommandFailed
-from . import drift
-from .fixes import FIXES, Source
+from . import drift, fixes
+from .fixes import FIXES
 from .locate import Agent
 
 _COMPILE = "import sys; compile(getattr(sys.stdin, 'buffer', sys.stdin).read(), 'ovs_neutron_agent.py', 'exec')"
 _UNCHECKED_HASH = b"\x01\0\0\0"
 
 
-def _wanted(source: Source, names: Sequence[str]) -> List[str]:
-    wanted = []
-    for name, fix in FIXES.items():
-        needed, present = fix.is_needed(source), fix.is_present(source.agent)
-        if name in names:
-            # Naming a fix for code that cannot have the fault is no error: fleets mix releases.
-            chosen = needed is not False or fix.is_ours(source.agent) or fix.fits(source.agent)
-        else:
-            chosen = "auto" in names and (bool(needed) or (needed is None and not present))
-        if chosen:
-            wanted.append(name)
-    return wanted
+def unchecked_bytecode(agent: Agent) -> List[str]:
+    """Python notices a changed source by itself, unless its cache was built not to look."""
+    caches = agent.place.glob(os.path.dirname(agent.source_file), "__pycache__/ovs_neutron_agent.*.pyc")
+    return [path for path in caches if agent.place.read(path)[4:8] == _UNCHECKED_HASH]
 
 
 class Patch:
@@ -42,7 +34,7 @@ class Patch:
         self.text = self.source.agent
         applied = set(self._record.get("applied", ()))
         if present:
-            wanted = _wanted(self.source, names)
+            wanted = fixes.wanted(self.source, names)
             for fix in (FIXES[name] for name in wanted):
                 self.text = self.text if fix.is_present(self.text) else fix.apply(self.text)
             self.pending = [name for name in wanted if name not in self.running]
@@ -58,7 +50,7 @@ class Patch:
         if self.changes and not agent.place.is_writable(agent.source_file):
             raise Failure(
                 f"{agent.source_file} is on a read-only file system or image, so it was left untouched. "
-                "Build the fix into the image; --check --diff on a writable copy shows the edit."
+                "Build the fix into the image; the playbook export_fix writes what that takes."
             )
 
     def _unknown_code(self) -> bool:
@@ -106,7 +98,8 @@ class Patch:
             raise Failure(
                 f"{self.agent.source_file} was left as it is: {error}. Check the free space and the mounts."
             ) from error
-        self._drop_stale_bytecode()
+        for path in unchecked_bytecode(self.agent):
+            self.agent.place.delete(path)
         return {"backup_file": backup}
 
     def _new_record(self) -> Dict[str, Any]:
@@ -120,10 +113,3 @@ class Patch:
                 process_fixes=sorted({*self.running, *removed}),
             )
         return record
-
-    def _drop_stale_bytecode(self) -> None:
-        """Python notices a changed source by itself, unless its cache was built not to look."""
-        place = self.agent.place
-        for path in place.glob(os.path.dirname(self.agent.source_file), "__pycache__/ovs_neutron_agent.*.pyc"):
-            if place.read(path)[4:8] == _UNCHECKED_HASH:
-                place.delete(path)

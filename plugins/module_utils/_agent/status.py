@@ -1,5 +1,6 @@
 """The answer of neutron_agent_info."""
 
+import os
 import socket
 import time
 from typing import Any, Dict, List, Optional
@@ -11,8 +12,8 @@ from .._host.agent_record import AgentRecord
 from .._host.holds import Holds
 from .._host.journal import Journal
 from .._host.switch import Switch, find_switch
-from . import config, drift, sync
-from .fixes import Source
+from . import config, drift, sync, systemd
+from .fixes import VACATED_NUMBER, Source
 from .locate import Agent, locate
 from .risks import find_risks
 
@@ -82,6 +83,7 @@ def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
         "neutron_host": configured.get(("default", "host")) or socket.gethostname(),
         "firewall_driver": configured.get(("securitygroup", "firewall_driver")),
         "remembers_leaks": bool(agent.process and _cleaned_up_since(agent.process.started_at, chosen.state_dir)),
+        "keeps_fixes": os.path.exists(systemd.keepers_drop_in(agent.service)),
         "synced": None,
         "observed_at": time.time(),
     }
@@ -93,6 +95,8 @@ def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
             answer["remembers_leaks"] = True
     except Failure as error:
         answer["sync_error"] = str(error)
+    if answer["fixes"].get(VACATED_NUMBER.name, {}).get("running"):
+        answer["remembers_leaks"] = False
     if chosen.preflight:
         answer["risks"] = find_risks(agent, configured, answer["synced"])
     return answer

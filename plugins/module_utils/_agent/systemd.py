@@ -5,6 +5,8 @@ from typing import Dict, Iterable
 
 from .._host.runner import Runner
 
+UNITS = "/etc/systemd/system"
+
 
 def properties(runner: Runner, unit: str, *names: str) -> Dict[str, str]:
     """Empty on a host without systemd."""
@@ -19,3 +21,8 @@ def properties(runner: Runner, unit: str, *names: str) -> Dict[str, str]:
 
 def first_loaded(runner: Runner, units: Iterable[str]) -> str:
     return next((unit for unit in units if properties(runner, unit, "LoadState").get("LoadState") == "loaded"), "")
+
+
+def keepers_drop_in(service: str) -> str:
+    unit = service if service.endswith(".service") else f"{service}.service"
+    return os.path.join(UNITS, f"{unit}.d", "neutron-ovs-keep-fixed.conf")

@@ -225,8 +225,11 @@ class AgentInfo(Agent, Tools, Bridge):
     )
 
 
-class AgentRestart(Agent, Tools, Bridge):
+class Syncing(Agent, Tools, Bridge):
     sync_timeout = Integer(900, "Seconds that the agent's first sync may take.", minimum=1)
+
+
+class AgentRestart(Syncing):
     wiring = Document(
         None,
         "What the ports must have afterwards, from M(fleetops.neutron_ovs.neutron_agent_info).",
@@ -235,13 +238,7 @@ class AgentRestart(Agent, Tools, Bridge):
     )
 
 
-class AgentPatch(Agent):
-    state = Text(
-        "present",
-        "Whether the fixes should be in the source. A fix that came with the package is never taken out.",
-        choices=["present", "absent"],
-        variable=False,
-    )
+class Fixes(Agent):
     # _front/options.py adds the choices.
     fixes = Texts(
         ["auto"],
@@ -250,18 +247,24 @@ class AgentPatch(Agent):
     )
 
 
-class AgentPackage(Agent):
+class AgentPatch(Fixes):
     state = Text(
         "present",
-        "V(absent) goes back to what O(version) replaced, if this module installed it and it is still there.",
+        "Whether the fixes should be in the source. A fix that came with the package is never taken out.",
         choices=["present", "absent"],
         variable=False,
     )
+
+
+class AgentExport(Fixes):
+    export_dir = Text("neutron-ovs-export", "The folder on the controller for the diffs and the image contexts.")
+
+
+class Packages(Agent):
     version = Text(
         "",
         "Install this version of your own deb, rpm or wheel, and edit no source.",
         "Write it as C(dpkg-query) or C(pip) shows it, or as C(VERSION-RELEASE) for an rpm.",
-        required=True,
         variable="package_version",
     )
     files = Paths([], "That version's packages on the host, if its repositories lack them.", variable="package_files")
@@ -271,3 +274,35 @@ class AgentPackage(Agent):
         variable="package_previous_files",
     )
     install_timeout = Integer(900, "Seconds that one download or installation may take.", minimum=1, variable=False)
+
+
+class AgentPackage(Packages):
+    state = Text(
+        "present",
+        "V(absent) goes back to what O(version) replaced, if this module installed it and it is still there.",
+        choices=["present", "absent"],
+        variable=False,
+    )
+    version = Text("", *Packages.declared()["version"].description, required=True, variable="package_version")
+
+
+class Risks(Settings):
+    accept_risks = Texts(
+        [],
+        "Preflight refusals to override.",
+        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup", "staged_config"],
+    )
+
+
+class AgentRollout(AgentPatch, Packages, Syncing, Risks):
+    restart = Text(
+        "needed",
+        "needed restarts for a fix alone, remembering also where the agent has leaked ports.",
+        choices=["needed", "remembering", "always"],
+    )
+    keep_fixed = Flag(
+        False,
+        "Have systemd put the fixes back before the agent starts, after an upgrade of its package or its venv.",
+        "Once set up, that stays until the fixes are taken out.",
+    )
+    preflight = Flag(False, "Only say whether the host is due, or why it is refused.", variable=False)

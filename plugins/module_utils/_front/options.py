@@ -14,7 +14,7 @@ def _choose_from(group: Type[Settings], name: str, choices: Sequence[str]) -> No
 
 # The core cannot know these: a new kind or fix adds itself.
 _choose_from(settings.Cleanup, "kinds", [kind.name for kind, _judge in KINDS if kind.removable])
-_choose_from(settings.AgentPatch, "fixes", ["auto", *FIXES])
+_choose_from(settings.Fixes, "fixes", ["auto", *FIXES])
 
 
 def argument_spec(group: Type[Settings]) -> Dict[str, Any]:

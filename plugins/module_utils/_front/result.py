@@ -16,8 +16,8 @@ MAX_LIVE_PORTS = 300
 MAX_HURT_PORTS = 10
 MAX_DIFF_LINES = 300
 AGENT_REMEMBERS = (
-    "The agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
-    "of their numbers. Run patch_agent; where no fix is due, with neutron_ovs_restart=remembering."
+    "An unfixed agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
+    "of their numbers. Run patch_agent."
 )
 LEFTOVER_OVN_REMOTE = "external_ids:ovn-remote is set, but the bridge is the OVS agent's, and was judged as that."
 

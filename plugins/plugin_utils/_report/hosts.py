@@ -1,6 +1,6 @@
 """One host's entry in the report, from the variables that the roles registered."""
 
-from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
+from typing import Any, Dict, Iterable, List, Mapping, Optional, Set, Tuple
 
 from ...module_utils._core.selection import NO_SUCH_VM
 from ...module_utils._front.result import AGENT_REMEMBERS
@@ -10,10 +10,22 @@ Json = Dict[str, Any]
 
 AGENT_VARIABLES = ("stale_cleanup_agent", "agent_patch_agent", "agent_patch_agent_after")
 TASK_VARIABLES = ("stale_audit_result", "stale_cleanup_look", "stale_cleanup_result", "stale_restore_result")
-NOTED_VARIABLES = ("stale_cleanup_rescue", "stale_audit_sightings", "agent_patch_outcome", "fleet_report_errors")
+NOTED_VARIABLES = (
+    "stale_cleanup_rescue",
+    "stale_audit_sightings",
+    "agent_patch_outcome",
+    "agent_patch_turn",
+    "fleet_report_errors",
+)
 VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
 _NO_RESULT: Json = {}
+
+
+def own_variables(hostvars: Any, name: str, wanted: Iterable[str]) -> Json:
+    # raw_get skips templating, which would walk every finding of every host.
+    variables = hostvars.raw_get(name) if hasattr(hostvars, "raw_get") else hostvars[name]
+    return {key: variables[key] for key in wanted if key in variables}
 
 
 def _result(results: Mapping[str, Any], name: str, proof: str) -> Json:
@@ -75,7 +87,7 @@ def _errors(results: Mapping[str, Any], stopped: bool) -> Tuple[List[str], bool]
 def _notes(results: Mapping[str, Any], check_mode: bool) -> List[str]:
     later = (
         results.get(name) or _NO_RESULT
-        for name in ("stale_cleanup_rescue", "stale_audit_sightings", "stale_restore_result")
+        for name in ("stale_cleanup_rescue", "stale_audit_sightings", "stale_restore_result", "agent_patch_turn")
     )
     notes = dict.fromkeys(note for result in (first_look(results), *later) for note in result.get("notes", ()))
     restarted = results.get("agent_patch_outcome") == "restarted" and not check_mode

@@ -12,6 +12,20 @@ argument_specs:
         choices:
           - present
           - absent
+      agent_patch_accept_risks:
+        description:
+          - Preflight refusals to override.
+          - The variable C(neutron_ovs_accept_risks) sets it for every role.
+        type: list
+        elements: str
+        default: []
+        choices:
+          - unreachable
+          - unhealthy
+          - rabbitmq
+          - drop_flows_on_start
+          - ovs_cleanup
+          - staged_config
       agent_patch_bridge:
         description:
           - The integration bridge.
@@ -57,18 +71,12 @@ argument_specs:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
-      agent_patch_fixes:
+      agent_patch_sync_timeout:
         description:
-          - The fixes by name. auto puts in what the code needs, or takes out all that was put in.
-          - The variable C(neutron_ovs_fixes) sets it for every role.
-        type: list
-        elements: str
-        default:
-          - auto
-        choices:
-          - auto
-          - lp1992109
-          - lost_removal
+          - Seconds that the agent's first sync may take.
+          - The variable C(neutron_ovs_sync_timeout) sets it for every role.
+        type: int
+        default: 900
       agent_patch_package_version:
         description:
           - Install this version of your own deb, rpm or wheel, and edit no source.
@@ -88,26 +96,20 @@ argument_specs:
         type: list
         elements: str
         default: []
-      agent_patch_sync_timeout:
+      agent_patch_fixes:
         description:
-          - Seconds that the agent's first sync may take.
-          - The variable C(neutron_ovs_sync_timeout) sets it for every role.
-        type: int
-        default: 900
-      agent_patch_accept_risks:
-        description:
-          - Preflight refusals to override.
-          - The variable C(neutron_ovs_accept_risks) sets it for every role.
+          - The fixes by name. auto puts in what the code needs, or takes out all that was put in.
+          - The variable C(neutron_ovs_fixes) sets it for every role.
         type: list
         elements: str
-        default: []
+        default:
+          - auto
         choices:
-          - unreachable
-          - unhealthy
-          - rabbitmq
-          - drop_flows_on_start
-          - ovs_cleanup
-          - staged_config
+          - auto
+          - lp1992109
+          - lost_removal
+          - skipped_port
+          - vacated_number
       agent_patch_restart:
         description:
           - needed restarts for a fix alone, remembering also where the agent has leaked ports.
@@ -118,6 +120,12 @@ argument_specs:
           - needed
           - remembering
           - always
+      agent_patch_keep_fixed:
+        description:
+          - Have systemd put the fixes back before the agent starts, after an upgrade of its package or its venv.
+          - The variable C(neutron_ovs_keep_fixed) sets it for every role.
+        type: bool
+        default: false
       agent_patch_max_batch:
         description:
           - The most hosts that restart at one time.
@@ -136,3 +144,13 @@ argument_specs:
           - The variable C(neutron_ovs_max_failures) sets it for every role.
         type: int
         default: 0
+      agent_patch_failure_domain:
+        description:
+          - A host's rack or availability zone. A batch never has hosts of two. Set it for each group.
+          - The variable C(neutron_ovs_failure_domain) sets it for every role.
+        type: str
+      agent_patch_not_after:
+        description:
+          - 'No host starts after this time on the controller: 04:30, 2027-01-31T04:30, or 90m from now.'
+          - The variable C(neutron_ovs_not_after) sets it for every role.
+        type: str

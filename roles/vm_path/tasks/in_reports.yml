@@ -22,5 +22,5 @@
     vm: "{{ vm_path_vm }}"
     peer: "{{ vm_path_peer }}"
     results: "{{ dict(__neutron_ovs_reports | map(attribute='name') | zip(vm_path_result.results)) }}"
-    directory: "{{ vm_path_report_dir }}"
+    directory: "{{ vm_path_dir }}"
   register: vm_path_answer

@@ -23,6 +23,6 @@
     vm: "{{ vm_path_vm }}"
     peer: "{{ vm_path_peer }}"
     results: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'vm_path_result'))) }}"
-    directory: "{{ vm_path_report_dir }}"
+    directory: "{{ vm_path_dir }}"
   register: vm_path_answer
   run_once: true  # noqa: run-once[task]

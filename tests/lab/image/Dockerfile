@@ -47,3 +47,9 @@ RUN apt-get install -qq -y --no-install-recommends crun haproxy podman python3-k
  && /openstack/venvs/neutron-29/bin/pip install -q --no-deps --no-cache-dir neutron-fwaas==25.0.0 tap-as-a-service==18.0.0
 COPY bin/ /usr/local/sbin/
 RUN lab-configure image
+
+# With what Neutron's own unit tests import.
+FROM node AS neutron-tests
+ARG TEST_TOOLS="ddt fixtures oslotest testresources testscenarios testtools webtest"
+RUN /openstack/venvs/neutron-14/bin/pip install -q --no-cache-dir -c /tmp/stein-constraints.txt mock $TEST_TOOLS \
+ && /openstack/venvs/neutron-29/bin/pip install -q --no-cache-dir $TEST_TOOLS
