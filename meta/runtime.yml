@@ -12,6 +12,7 @@ plugin_routing:
     ovs_stale_restore: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_vm_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_why_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    report_history: {action_plugin: fleetops.neutron_ovs.ovs_stale}
 # For module_defaults. Each group's modules share the options that the comment names.
 action_groups:
   host:  # state_dir, timeout

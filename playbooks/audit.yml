@@ -1,5 +1,10 @@
 ---
 # Reports stale entries and the agent's state. Changes nothing.
+- name: Open the run
+  ansible.builtin.import_playbook: plays/open.yml
+  vars:
+    __neutron_ovs_roles: [stale_audit, fleet_report]
+
 - name: Look up names
   ansible.builtin.import_playbook: plays/names.yml
 

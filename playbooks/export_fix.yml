@@ -1,7 +1,7 @@
 ---
 # Writes the fixes for the source that the hosts run into neutron_ovs_export_dir. Changes no host.
 - name: Export the fixes
-  hosts: "{{ neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ query('fleetops.neutron_ovs.fleet_hosts', neutron_ovs_hosts | default('all')) or '!all' }}"
   gather_facts: false
   become: true
   tasks:

@@ -1,7 +1,7 @@
 ---
 # Says why the VM neutron_ovs_vm cannot be reached. Changes nothing.
 - name: Ask every host
-  hosts: "{{ '!all' if neutron_ovs_sosreports is defined else neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if neutron_ovs_sosreports is defined else query('fleetops.neutron_ovs.fleet_hosts', neutron_ovs_hosts | default('all')) or '!all' }}"
   gather_facts: false
   become: true
   ignore_unreachable: true

@@ -10,6 +10,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._roles import
 from lab.shell import REPO
 
 HEAD = "---\n# Written by `make generate`. The settings are declared in plugins/.\n"
+DESCRIPTION = ["Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory."]
 MANUAL = REPO / "docs/variables.md"
 
 
@@ -25,17 +26,31 @@ def defaults(role):
     return HEAD + "".join(f"{each.name}: {json.dumps(each.default)}\n" for each in role.variables.values())
 
 
+def example(role):
+    return re.search(r"(?s)```yaml\n(.*?)```", (REPO / "roles" / role.name / "README.md").read_text()).group(1)
+
+
 def argument_specs(role):
     options = {}
     for each in role.variables.values():
         spec = {key: value for key, value in each.setting.spec().items() if key != "required"}
+        spec.setdefault("default", each.setting.default)
         shared = [f"The variable C({each.shared}) sets it for every role."] if each.shared else []
         # As a path, it would be expanded on the controller.
         options[each.name] = {
             "description": [each.setting.description[0], *shared],
             **{key: "str" if value == "path" else value for key, value in spec.items()},
         }
-    document = {"argument_specs": {"main": {"short_description": role.summary, "options": options}}}
+    document = {
+        "argument_specs": {
+            "main": {
+                "short_description": role.summary,
+                "description": DESCRIPTION,
+                "examples": example(role),
+                "options": options,
+            }
+        }
+    }
     return HEAD + yaml.dump(document, Dumper=Indented, sort_keys=False, width=150)
 
 

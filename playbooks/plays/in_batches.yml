@@ -1,7 +1,7 @@
 ---
 # Runs the role __neutron_ovs_role on one host, and then in batches that double, until a host asks for a stop.
 - name: Find the hosts that have work
-  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped is defined else neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_hosts | default('all') }}"
   gather_facts: false
   become: true
   ignore_unreachable: true
@@ -27,7 +27,7 @@
       run_once: true  # noqa: run-once[task]
 
 - name: Change one host, then more and more
-  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped is defined else hostvars.localhost.__neutron_ovs_batches.hosts | default('!all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else hostvars.localhost.__neutron_ovs_batches.hosts | default('!all') }}"
   serial: "{{ hostvars.localhost.__neutron_ovs_batches.sizes | default([1]) }}"
   gather_facts: false
   become: true
@@ -57,4 +57,4 @@
     # A play that stops by failing would skip the report, so this one ends itself.
     - name: Leave the later hosts
       ansible.builtin.meta: end_play
-      when: hostvars.localhost.__neutron_ovs_stopped is defined
+      when: hostvars.localhost.__neutron_ovs_stopped | length > 0

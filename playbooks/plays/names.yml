@@ -1,11 +1,12 @@
 ---
 # A host knows the leftovers of a VM that has moved only by its MAC. Its other names are on its present host.
 - name: Look up the VMs that only and spare name
-  hosts: "{{ neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ neutron_ovs_hosts | default('all') if __wanted else '!all' }}"
   gather_facts: false
   become: true
   ignore_unreachable: true
   vars:
+    __wanted: "{{ hostvars.localhost.__neutron_ovs_names_vms | default(false) and not hostvars.localhost.__neutron_ovs_stopped }}"
     __neutron_ovs_names: >-
       {{ query('ansible.builtin.vars', *__settings, default=[]) | fleetops.neutron_ovs.names_to_look_up }}
     __settings: [neutron_ovs_only, neutron_ovs_spare, stale_audit_only, stale_audit_spare, stale_cleanup_only, stale_cleanup_spare, stale_restore_only]

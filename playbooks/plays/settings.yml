@@ -1,7 +1,10 @@
 ---
+- name: Open the run
+  ansible.builtin.import_playbook: open.yml
+
 # A mistake in one host's variables stops the run before any host is changed.
 - name: Check every host's settings
-  hosts: "{{ neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_hosts | default('all') }}"
   gather_facts: false
   tasks:
     - name: Check the settings

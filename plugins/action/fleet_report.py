@@ -1,13 +1,33 @@
 """Builds the fleet report once, on the controller."""
 
-from typing import Any, Dict, Iterator, List, Mapping, Optional
+import os
+from typing import Any, List, Optional
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils._report import artifacts, document, files, hosts, metrics, queries, table
+from ..module_utils._core import settings
+from ..module_utils._history import keeping
+from ..module_utils._history.store import Run
+from ..plugin_utils import _fleet
+from ..plugin_utils._report import (
+    artifacts,
+    document,
+    ending,
+    files,
+    gathering,
+    history,
+    hosts,
+    metrics,
+    proposal,
+    queries,
+    summary,
+    table,
+)
 from ..plugin_utils._report.commands import commands_of
+from ..plugin_utils._report.hosts import Json
 
-OPTIONS = {
+OPTIONS: Json = {
     "hosts": {"type": "list", "elements": "str", "default": []},
     "sosreports": {"type": "list", "elements": "dict", "default": []},
     "playbook": {"type": "str", "default": "audit"},
@@ -17,80 +37,127 @@ OPTIONS = {
     "fail_when": {"type": "str"},
     "stopped": {"type": "str"},
     "with_metrics": {"type": "bool", "default": False},
+    "excuse_unreachable": {"type": "bool", "default": False},
+    "keep_days": {"type": "int", "default": 90},
+    "history_dir": {"type": "str"},
+    "from_slices": {"type": "dict"},
 }
-
-
-def _report_name(item: Any) -> str:
-    return str(item["name"] if isinstance(item, Mapping) else item.rpartition("/")[2])
-
-
-def _metrics(report: hosts.Json, results: Mapping[str, Any]) -> Dict[str, str]:
-    """A host that failed or was seen only in part keeps its old file, whose age then raises the alert."""
-    looks = ((host, hosts.last_look(results[host["name"]])) for host in report["hosts"] if not host["errors"])
-    return {
-        host["name"]: metrics.textfile(host, results[host["name"]])
-        for host, look in looks
-        if "bridge" in look and not look.get("narrowed")
-    }
-
-
-def _unfinished(report: hosts.Json, window_closed: bool) -> Iterator[str]:
-    undone = [host["restore"] for host in report["hosts"] if "found" in (host["restore"] or ())]
-    if report["stopped"]:
-        yield report["stopped"]
-    elif undone and not any(restore["found"] for restore in undone):
-        yield "No host has a journal of this run. Run restore without neutron_ovs_run_id to list the runs."
-    elif undone and not any(restore["matched"] for restore in undone):
-        yield "Nothing that this run removed is named by neutron_ovs_only. Give the VM's MAC."
-    waiting = [host for host in report["hosts"] if host["agent"] and host["agent"]["outcome"] == "waiting"]
-    if waiting and window_closed:
-        yield f"The change window closed before {len(waiting)} of the rollout's hosts. Run it again in the next one."
-    elif waiting:
-        yield f"The rollout stopped before {len(waiting)} of its hosts. Mend what stopped it, then run it again."
+NO_HISTORY = "This job's folder goes with it, so there is no history. Set neutron_ovs_report_host."
 
 
 class ActionModule(ActionBase):
     _requires_connection = False
 
-    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
-        result = super().run(tmp, task_vars)
-        options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
-        results = {name: hosts.own_variables(variables["hostvars"], name, hosts.VARIABLES) for name in options["hosts"]}
-        results.update((_report_name(each["item"]), {"stale_audit_result": each}) for each in options["sosreports"])
-        extra_vars = self._task.get_variable_manager().extra_vars
-        commands = None if options["sosreports"] else commands_of(variables, extra_vars)
-        report = document.build(
-            results, options["playbook"], commands, bool(variables.get("ansible_check_mode")), options["stopped"] or ""
-        )
-        shown = report
-        lines: List[str] = []
-        rollout = hosts.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
-        problems, paths = list(_unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))), []
+    def _setting(self, name: str) -> Any:
+        shared = self._variables.get(f"neutron_ovs_{name}", "")
+        return self._templar.template(self._variables.get(f"fleet_report_{name}", shared))
+
+    def _gather(self) -> gathering.Gathered:
+        options = self._options
+        if options["from_slices"] is None:
+            return gathering.of_this_run(options, self._variables, self._setting)
+        return gathering.of_slices(options["hosts"], options["playbook"], self._variables, self._setting)
+
+    def _keep(self, record: Run) -> Json:
+        """On the host to which the task is delegated, or else here."""
+        options = self._options
+        if not options["history_dir"]:
+            return keeping.keep(options["directory"], record, options["keep_days"], self._remarks)
+        arguments = {"directory": options["history_dir"], "add": record._asdict(), "keep_days": options["keep_days"]}
+        answer = self._execute_module("fleetops.neutron_ovs.report_history", arguments, task_vars=self._variables)
+        if "changes" not in answer:
+            raise OSError(answer.get("msg"))
+        self._remarks += answer["notes"]
+        return dict(answer["changes"])
+
+    def _changes(self, report: Json, results: Json) -> Json:
+        options = self._options
+        if not options["directory"] or options["sosreports"]:
+            return {}
+        if self._under_awx and not options["history_dir"] and not os.path.isabs(options["directory"]):
+            self._remarks.append(NO_HISTORY)
+            return {}
         try:
-            if options["select"]:
-                shown, lines = queries.select(options["select"], report)
-            if options["fail_when"] and queries.search("neutron_ovs_fail_when", options["fail_when"], report):
-                problems.append(f"neutron_ovs_fail_when holds: {options['fail_when']}")
-        except queries.BadQuery as error:
-            problems.append(str(error))
-        if options["directory"]:
-            try:
-                paths = files.write(
-                    options["directory"], options["file_name"] or options["playbook"], files.render(report, shown)
-                )
-            except OSError as error:
-                problems.append(f"The report cannot be written: {error}. Set neutron_ovs_report_dir.")
+            return self._keep(history.record_of(report, results))
+        except (OSError, AnsibleConnectionFailure) as error:
+            self._problems.append(f"The history cannot be kept: {error}. Check neutron_ovs_report_dir or its host.")
+            return {}
+
+    def _where(self, name: str) -> List[str]:
+        options = self._options
+        if options["history_dir"]:
+            return [f"Report: {self._task.delegate_to}:{options['history_dir']}/{name}.html"]
+        is_lasting = options["directory"] and not self._under_awx
+        return [f"Report: {os.path.abspath(options['directory'])}/{name}.html (.json, .csv, .md)"] if is_lasting else []
+
+    def _for_awx(self, report: Json, gathered: gathering.Gathered, told: summary.Summary, where: List[str]) -> Json:
+        options, variables = self._options, self._variables
+        if self._is_slice:
+            scope = {**gathered.scope, **({"stopped": gathered.stopped} if gathered.stopped else {})}
+            return artifacts.of_slice(variables.get("awx_job_id"), options["playbook"], gathered.results, scope)
+        extra = {**gathered.spent_artifacts, artifacts.SUMMARY: "\n".join([*told.facts, *summary.hurt_lines(report)])}
+        if options["from_slices"] is not None and options["playbook"] == "audit":
+            offer = proposal.of(report, gathered.results, settings.Cleanup(options["from_slices"]))
+            workflow = variables.get("awx_workflow_job_id")
+            extra[artifacts.PROPOSAL] = {**offer, "lines": offer["lines"] + where, "workflow": workflow}
+        return extra if options["from_slices"] is not None or self._setting("awx_notices") else {}
+
+    def _prepare(self, variables: Json) -> None:
+        self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables
+        self._under_awx = "awx_job_id" in variables
+        self._is_slice = bool(variables.get(_fleet.SLICE)) and self._options["from_slices"] is None
+        self._problems: List[str] = []
+        self._remarks: List[str] = []
+        if self._is_slice:  # The job that reviews the slices does these for the whole fleet.
+            self._options.update(directory="", history_dir="", fail_when="")
+
+    def run(self, tmp: None = None, task_vars: Optional[Json] = None) -> Json:
+        result = super().run(tmp, task_vars)
+        self._prepare(task_vars or {})
+        options, variables, problems, gathered = self._options, self._variables, self._problems, self._gather()
+        results, extra_vars = gathered.results, self._task.get_variable_manager().extra_vars
+        commands = None if options["sosreports"] else commands_of(variables, extra_vars)
+        rehearsed = bool(variables.get("ansible_check_mode"))
+        report = document.build(results, options["playbook"], commands, rehearsed, gathered.stopped, gathered.scope)
+        rollout = hosts.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
+        problems += ending.unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))
+        changes = self._changes(report, results)
+        history.annotate(report, changes)
+        asked = queries.ask(report, options["select"], options["fail_when"])
+        problems += filter(None, [asked.condition, asked.error])
+
+        name, paths = options["file_name"] or options["playbook"], []
+        kept_as = os.path.abspath(f"{options['directory']}/history/{report['id']}.json") if changes else ""
+        where = self._where(name)
+        told = summary.of(
+            report, results, commands, "" if self._under_awx else kept_as, problems + self._remarks + where
+        )
+        markdown = summary.as_markdown(told, report)
+        try:
+            if options["directory"]:
+                texts = {"md": markdown, **files.render(report, asked.shown)}
+                paths = files.publish(options["directory"], name, report, texts, bool(changes))
+        except OSError as error:
+            problems.append(f"The report cannot be written: {error}. Set neutron_ovs_report_dir.")
+            told.facts.append(problems[-1])
         return {
             **result,
             "changed": False,
-            "lines": (lines or table.lines(shown)) + [f"Report: {path} (and .json, .csv)" for path in paths[-1:]],
+            "lines": (asked.lines or table.lines(asked.shown)) + told.lines,
+            "markdown": markdown,
+            "has_news": bool(report["totals"]["news"] or report["stopped"]) and not rehearsed and not self._is_slice,
             "files": paths,
+            "history_files": [kept_as, *([] if options["history_dir"] else [changes["record"]])]
+            if paths and changes
+            else [],
             "totals": report["totals"],
             "host_errors": {host["name"]: " ".join(host["errors"]) for host in report["hosts"] if host["errors"]},
-            "unreachable_hosts": [
-                host["name"] for host in report["hosts"] if host["status"] == "unreachable" and len(host["errors"]) == 1
-            ],
+            "unreachable_hosts": ending.merely_unreachable(report),
             "problems": problems,
-            "artifacts": artifacts.of(report),
-            "metrics": _metrics(report, results) if options["with_metrics"] else {},
+            "ending": ending.of(report, options, problems, asked.condition),
+            "artifacts": {
+                **({} if self._is_slice else artifacts.of(report)),
+                **self._for_awx(report, gathered, told, where),
+            },
+            "metrics": metrics.by_host(report, results) if options["with_metrics"] else {},
         }

@@ -4,9 +4,8 @@ import time
 from typing import Any, Dict, Optional
 
 from ansible.plugins.action import ActionBase
-from ansible.utils.display import Display
 
-from ..plugin_utils import _rollout
+from ..plugin_utils import _rollout, _terminal
 from ..plugin_utils._report.hosts import own_variables
 
 OPTIONS = {
@@ -28,12 +27,11 @@ def _planned(batch: Json, options: Json) -> Json:
         own.get("agent_patch_outcome") == "unchanged" and "msg" not in own.get("agent_patch_turn", ())
         for own in batch.values()
     )
-    for name, own in batch.items():
-        for note in own.get("agent_patch_turn", {}).get("notes", ()):
-            Display().display(f"{name}: {note}")
-    Display().display(
-        f"{done} of {len(batch)} hosts need nothing. {len(plan['hosts'])} are due, in {len(plan['sizes'])} batches."
-    )
+    notes = [
+        f"{name}: {note}" for name, own in batch.items() for note in own.get("agent_patch_turn", {}).get("notes", ())
+    ]
+    due = f"{len(plan['hosts'])} are due, in {len(plan['sizes'])} batches."
+    _terminal.show([*notes, f"{done} of {len(batch)} hosts need nothing. {due}"])
     closes = _rollout.deadline(options["not_after"], time.time()) if options["not_after"] else None
     return {**plan, "failed": [], "stopped": False, "closed": False, "closes": closes}
 
@@ -44,7 +42,7 @@ def _before(batch: Json, options: Json, check_mode: bool) -> Json:
     pause = options["batch_pause"] if restarts and progress["hosts"][0] not in batch and not check_mode else 0
     closed = progress["closes"] is not None and time.time() + pause > progress["closes"]
     if pause and not closed:
-        Display().display(f"Pausing for {pause} seconds")
+        _terminal.show([f"Pausing for {pause} seconds"])
         time.sleep(pause)
     return {**progress, "stopped": closed, "closed": closed}
 

@@ -7,6 +7,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._front import explanation
+from ..plugin_utils import _terminal
 from ..plugin_utils._report import files
 from ..plugin_utils._report.commands import commands_of
 
@@ -31,7 +32,7 @@ class ActionModule(ActionBase):
         commands = commands_of(task_vars or {}, self._task.get_variable_manager().extra_vars)
         shown = explanation.as_result(explained, commands.cure)
         shown["lines"] += [explanation.plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
-        Display().display("\n".join(["", *shown["lines"], ""]))
+        _terminal.show(shown["lines"])
         if options["directory"]:
             document = {"version": VERSION, "vm": options["vm"], **shown, "errors": errors}
             try:

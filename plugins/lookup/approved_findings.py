@@ -26,40 +26,13 @@ RETURN = r"""
 _list: {description: Finding ids., type: list, elements: str}
 """
 
-import json
-import os
 from typing import Any, Dict, List
 
-from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils._report import artifacts
-from ..plugin_utils._report.document import VERSION
-
-
-def _from_artifacts(variables: Dict[str, Any], host: str) -> List[Dict[str, Any]]:
-    if not any(name.startswith(artifacts.prefix("audit")) for name in variables):
-        raise AnsibleLookupError("This job got no audit's artifacts. Run it in a workflow, after the audit.")
-    key = artifacts.key("audit", host)
-    return [variables[key]] if key in variables else []
-
-
-def _from_report(path: str, host: str) -> List[Dict[str, Any]]:
-    with open(os.path.expanduser(path), "rb") as source:
-        report = json.load(source)
-    return [{**entry, "version": report["version"]} for entry in report["hosts"] if entry["name"] == host]
+from ..plugin_utils._approvals import approval
 
 
 class LookupModule(LookupBase):
     def run(self, terms: List[str], variables: Dict[str, Any], **_options: Any) -> List[str]:
-        source, host = terms[0], variables["inventory_hostname"]
-        try:
-            entries = _from_artifacts(variables, host) if source == "artifacts" else _from_report(source, host)
-            if any(entry["version"] > VERSION for entry in entries):
-                raise AnsibleLookupError(f"The audit in {source} is from a newer release. Upgrade the collection.")
-            return [identity for entry in entries for identity in (*entry["stale_ids"], *entry["miswired_ids"])]
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise AnsibleLookupError(
-                f"{source} is not an audit's JSON report ({type(error).__name__}: {error}). "
-                "Correct neutron_ovs_approved_from."
-            ) from error
+        return approval(terms[0], variables).ids

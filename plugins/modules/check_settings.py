@@ -18,6 +18,10 @@ options:
     elements: str
     choices: [stale_audit, stale_cleanup, stale_restore, vm_path, agent_patch, agent_export, fleet_report]
     default: []
+  hosts:
+    description: Check once for all of these hosts. Only the extra variables, which they share, are then checked.
+    type: list
+    elements: str
 extends_documentation_fragment:
   - fleetops.neutron_ovs._modes.reads
 """
@@ -32,8 +36,12 @@ EXAMPLES = r"""
 RETURN = r"""
 options:
   description: For each module that these roles call, its options as the variables give them.
-  returned: success
+  returned: success, without O(hosts)
   type: dict
+names_vms:
+  description: Whether one of O(hosts) has a list C(only) or C(spare).
+  returned: with O(hosts)
+  type: bool
 stop_run:
   description: True, since no host is to be changed with these settings.
   returned: failure

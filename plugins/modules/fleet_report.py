@@ -27,6 +27,18 @@ options:
     type: str
     version_added: 1.1.0
   with_metrics: {description: Return RV(metrics)., type: bool, default: false}
+  excuse_unreachable: {description: Excuse unreachable hosts., type: bool, default: false, version_added: 1.1.0}
+  keep_days: {description: Days for which the history keeps a run., type: int, default: 90, version_added: 1.1.0}
+  history_dir:
+    description: Keep the history in this folder of the host to which the task is delegated, and not in O(directory).
+    type: str
+    version_added: 1.1.0
+  from_slices:
+    description:
+      - Report on what the slices of an earlier AWX job handed on, and say what a clean-up would cure.
+      - Give the C(kinds), C(rewire) and C(max_ports) of that clean-up.
+    type: dict
+    version_added: 1.1.0
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows what changes in diff mode., support: none}
@@ -42,7 +54,15 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-lines: {description: The table for a terminal., returned: success, type: list, elements: str}
+markdown: {description: The summary as Markdown., returned: success, type: str, version_added: 1.1.0}
+has_news: {description: Whether there is something new., returned: success, type: bool, version_added: 1.1.0}
+history_files: {description: This run's files in the history., returned: success, type: list, version_added: 1.1.0}
+ending:
+  description: The C(failures) by host, the C(problems) that are no host's, and the C(hosts) of the last play.
+  returned: success
+  type: dict
+  version_added: 1.1.0
+lines: {description: The table and the summary for a terminal., returned: success, type: list, elements: str}
 files: {description: The files written., returned: success, type: list, elements: str}
 totals: {description: The report's totals., returned: success, type: dict}
 host_errors: {description: Why each failed or unreachable host is so., returned: success, type: dict}

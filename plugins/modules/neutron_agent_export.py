@@ -36,9 +36,10 @@ from ..module_utils._agent.export import Export
 from ..module_utils._agent.locate import locate
 from ..module_utils._core import settings
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task
 
 
-def export(task: entry.Task[settings.AgentExport]) -> entry.Result:
+def export(task: Task[settings.AgentExport]) -> Result:
     agent = locate(task.settings)
     if agent is None:
         return {"found": False, "fixes": [], "files": {}}

@@ -39,10 +39,11 @@ from ..module_utils._agent.deployment import Deployment
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._core import settings
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task
 from ..module_utils._host.files import locked
 
 
-def deploy(task: entry.Task[settings.AgentPackage]) -> entry.Result:
+def deploy(task: Task[settings.AgentPackage]) -> Result:
     chosen = task.settings
     with contextlib.ExitStack() as stack:
         if not task.rehearse:

@@ -51,10 +51,11 @@ from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.patch import Patch
 from ..module_utils._core import settings
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task
 from ..module_utils._host.files import locked
 
 
-def edit(task: entry.Task[settings.AgentPatch]) -> entry.Result:
+def edit(task: Task[settings.AgentPatch]) -> Result:
     chosen = task.settings
     with contextlib.ExitStack() as stack:
         if not task.rehearse:

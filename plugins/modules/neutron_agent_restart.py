@@ -38,11 +38,12 @@ from ..module_utils._agent.restart import Restart, restart_command
 from ..module_utils._core import settings
 from ..module_utils._core.errors import Failure
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task
 from ..module_utils._host.files import locked
 from ..module_utils._host.switch import find_switch
 
 
-def restart(task: entry.Task[settings.AgentRestart]) -> entry.Result:
+def restart(task: Task[settings.AgentRestart]) -> Result:
     chosen = task.settings
     agent, switch = require_agent(chosen), find_switch(chosen, chosen.bridge)
     answer = {"changed": True, "command": restart_command(agent)}

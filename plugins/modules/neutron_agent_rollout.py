@@ -40,20 +40,21 @@ from ..module_utils._core import settings
 from ..module_utils._core.errors import Failure
 from ..module_utils._engine.rollout import SKIPPED, UNCHANGED, WAITING, Rollout
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task, as_failure
 
 
-def tell(task: entry.Task[settings.AgentRollout], rollout: Rollout) -> entry.Result:
+def tell(task: Task[settings.AgentRollout], rollout: Rollout) -> Result:
     answer = {name: getattr(rollout, name) for name in ("outcome", "agent", "agent_after", "due", "notes")}
     changed = rollout.outcome not in (UNCHANGED, SKIPPED, WAITING)
     return {**answer, "changed": changed, **({"diff": rollout.diff} if task.with_diff and changed else {})}
 
 
-def take_turn(task: entry.Task[settings.AgentRollout]) -> entry.Result:
+def take_turn(task: Task[settings.AgentRollout]) -> Result:
     rollout = Rollout(task.settings, task.warnings)
     try:
         rollout.run(task.rehearse)
     except (Failure, OSError) as error:
-        raise Failure(str(entry.as_failure(error)), **tell(task, rollout)) from error
+        raise Failure(str(as_failure(error)), **tell(task, rollout)) from error
     return tell(task, rollout)
 
 

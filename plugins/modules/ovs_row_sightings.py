@@ -42,26 +42,11 @@ notes:
 """
 
 from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._front import entry
-from ..module_utils._host.files import locked
-from ..module_utils._witnesses import memory
-
-
-def note(task: entry.Task[settings.Sightings]) -> entry.Result:
-    chosen = task.settings
-    if task.rehearse:
-        return {}
-    try:
-        with locked(chosen.state_dir, chosen.timeout):
-            return {"watched_rows": memory.note(chosen.state_dir, chosen.bridge, chosen.sightings or {}, task.warnings)}
-    except (Failure, OSError) as error:  # An audit is worth more than its notes.
-        task.warnings.append(f"First sightings cannot be noted, so orphaned rows will not come of age: {error}")
-        return {"watched_rows": 0, "notes": task.warnings}
+from ..module_utils._front import auditing, entry
 
 
 def main() -> None:
-    entry.run(settings.Sightings, note)
+    entry.run(settings.Sightings, auditing.note_sightings)
 
 
 if __name__ == "__main__":

@@ -41,18 +41,11 @@ notes: {description: What could not be judged., returned: success, type: list, e
 """
 
 from ..module_utils._core import settings
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine.offline import survey_sosreport
-from ..module_utils._front import entry, result
-
-
-def inspect(task: entry.Task[settings.Sosreport]) -> entry.Result:
-    survey, notes = survey_sosreport(task.settings, Selection(task.settings.only, task.settings.spare))
-    return result.report(survey, task.settings, notes)
+from ..module_utils._front import auditing, entry
 
 
 def main() -> None:
-    entry.run(settings.Sosreport, inspect)
+    entry.run(settings.Sosreport, auditing.audit_recording)
 
 
 if __name__ == "__main__":

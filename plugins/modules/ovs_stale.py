@@ -106,59 +106,12 @@ stop_run:
   version_added: 1.1.0
 """
 
-import contextlib
-
 from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._core.outcome import Outcome
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._engine.survey import Surveyor
-from ..module_utils._front import entry, result
-from ..module_utils._host.files import locked
-from ..module_utils._host.journal import check_run_id, new_run_id
-from ..module_utils._host.switch import find_switch
-
-
-def tell(task: entry.Task[settings.Cleanup], cleanup: Cleanup, run_id: str) -> entry.Result:
-    before, outcome = cleanup.before, cleanup.outcome
-    if before is None:
-        return {}
-    notes = task.warnings + outcome.notes
-    was_leaked = any(each.remedy.remove_flows or each.kind.is_dead_row for each in outcome.removed)
-    notes += [result.AGENT_REMEMBERS] if was_leaked and not before.snapshot.is_ovn else []
-    answer = {
-        **result.report(before, task.settings, notes),
-        **result.removal(run_id, outcome),
-    }
-    if cleanup.after:
-        answer.update(result.afterwards(before.findings, cleanup.after, task.settings.max_findings))
-    if task.with_diff and answer["changed"]:
-        answer["diff"] = result.removal_diff(before.snapshot.bridge, outcome)
-    return answer
-
-
-def clean(task: entry.Task[settings.Cleanup]) -> entry.Result:
-    chosen = task.settings
-    run_id = check_run_id(chosen.run_id or new_run_id())
-    switch = find_switch(chosen, chosen.bridge)
-    if switch is None:
-        return {**result.not_applicable(), **result.removal(run_id, Outcome())}
-    selection = Selection(chosen.only, chosen.spare, chosen.kinds, chosen.approved)
-    with contextlib.ExitStack() as stack:
-        if not task.rehearse:
-            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
-        cleanup = Cleanup(Surveyor(switch, chosen, selection, task.warnings), run_id, chosen)
-        try:
-            cleanup.rehearse() if task.rehearse else cleanup.run()
-        except Exception as error:  # Whatever went wrong, the operator must learn what has been removed.
-            failure = entry.as_failure(error)
-            raise Failure(str(failure), **{**tell(task, cleanup, run_id), **failure.result}) from error
-    return tell(task, cleanup, run_id)
+from ..module_utils._front import cleaning, entry
 
 
 def main() -> None:
-    entry.run(settings.Cleanup, clean)
+    entry.run(settings.Cleanup, cleaning.clean)
 
 
 if __name__ == "__main__":

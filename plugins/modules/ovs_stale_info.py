@@ -29,7 +29,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 status:
-  description: V(clean), V(findings), or V(not_applicable) where Open vSwitch has no socket and no process.
+  description: V(clean), V(findings), or V(not_applicable) where nothing depends on Open vSwitch.
   returned: success
   type: str
 summary:
@@ -60,6 +60,7 @@ findings:
       type: list
       elements: dict
       version_added: 1.1.0
+    accepted: {description: The C(why) and C(until) of its acceptance., type: dict, version_added: 1.1.0}
     hurts_omitted: {description: How many ports that list leaves out., type: int, version_added: 1.1.0}
     ofport: {description: The OpenFlow port number., type: int}
     macs: {description: The MACs concerned., type: list, elements: str}
@@ -82,6 +83,7 @@ findings_omitted:
 subjects:
   description:
     - Whole lists, whatever O(max_findings) is. C(stale_ids), C(held_ids), C(miswired_ids), C(macs) and C(port_ids).
+    - C(action_ids) need action. A clean-up can rewire C(rewirable_ids), and puts back the rows of C(stranded_ids).
     - C(steered_macs) are captured by a finding that needs action. Of those, C(dropping_macs) lose traffic now.
     - C(dormant_macs) are steered to the port of a VM that is stopped or arriving. C(cut_off_macs) are hurt here.
   returned: success
@@ -95,7 +97,9 @@ needs_action:
   returned: where Open vSwitch is present
   type: int
 bridge:
-  description: Its C(name), C(backend) (V(ovs_agent), V(ovn) or V(unknown)), and its numbers of C(flows) and C(ports).
+  description:
+    - Its C(name), C(backend) (V(ovs_agent), V(ovn) or V(unknown)), and its numbers of C(flows) and C(ports).
+    - C(database) is the UUID of the root row of its OVSDB.
   returned: where Open vSwitch is present
   type: dict
 narrowed:
@@ -150,40 +154,41 @@ sightings:
   description: The value for M(fleetops.neutron_ovs.ovs_row_sightings).
   returned: when the host's stored memory is out of date
   type: dict
+passed_over:
+  description: Why the product does not concern this host.
+  returned: when RV(status) is V(not_applicable)
+  type: str
+  version_added: 1.1.0
+stale_ports:
+  description: How many ports are stale, as C(max_ports) of a clean-up counts them.
+  returned: where Open vSwitch is present
+  type: int
+  version_added: 1.1.0
+unchecked_kinds:
+  description: The kinds of finding that RV(not_checked) is about.
+  returned: where Open vSwitch is present
+  type: list
+  elements: str
+  version_added: 1.1.0
+local_runs:
+  description: The clean-ups of the last 14 days by the command or the watcher, as the list of runs has them.
+  returned: if there are any
+  type: list
+  elements: dict
+  version_added: 1.1.0
+watcher:
+  description: Whether it is C(running) and C(cleans), why it has C(halted), its last C(error), and its counters.
+  returned: where the watcher has run
+  type: dict
+  version_added: 1.1.0
 """
 
-from ..module_utils._agent import status
 from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine.survey import Surveyor
-from ..module_utils._front import entry, result
-from ..module_utils._host.switch import find_switch
-
-
-def inspect(task: entry.Task[settings.Audit]) -> entry.Result:
-    chosen = task.settings
-    switch = find_switch(chosen, chosen.bridge)
-    if switch is None:
-        return result.not_applicable()
-    surveyor = Surveyor(switch, chosen, Selection(chosen.only, chosen.spare), task.warnings)
-    survey = surveyor.survey(for_report=True)
-    answer, update = result.report(survey, chosen, task.warnings), surveyor.memory.update()
-    return {**answer, "sightings": update} if update else answer
-
-
-def inspect_with_agent(task: entry.Task[settings.Audit]) -> entry.Result:
-    answer, chosen = inspect(task), task.settings
-    if chosen.agent is not None:
-        try:
-            answer["agent"] = status.describe(settings.AgentInfo({**chosen.values, **chosen.agent}), task.warnings)
-        except Failure as error:
-            raise Failure(str(error), **answer) from error
-    return answer
+from ..module_utils._front import auditing, entry
 
 
 def main() -> None:
-    entry.run(settings.Audit, inspect_with_agent)
+    entry.run(settings.Audit, auditing.audit)
 
 
 if __name__ == "__main__":

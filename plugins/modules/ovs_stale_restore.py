@@ -26,13 +26,15 @@ EXAMPLES = r"""
 
 - name: Undo the latest
   fleetops.neutron_ovs.ovs_stale_restore:
-    run_id: "{{ journal.runs[-1].run_id }}"
+    run_id: last
   become: true
 """
 
 RETURN = r"""
 runs:
-  description: The C(run_id), C(time) and numbers of C(flows) and C(rows) of each run in the journal, oldest first.
+  description:
+    - The C(run_id), C(time) and numbers of C(flows) and C(rows) of each run in the journal, oldest first.
+    - Also its C(origin) (who, from where, the approval and the note), C(vms), C(undos) and C(undone_at).
   returned: without O(run_id)
   type: list
   elements: dict
@@ -65,59 +67,25 @@ skipped_entries:
   returned: with O(run_id)
   type: list
   elements: dict
+run_id:
+  description: The run that was undone, which V(last) stands for.
+  returned: with O(run_id)
+  type: str
+  version_added: 1.1.0
+restored_ids:
+  description: The findings of which something was added back.
+  returned: with O(run_id)
+  type: list
+  elements: str
+  version_added: 1.1.0
 """
 
 from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._engine.undo import Undo
-from ..module_utils._front import entry, result
-from ..module_utils._host.journal import Journal
-
-
-def list_runs(task: entry.Task[settings.Undo]) -> entry.Result:
-    runs = [
-        {
-            "run_id": run_id,
-            "time": result.timestamp(steps[0].created),
-            "flows": sum(len(record.flows) for step in steps for record in step.records),
-            "rows": sum(record.has_rows for step in steps for record in step.records),
-        }
-        for run_id, steps in Journal(task.settings.state_dir).runs(task.warnings).items()
-    ]
-    return {"runs": runs, "notes": task.warnings}
-
-
-def tell(task: entry.Task[settings.Undo], undo: Undo) -> entry.Result:
-    flows = [flow.text for restoration in undo.restorations for flow in restoration.change.added]
-    rows = [f"row {name!r}" for restoration in undo.restorations for name in sorted(restoration.change.restored_rows)]
-    restored = [record for restoration in undo.restorations for record in restoration.rows.values()]
-    rows += [f"QoS row of {record.finding}" for record in restored if "qos" in record.extras]
-    answer = {
-        **result.proof(undo.outcome),
-        "changed": bool(flows or rows),
-        "found": undo.found,
-        "matched": undo.matched,
-        "restored": {"flows": len(flows), "rows": len(restored)},
-        "skipped_entries": [each._asdict() for restoration in undo.restorations for each in restoration.skipped],
-        "notes": task.warnings + undo.outcome.notes,
-    }
-    return {**answer, "diff": {"before": "", "after": result.diff_text(rows + flows)}} if task.with_diff else answer
-
-
-def restore(task: entry.Task[settings.Undo]) -> entry.Result:
-    if not task.settings.run_id:
-        return list_runs(task)
-    undo = Undo(task.settings, task.warnings)
-    try:
-        undo.run(task.rehearse)
-    except Exception as error:  # Whatever went wrong, the operator must learn what has been restored.
-        failure = entry.as_failure(error)
-        raise Failure(str(failure), **{**tell(task, undo), **failure.result}) from error
-    return tell(task, undo)
+from ..module_utils._front import entry, restoring
 
 
 def main() -> None:
-    entry.run(settings.Undo, restore)
+    entry.run(settings.Undo, restoring.restore)
 
 
 if __name__ == "__main__":

@@ -50,9 +50,10 @@ from ..module_utils._core.directory import merged
 from ..module_utils._core.selection import Selection
 from ..module_utils._engine.source import survey_of
 from ..module_utils._front import entry
+from ..module_utils._front.task import Result, Task
 
 
-def look_up(task: entry.Task[settings.Lookup]) -> entry.Result:
+def look_up(task: Task[settings.Lookup]) -> Result:
     survey, _trace = survey_of(task.settings, Selection(), task.warnings, confirmed=False)
     if survey is None:
         return {"ports": [], "subjects": {"port_ids": [], "macs": []}}

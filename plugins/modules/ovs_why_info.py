@@ -50,26 +50,11 @@ answer: {description: This host's share for M(fleetops.neutron_ovs.why_report).,
 """
 
 from ..module_utils._core import settings
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine import walk
-from ..module_utils._engine.source import survey_of
-from ..module_utils._engine.tracing import Tracer
-from ..module_utils._front import entry, explanation
-
-
-def ask(task: entry.Task[settings.Why]) -> entry.Result:
-    chosen = task.settings
-    chosen.require_sense()
-    only = Selection(list(filter(None, (chosen.vm, chosen.peer))))
-    survey, trace = survey_of(chosen, only, task.warnings, confirmed=True)
-    answer = walk.answer(survey, Tracer(survey.look, trace), chosen) if survey else {}
-    answers = {answer["hostname"] or "this host": answer} if answer else {}
-    explained = explanation.explain(chosen.vm, chosen.peer, answers)
-    return {**explanation.as_result(explained, lambda cure, _host: cure), "answer": answer}
+from ..module_utils._front import auditing, entry
 
 
 def main() -> None:
-    entry.run(settings.Why, ask)
+    entry.run(settings.Why, auditing.why)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from typing import Any, Dict, Mapping, NamedTuple, Sequence, Type
 
 from ..module_utils._core import settings
-from ..module_utils._core.setting import Documents, Setting, Settings, Text
+from ..module_utils._core.setting import Document, Documents, Setting, Settings, Text
 
 # Importing it completes the choices.
 from ..module_utils._front import options  # noqa: F401  # pylint: disable=unused-import
@@ -27,6 +27,7 @@ MODULES: Dict[str, Type[Settings]] = {
     "ovs_stale_restore": settings.Undo,
     "ovs_vm_info": settings.Lookup,
     "ovs_why_info": settings.Why,
+    "report_history": settings.History,
 }
 
 
@@ -97,6 +98,7 @@ _ALL = [
         [_settings.Report],
         {
             "playbook": Text("audit", "What the report and its artifacts are named after."),
+            "from_slices": Document({}, "For the playbook awx_review: see the module's option of this name."),
             "sosreports": Documents([], "Results of ovs_sosreport_info to report on in place of the play's hosts."),
         },
     ),

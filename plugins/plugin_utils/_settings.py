@@ -2,7 +2,7 @@
 
 import re
 import time
-from typing import Any
+from typing import Any, Mapping
 
 from ..module_utils._core import settings
 from ..module_utils._core.errors import BadSetting
@@ -102,14 +102,37 @@ class Folder(Text):
 class ReportFolder(Settings):
     dir = Folder(
         "neutron-ovs-report",
-        "The folder on the controller for the JSON, CSV and HTML. Empty writes none.",
+        "The folder on the controller for the reports and their history. Empty writes none.",
         variable="report_dir",
     )
 
 
-class Report(ReportFolder, settings.Risks):
-    host = Text("", "A host to which the files are also copied.", variable="report_host")
+class ReportPlace(ReportFolder):
+    host = Text(
+        "", "A host to which the files are also copied. Under AWX, it keeps the history.", variable="report_host"
+    )
     host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
+
+
+class Mail(Document):
+    def _convert(self, value: Any, spelt: str) -> Any:
+        if not isinstance(value, Mapping) or (value and not value.get("to")):
+            raise BadSetting(
+                f"{spelt} must be a mapping with to, as in {{to: ops@example.org, host: smtp.example.org}}."
+            )
+        return dict(value)
+
+
+class Address(Text):
+    def _convert(self, value: Any, spelt: str) -> str:
+        if not re.fullmatch(r"https?://\S+", str(value).strip()):  # The address is a secret, and is not shown.
+            raise BadSetting(f"{spelt} must be an address that starts with https:// or http://.")
+        return str(value)
+
+
+class Report(ReportPlace, settings.Risks, settings.Labels, settings.Retention):
+    webhook = Address("", "An address to which the summary is posted as JSON when there is something new.")
+    mail = Mail({}, "Options of community.general.mail, such as to and host, for a mail when there is something new.")
     select = Text("", "JMESPath over the report that picks what is shown.")
     fail_when = Text("", "JMESPath over the report that fails the job when it is true.")
     textfile_dir = Text("", "node_exporter's textfile folder on each host. Empty writes no metrics.")

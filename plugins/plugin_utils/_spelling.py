@@ -9,8 +9,8 @@ from . import _settings
 from ._roles import PREFIX, ROLES
 
 _OF_OTHER_PLAYBOOKS = ("sosreports",)
-# Only `why` reads these, and people have variables of their own that are as near as "ports".
-_NEVER_GUESSED = {"vm", "peer", "port", "protocol"}
+# People have variables of their own that are as near to these as "ports" and "node".
+_NEVER_GUESSED = {"vm", "peer", "port", "protocol", "note", "mail"}
 # OpenStack-Ansible's own, AWX's set-up, the artifacts that AWX hands on as variables, and a result.
 _NOT_OURS_TO_CHECK = re.compile(
     PREFIX

@@ -32,9 +32,8 @@ def ssh_key():
     return key
 
 
-def address_of(name):
-    """On the management network."""
-    template = '{{(index .NetworkSettings.Networks "novs-management").IPAddress}}'
+def address_of(name, network="novs-management"):
+    template = '{{(index .NetworkSettings.Networks "' + network + '").IPAddress}}'
     return run("docker", "inspect", "-f", template, name).stdout.strip()
 
 

@@ -45,18 +45,21 @@ def base(suite, packages=("systemd", "systemd-sysv")):
     return image
 
 
+def build_from(context, image, *options):
+    bundle = ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
+    shutil.copyfile(bundle, Path(context, "ca-bundle.crt"))
+    docker = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={base('bookworm')}"]
+    subprocess.run([*docker, *options, "-t", image, context], check=True)
+
+
 @functools.cache
 def build(stage):
     """A stage of the Dockerfile. Returns the image's name."""
     image = f"neutron-ovs-lab:{stage}"
-    parent = base("bookworm")
     say(f"Building {image} (up to 8 minutes, once)")
     with tempfile.TemporaryDirectory() as context:
         shutil.copytree(SOURCE, context, dirs_exist_ok=True)
-        bundle = ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
-        shutil.copyfile(bundle, Path(context, "ca-bundle.crt"))
-        docker = ["docker", "build", "--force-rm", "--network", "host", "--build-arg", f"BASE={parent}"]
-        subprocess.run([*docker, "--target", stage, "-t", image, context], check=True)
+        build_from(context, image, "--target", stage)
     return image
 
 

@@ -4,6 +4,7 @@ import shlex
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from . import cures, names
+from .acceptance import Acceptance
 from .flow import Flow
 from .memory import RemovedRow, Sighting
 from .probes import Probe
@@ -121,6 +122,7 @@ class Finding(NamedTuple):
     hurts: Sequence[Row] = ()  # The ports on this host that it cuts off.
     captures: Sequence[PortFlow] = ()  # Flows that steer to its port, and that the agent removes with it.
     concerns_all: bool = False  # `only` does not leave it out.
+    accepted: Optional[Acceptance] = None
 
     @property
     def subject(self) -> str:
@@ -169,6 +171,10 @@ class Finding(NamedTuple):
         for port in self.neutron_ports or ():
             known += [port.id, port.instance_id, *names.port_names(port.id)]
         return names.normal(known)
+
+    def accepted_by(self, acceptance: Acceptance) -> "Finding":
+        why = self.why._replace(reason=self.why.reason._replace(verdict=HELD, needs_action=False))
+        return self._replace(why=why, accepted=acceptance, remedy=Remedy(put_back=self.remedy.put_back))
 
     def held(self, why: Why) -> "Finding":
         return self._replace(why=why) if self.is_stale else self

@@ -18,10 +18,14 @@ def rescues_in(findings: List[Finding]) -> List[RemovedRow]:
     return [finding.remedy.put_back for finding in findings if finding.remedy.put_back]
 
 
+def stale_ports(findings: List[Finding]) -> int:
+    """A row and its flows are one port."""
+    return len({finding.row.uuid if finding.row else finding.id for finding in stale(findings)})
+
+
 def make_plan(findings: List[Finding], rewire: bool, max_ports: int) -> Plan:
-    removals = stale(findings)
-    ports = len({finding.row.uuid if finding.row else finding.id for finding in removals})
-    if ports > max_ports:  # A row and its flows are one port.
+    removals, ports = stale(findings), stale_ports(findings)
+    if ports > max_ports:
         raise Failure(
             f"{ports} ports are stale, more than max_ports ({max_ports}). Nothing was removed. Read the audit, "
             "then raise max_ports (neutron_ovs_max_ports) or narrow the run with only."

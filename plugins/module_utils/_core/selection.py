@@ -3,9 +3,11 @@
 from typing import List, NamedTuple, Optional, Sequence, Set
 
 from . import cures, names
+from .acceptance import Acceptance
 from .errors import BadSetting
 from .finding import QOS_KIND, Finding, Remedy, alarms, listed, stale, waits
 from .look import Look
+from .settings import Choosing, Cleanup
 
 SPARED = waits("spared", "It is stale, and spare names it.")
 KIND_NOT_CHOSEN = alarms("kind_not_chosen", "It is stale, but kinds leaves out {kind}. {reason}", cures.CLEAN_UP_KIND)
@@ -55,21 +57,43 @@ def _within(kinds: Sequence[str], finding: Finding) -> Finding:
     return finding
 
 
+def _accepting(acceptance: Acceptance, finding: Finding, look: Look) -> bool:
+    """A fault of the whole bridge hurts many VMs, so the name of one of them does not accept it."""
+    return bool(look.directory.widened([acceptance.name]) & finding._replace(hurts=()).names)
+
+
 class Selection(NamedTuple):
     only: Sequence[str] = ()
     spare: Sequence[str] = ()
     kinds: Optional[Sequence[str]] = None
     approved: Optional[Sequence[str]] = None  # An empty approval approves nothing.
+    accepted: Sequence[Acceptance] = ()
+
+    @classmethod
+    def of(cls, chosen: Choosing) -> "Selection":
+        kinds, approved = (chosen.kinds, chosen.approved) if isinstance(chosen, Cleanup) else (None, None)
+        return cls(chosen.only, chosen.spare, kinds, approved, [Acceptance(**each) for each in chosen.accepted])
+
+    def lapsed(self, findings: List[Finding], look: Look) -> List[str]:
+        return [
+            f"The acceptance of {each.name} ended on {each.until} ({each.why}). Cure it, or give it a later day."
+            for each in self.accepted
+            if each.has_lapsed and any(_accepting(each, f, look) for f in findings if f.needs_action)
+        ]
 
     def apply(self, findings: List[Finding], look: Look) -> List[Finding]:
         only, spare = (look.directory.widened(given) if given else set() for given in (self.only, self.spare))
         approved = names.normal(self.approved or ())
+        in_force = [each for each in self.accepted if not each.has_lapsed]
         chosen = []
         for finding in findings:
             known = finding.names if only or spare else set()
             if only and not only & known and not finding.concerns_all:
                 continue
-            if spare & known:
+            acceptance = next((each for each in in_force if _accepting(each, finding, look)), None)
+            if acceptance:
+                finding = finding.accepted_by(acceptance)
+            elif spare & known:
                 finding = finding.held(SPARED())._replace(remedy=Remedy())
             elif self.kinds is not None:
                 finding = _within(self.kinds, finding)

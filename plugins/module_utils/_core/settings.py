@@ -1,5 +1,6 @@
 """Every setting of the code that runs on hosts. After a change here, run `make generate`."""
 
+from .acceptance import Acceptances
 from .errors import BadSetting
 from .setting import (
     Document,
@@ -67,6 +68,12 @@ class Choosing(Only):
         "A clean-up is refused if one of them could be the name of something that it would remove.",
         protects=True,
     )
+    accepted = Acceptances(
+        [],
+        "Findings that need no action for now. Each has a name (a finding id, or a name of its port), why and until.",
+        "They are reported, and never removed. C(until) is the last day, in UTC, as in V(2027-01-31).",
+        protects=True,
+    )
     max_findings = Integer(150, "How many findings of a host are described. Counts and ids are always whole.")
 
 
@@ -99,7 +106,24 @@ class Survey(Looking, Choosing):
     pass
 
 
-class Cleanup(Survey):
+class Labels(Settings):
+    fleet = Text("", "The region or cloud that the hosts belong to. Reports, journals and approvals carry it.")
+    note = Text("", "Free text, such as a ticket's number. Reports and journals keep it.")
+
+
+class Signing(Labels):
+    origin = Document(None, "For the journal: the run's C(user), C(controller) and C(tool).", variable=False)
+
+
+class Approving(Signing):
+    approval = Document(
+        None, "The audit that O(approved) is from, as the lookup C(approval) describes it.", variable=False
+    )
+    max_approval_hours = Number(24, "An approval that is older draws a warning.", protects=True)
+    strict_approval = Flag(False, "Refuse an approval that is old, or that was used before.", protects=True)
+
+
+class Cleanup(Approving, Survey):
     max_ports = Integer(
         100,
         "Remove nothing on a host that has more stale ports than this.",
@@ -130,11 +154,11 @@ class Cleanup(Survey):
         minimum=1,
         protects=True,
     )
-    run_id = Text("", "The run's name. A clean-up makes one if none is given; restore then lists the runs.")
+    run_id = Text("", "The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.")
 
 
-class Undo(Only, Tools, State):
-    run_id = Text("", "The run to undo. Without it, the runs are listed and nothing is changed.")
+class Undo(Signing, Only, Tools, State):
+    run_id = Text("", "The run to undo, or last for the newest. Without it, the runs are only listed.")
 
 
 class Recorded(Fleet, Bridge):
@@ -306,3 +330,16 @@ class AgentRollout(AgentPatch, Packages, Syncing, Risks):
         "Once set up, that stays until the fixes are taken out.",
     )
     preflight = Flag(False, "Only say whether the host is due, or why it is refused.", variable=False)
+
+
+class Retention(Settings):
+    keep_days = Integer(
+        90, "Days for which the history keeps a run. The record of a change is kept for good.", minimum=1, protects=True
+    )
+
+
+class History(Retention):
+    directory = Path("", "The report folder.", required=True, variable=False)
+    vm = Text("", "List only what concerns this instance id, port id, tap, MAC or finding id.", variable=False)
+    fleet = Text("", "List only this fleet's runs.", variable=False)
+    add = Document(None, "A run's record to add. M(fleetops.neutron_ovs.fleet_report) gives this.", variable=False)

@@ -128,6 +128,7 @@ class Snapshot(NamedTuple):
     awaits_flows: Optional[bool] = False  # flow-restore-wait. None where it could not be seen.
     has_ovn_remote: bool = False
     lacks_controller: bool = False  # The bridge names one, which is the agent, and is not connected to it.
+    database: str = ""  # The UUID of OVSDB's root row, which tells hosts of one name apart.
     tools: str = ""  # What goes before ovs-vsctl on this host.
 
     @property

@@ -4,7 +4,7 @@ import contextlib
 import time
 from typing import Iterator, List, Optional, Sequence, Set
 
-from .._core import bundles, settings
+from .._core import approval, bundles, settings
 from .._core.bundles import Part
 from .._core.errors import Failure
 from .._core.finding import Finding, stale
@@ -12,7 +12,7 @@ from .._core.look import YES, answers_about
 from .._core.outcome import HARMED, UNPROVEN, Change, Outcome
 from .._core.plan import Plan, make_plan, rescues_in
 from .._core.snapshot import Row
-from .._host import rows
+from .._host import origin, rows
 from .._host.journal import Journal, Step
 from .._host.records import Record
 from .._host.runner import CommandFailed
@@ -73,7 +73,15 @@ class Cleanup:
         self.before = self._surveyor.survey()
         return self.before
 
+    def _weigh_approval(self, survey: Survey) -> None:
+        given = self._settings.approval
+        if given:
+            approval.require_this_fleet(given, self._settings.fleet, survey.snapshot.database)
+            used_by = [each for each in self._journal.approved_by(given.get("id", "")) if each != self._run_id]
+            self._surveyor.memory.warnings += approval.doubts(given, self._settings, used_by)
+
     def _plan(self, survey: Survey) -> Plan:
+        self._weigh_approval(survey)
         self._surveyor.selection.require_spare_resolved(survey.judged, survey.findings, survey.look)
         return make_plan(survey.findings, self._settings.rewire, self._settings.max_ports)
 
@@ -88,7 +96,8 @@ class Cleanup:
 
     def _write_journal(self, records: Sequence[Record]) -> Step:
         self._require_same_agent()
-        step = self._journal.add(self._run_id, self._switch.bridge, records, self._latest.snapshot.flows.canary)
+        canary, by = self._latest.snapshot.flows.canary, origin.of(self._settings)
+        step = self._journal.add(self._run_id, self._switch.bridge, records, canary, by)
         self._steps.append(step)
         self._surveyor.memory.removing(step)
         self._holds_are_saved = self._surveyor.memory.save()

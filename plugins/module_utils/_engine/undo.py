@@ -8,6 +8,7 @@ from .._core.directory import Directory, read_port
 from .._core.errors import Failure
 from .._core.outcome import UNPROVEN, Outcome
 from .._core.selection import Selection
+from .._host import origin
 from .._host.files import locked
 from .._host.journal import Journal, Step
 from .._host.records import Record
@@ -52,17 +53,22 @@ class Undo:
         self.matched = False
         self._settings = chosen
         self._journal = Journal(chosen.state_dir)
+        self.run_id = self._journal.resolved(chosen.run_id)
 
     def run(self, rehearse: bool) -> None:
         chosen = self._settings
         with contextlib.ExitStack() as stack:
-            if self._journal.steps(chosen.run_id) and not rehearse:
+            if self._journal.steps(self.run_id) and not rehearse:
                 stack.enter_context(locked(chosen.state_dir, chosen.timeout))
-            steps = self._journal.steps(chosen.run_id, self._warnings)
+            steps = self._journal.steps(self.run_id, self._warnings)
             by_bridge = _chosen(steps, chosen)
             self.found, self.matched = bool(steps), bool(by_bridge)
-            for bridge, records in by_bridge.items():
-                self._restore(bridge, records, rehearse)
+            try:
+                for bridge, records in by_bridge.items():
+                    self._restore(bridge, records, rehearse)
+            finally:
+                if not rehearse and any(each.flows or each.rows for each in self.restorations):
+                    self._journal.undos.add(self.run_id, origin.of(chosen), chosen.only, self._warnings)
         damage = "; ".join(step.damage for step in steps if step.damage)
         if damage:
             raise Failure(

@@ -59,6 +59,11 @@ def judge(look: Look) -> List[Finding]:
     return [_named(_if_it_can_be_removed_safely(finding, look, prober), look) for finding in found]
 
 
+def unchecked_kinds(look: Look) -> List[str]:
+    unseen = look.unseen.keys()
+    return [kind.name for kind, _judge in KINDS if not unseen.isdisjoint(kind.needs)]
+
+
 def not_checked(look: Look) -> List[str]:
     unseen, snapshot = look.unseen, look.snapshot
     by_cause: Dict[str, List[str]] = defaultdict(list)

@@ -6,11 +6,12 @@ from typing import Any, Dict, Iterable, List, Sequence
 
 from .._core.finding import Finding
 from .._core.outcome import Outcome
+from .._core.plan import stale_ports
 from .._core.selection import Selection
 from .._core.settings import Choosing
 from .._core.snapshot import Row, Snapshot
 from .._engine.survey import Survey
-from .._engine.verdicts import not_checked
+from .._engine.verdicts import not_checked, unchecked_kinds
 
 MAX_LIVE_PORTS = 300
 MAX_HURT_PORTS = 10
@@ -56,6 +57,7 @@ def describe(finding: Finding, snapshot: Snapshot) -> Dict[str, Any]:
         "reason_code": finding.why.code,
         "reason": finding.reason,
         "cure": finding.cure_on(snapshot) or None,
+        "accepted": finding.accepted and {"why": finding.accepted.why, "until": finding.accepted.until},
         "hurts": [{"port_name": each.name, **_port(each)} for each in finding.hurts[:MAX_HURT_PORTS]],
         "hurts_omitted": len(finding.hurts[MAX_HURT_PORTS:]),
         "ofport": finding.ofport,
@@ -95,6 +97,9 @@ def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
         "stale_ids": [finding.id for finding in findings if finding.is_stale],
         "held_ids": [finding.id for finding in findings if not finding.is_stale],
         "miswired_ids": [finding.id for finding in findings if finding.is_broken_port],
+        "action_ids": [finding.id for finding in harmful],
+        "rewirable_ids": [finding.id for finding in harmful if finding.remedy.rewire],
+        "stranded_ids": [finding.id for finding in harmful if finding.remedy.put_back],
         "macs": sorted({mac for finding in findings for mac in finding.macs}),
         "steered_macs": sorted({mac for finding in harmful for mac in _steered_macs(finding)}),
         "dropping_macs": sorted({mac for f in harmful if f.dropping_traffic for mac in _steered_macs(f)}),
@@ -104,9 +109,9 @@ def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
     }
 
 
-def not_applicable() -> Dict[str, Any]:
+def not_applicable(why: str) -> Dict[str, Any]:
     nothing = {"summary": summary([]), "subjects": _subjects([]), "findings": [], "findings_omitted": 0}
-    return {"status": "not_applicable", **nothing}
+    return {"status": "not_applicable", "passed_over": why, **nothing}
 
 
 def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
@@ -114,15 +119,16 @@ def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
         "status": "findings" if findings else "clean",
         "summary": summary(findings),
         "subjects": _subjects(findings),
-        "held_reasons": dict(Counter(finding.why.code for finding in findings if not finding.is_stale)),
+        "held_reasons": dict(Counter("accepted" if f.accepted else f.why.code for f in findings if not f.is_stale)),
+        "stale_ports": stale_ports(list(findings)),
         "needs_action": sum(finding.needs_action for finding in findings),
     }
 
 
 def report(survey: Survey, chosen: Choosing, notes: Sequence[str]) -> Dict[str, Any]:
-    snapshot, findings, selection = survey.snapshot, survey.findings, Selection(chosen.only, chosen.spare)
+    snapshot, findings, selection = survey.snapshot, survey.findings, Selection.of(chosen)
     gaps = selection.not_checked + not_checked(survey.look)
-    notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look)]
+    notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look), *selection.lapsed(findings, survey.look)]
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
     return {
@@ -130,12 +136,14 @@ def report(survey: Survey, chosen: Choosing, notes: Sequence[str]) -> Dict[str, 
         **_listed(findings, chosen.max_findings, snapshot),
         "narrowed": bool(chosen.only),
         "not_checked": gaps,
+        "unchecked_kinds": unchecked_kinds(survey.look),
         "unmatched": selection.unmatched(survey.judged, survey.look),
         "bridge": {
             "name": snapshot.bridge,
             "backend": snapshot.backend,
             "flows": len(snapshot.flows),
             "ports": len(snapshot.rows),
+            "database": snapshot.database,
         },
         "live_macs": sorted({row.mac for row in live}),
         "live_ports": [_port(row) for row in live[:MAX_LIVE_PORTS]],

@@ -9,15 +9,18 @@ import json
 import os
 import re
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from .._core.errors import BadSetting, Failure
 from .._core.settings import Bridge
+from . import origin
 from .files import check_version, read_stored, sync_directory, write_atomically
 from .records import Record
 from .state import DAMAGE, foreign, names_in
+from .undos import Undos
 
 VERSION = 1
+LAST = "last"
 
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}")
 _STEP = re.compile(r"[0-9]+\.jsonl")
@@ -32,6 +35,7 @@ class Step(NamedTuple):
     records: Sequence[Record]
     sequence: int = 0  # Orders the steps whatever the clock does. 1.0.0 kept none.
     agent: str = ""  # Its canary's cookie. 1.0.0 kept none.
+    origin: Mapping[str, str] = {}  # 1.0.0 kept none.
     damage: str = ""
     is_newer: bool = False  # A later release wrote it.
     is_copy: bool = False  # It lies in another run's folder.
@@ -75,6 +79,7 @@ def _read_step(path: str, run_id: str) -> Step:
             created=float(header["created"]),
             sequence=int(header.get("sequence", 0)),
             agent=str(header.get("agent", "")),
+            origin=origin.read(header.get("origin")),
             damage=f"{path} has lost {lost} of its {header['records']} records" if lost else "",
         )
     except Failure as newer:
@@ -89,6 +94,7 @@ def _read_step(path: str, run_id: str) -> Step:
 class Journal:
     def __init__(self, state_dir: str) -> None:
         self.directory = os.path.join(state_dir, "journal")
+        self.undos = Undos(state_dir)
 
     def steps(self, run_id: str, warnings: Optional[List[str]] = None) -> List[Step]:
         warnings = [] if warnings is None else warnings
@@ -125,11 +131,20 @@ class Journal:
             runs[step.run_id] = [*runs.pop(step.run_id, ()), step]
         return runs
 
-    def add(self, run_id: str, bridge: str, records: Sequence[Record], canary: Optional[int]) -> Step:
+    def resolved(self, run_id: str) -> str:
+        """1.0.0 let a run be called "last", and that one keeps its name."""
+        return [run_id, *self.runs([])][-1] if run_id == LAST and not self.steps(run_id) else run_id
+
+    def approved_by(self, approval_id: str) -> List[str]:
+        return list({s.run_id: s for s in self.every_step([]) if s.origin.get("approval_id") == approval_id})
+
+    def add(
+        self, run_id: str, bridge: str, records: Sequence[Record], canary: Optional[int], by: Mapping[str, str]
+    ) -> Step:
         numbers = [int(os.path.basename(step.path).split(".")[0]) for step in self.steps(run_id)]
         path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
         sequence = max((step.sequence for step in self.every_step([])), default=0) + 1
-        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if canary is None else hex(canary))
+        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if canary is None else hex(canary), by)
         try:
             _write(step)
         except OSError as error:
@@ -150,17 +165,24 @@ class Journal:
                 _write(step._replace(records=records))
 
     def prune(self, keep_runs: int, current: str, warnings: List[str]) -> None:
+        """The watcher's runs are counted apart, so that a busy day does not push an operator's out."""
         runs = self.runs([])
-        older = [steps for run_id, steps in runs.items() if run_id != current and not any(s.is_newer for s in steps)]
+        alike = (steps for steps in runs.values() if _is_watchers(steps) == _is_watchers(runs.get(current, ())))
+        older = [steps for steps in alike if not any(s.is_newer or s.run_id == current for s in steps)]
         for step in (step for steps in older[: max(0, len(older) - keep_runs + 1)] for step in steps):
             try:
                 _remove(step)
+                self.undos.forget(step.run_id)
             except OSError as error:
                 warnings.append(f"The old journal {step.path} cannot be pruned ({error.strerror}).")
 
 
+def _is_watchers(steps: Sequence[Step]) -> bool:
+    return any(step.origin.get("tool") == origin.WATCHER for step in steps)
+
+
 def _write(step: Step) -> None:
-    kept = {key: getattr(step, key) for key in ("run_id", "bridge", "created", "sequence", "agent")}
+    kept = {key: getattr(step, key) for key in ("run_id", "bridge", "created", "sequence", "agent", "origin")}
     lines: List[Dict[str, Any]] = [{"version": VERSION, **kept, "records": len(step.records)}]
     lines += [record.as_line() for record in step.records]
     write_atomically(step.path, "".join(json.dumps(line) + "\n" for line in lines).encode())

@@ -9,7 +9,7 @@ Record = Dict[str, Any]
 Tables = Dict[str, List[Record]]
 
 COLUMNS = {
-    "Open_vSwitch": ["cur_cfg", "next_cfg", "external_ids", "other_config"],
+    "Open_vSwitch": ["_uuid", "cur_cfg", "next_cfg", "external_ids", "other_config"],
     "Bridge": ["name", "ports", "protocols", "datapath_id", "controller"],
     "Controller": ["_uuid", "is_connected"],
     "Port": ["_uuid", "_version", "interfaces", "tag", "other_config", "qos"],

@@ -16,6 +16,10 @@ def read(pid: int, name: str) -> str:
         return ""
 
 
+def qemu_is_running() -> bool:
+    return any(read(pid, "comm").startswith(("qemu-system", "qemu-kvm")) for pid in pids())
+
+
 def ovs_is_running() -> bool:
     for pid in pids():
         name = read(pid, "comm").strip()

@@ -51,6 +51,14 @@ class PortCameBack(Exception):
     """A guard refused the bundle. Nothing was changed."""
 
 
+class NoSuchBridge(Failure):
+    def __init__(self, wanted: str, present: Sequence[str]) -> None:
+        super().__init__(
+            f"Open vSwitch has no bridge {wanted} (it has: {', '.join(present) or 'none'}). "
+            "Set bridge, or leave this host out of neutron_ovs_hosts."
+        )
+
+
 class Switch:
     def __init__(self, runner: Runner, bridge: str, run_dir: str) -> None:
         self.runner = runner
@@ -158,6 +166,7 @@ class Switch:
             awaits_flows=ovsdb.awaits_flows(ovsdb.mapping(root["other_config"])),
             has_ovn_remote=ovsdb.has_ovn_remote(root),
             lacks_controller=ovsdb.lacks_controller(tables, self._own_bridge(tables)),
+            database=ovsdb.atom(root["_uuid"]),
             tools=" ".join(map(shlex.quote, self.runner.prefix)),
         )
         if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
@@ -199,11 +208,7 @@ class Switch:
     def _own_bridge(self, tables: ovsdb.Tables) -> ovsdb.Record:
         bridge = ovsdb.find_bridge(tables, self.bridge)
         if bridge is None:
-            names = ", ".join(sorted(other["name"] for other in tables["Bridge"])) or "none"
-            raise Failure(
-                f"Open vSwitch has no bridge {self.bridge} (it has: {names}). "
-                "Set bridge, or leave this host out of neutron_ovs_hosts."
-            )
+            raise NoSuchBridge(self.bridge, sorted(other["name"] for other in tables["Bridge"]))
         return bridge
 
     def _has_only_ovns_flows(self) -> bool:

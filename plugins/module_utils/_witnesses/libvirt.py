@@ -119,6 +119,12 @@ class Libvirt(Witness):
         except (Failure, ElementTree.ParseError) as error:
             return Domains([], snapshot, str(error)[:200], is_absent=not self._prefix and not shutil.which("virsh"))
 
+    def runs_a_domain(self) -> bool:
+        try:
+            return bool(UUID.search(self._virsh("list --uuid")))
+        except Failure:
+            return False
+
     def _domains(self) -> List[Domain]:
         uuids = UUID.findall(self._virsh("list --all --uuid"))
         try:

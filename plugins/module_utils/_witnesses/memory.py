@@ -47,6 +47,10 @@ class HostMemory:
         sightings = {uuid: Sighting(moment.wall, now.since(moment)) for uuid, moment in self._moments.items()}
         return Memory(sightings, self._held.former_ofports, self._held.of_findings, self._removed_rows())
 
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self._steps
+
     def _removed_rows(self) -> List[RemovedRow]:
         recent = (step for step in self._steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
         removed = (

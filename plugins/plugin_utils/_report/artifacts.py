@@ -1,13 +1,30 @@
 """AWX job artifacts. Slices are merged by top-level key, so each host has its own."""
 
+import base64
 import hashlib
+import json
 import re
-from typing import Dict
+import zlib
+from typing import Any, Dict, Mapping, Tuple
 
 from .document import VERSION
 from .hosts import Json
 
-_KEPT = ("name", "status", "found", "removed", "remaining", "needs_action", "stale_ids", "miswired_ids", "run_id")
+SUMMARY, PROPOSAL, PENDING = (f"neutron_ovs_result_{name}" for name in ("summary", "proposal", "pending"))
+_SLICE = "neutron_ovs_result_slice_"
+_KEPT = (
+    "name",
+    "fleet",
+    "database",
+    "status",
+    "found",
+    "removed",
+    "remaining",
+    "needs_action",
+    "stale_ids",
+    "miswired_ids",
+    "run_id",
+)
 
 
 def prefix(playbook: str) -> str:
@@ -24,7 +41,28 @@ def of(document: Json) -> Dict[str, Json]:
         key(document["playbook"], host["name"]): {
             "version": VERSION,
             "agent_state": host["agent"] and host["agent"]["state"],
+            **{name: document[name] for name in ("id", "generated_at")},
             **{name: host[name] for name in _KEPT},
         }
         for host in document["hosts"]
     }
+
+
+def workflow_of(variables: Mapping[str, Any]) -> Any:
+    """A slice's own awx_workflow_job_id is that of the workflow which AWX makes of the slices."""
+    return variables.get(PROPOSAL, {}).get("workflow") or variables.get("awx_workflow_job_id")
+
+
+def of_slice(job: Any, playbook: str, results: Mapping[str, Any], scope: Json) -> Dict[str, str]:
+    """All that a slice has seen, for the job that reports on the whole fleet."""
+    text = json.dumps({"version": VERSION, "results": results, "scope": scope}, default=str)
+    return {f"{_SLICE}{job}": base64.b64encode(zlib.compress(text.encode())).decode(), PENDING: playbook}
+
+
+def from_slices(variables: Mapping[str, Any]) -> Tuple[Json, Json, Dict[str, str]]:
+    """The hosts' results, the run's scope, and the artifacts that keep later jobs from getting these again."""
+    packed = {name: value for name, value in variables.items() if name.startswith(_SLICE) and value}
+    slices = [json.loads(zlib.decompress(base64.b64decode(value))) for value in packed.values()]
+    results = {name: own for each in slices for name, own in each["results"].items()}
+    scope = {key: value for each in slices for key, value in each["scope"].items()}
+    return results, scope, {**dict.fromkeys(packed, ""), PENDING: "audit"}

@@ -4,12 +4,16 @@ import time
 from collections import Counter
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Set, Tuple
 
+from ...module_utils._front.result import timestamp
+from ...module_utils._history.store import new_id
 from .commands import Commands
 from .hosts import NOTHING, Json, first_look, host_entry, last_look, still_captured
 
 VERSION = 1
+NO_SCOPE: Json = {"inventory": "", "hosts_pattern": "all", "limit": None, "only": [], "origin": {}}
 STATUSES = ("unreachable", "failed", "findings", "clean", "not_audited", "not_applicable")
 AGENT_NEEDS_WORK = ("lost", "missing", "on_disk", "unrecognised")
+DORMANT = ("vm_stopped", "vm_defined")
 RUNS_ELSEWHERE = (
     "{} is live on {}, and these flows capture it. This host holds them as {}. Let a clean-up ask Neutron "
     "(neutron_ovs_cloud), or undefine the domain that was left here."
@@ -89,7 +93,7 @@ def _wake_dormant(host: Json, results: Mapping[str, Any], homes: Mapping[str, Li
     """A host holds a stopped domain's flows as harmless. Returns the MACs among them that are live elsewhere."""
     woken = {mac for mac in _dormant(last_look(results)) if set(homes.get(mac, ())) - {host["name"]}}
     for finding in host["findings"] if woken else ():
-        if finding["reason_code"] in ("vm_stopped", "vm_defined") and finding["steers_traffic"]:
+        if finding["reason_code"] in DORMANT and finding["steers_traffic"] and not finding.get("accepted"):
             for mac in sorted(woken.intersection(finding["macs"]))[:1]:
                 host["needs_action"] += 1
                 finding["needs_action"] = True
@@ -101,7 +105,7 @@ def _agent_needs_work(host: Json) -> bool:
     return bool(host["agent"]) and host["agent"]["state"] in AGENT_NEEDS_WORK
 
 
-def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
+def totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
     statuses = Counter(host["status"] for host in hosts)
     return {
         "hosts": len(hosts),
@@ -109,6 +113,7 @@ def _totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
         **{key: sum(host["remaining"][key] for host in hosts) for key in NOTHING},
         **{f"removed_{key}": sum(host["removed"][key] for host in hosts) for key in ("flows", "rows")},
         "needs_action": sum(host["needs_action"] for host in hosts),
+        "accepted": sum(host["held_reasons"].get("accepted", 0) for host in hosts),
         "hurt_vms": len({vm["instance_id"] or vm["mac"] for vm in hurt if not vm["cleared"]}),
         "agents_to_fix": sum(map(_agent_needs_work, hosts)),
     }
@@ -120,6 +125,7 @@ def build(
     commands: Optional[Commands],
     check_mode: bool,
     stopped: str = "",
+    scope: Optional[Json] = None,
 ) -> Json:
     """`results` holds, for each host, the variables that the roles registered. `stopped` says why the run did."""
     hosts = [host_entry(name, own, commands, check_mode, bool(stopped)) for name, own in results.items()]
@@ -145,9 +151,15 @@ def build(
 
     run_ids = {host["run_id"] for host in hosts} - {None}
     run_id = run_ids.pop() if len(run_ids) == 1 else None
+    now = time.time()
     return {
         "version": VERSION,
-        "generated_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "id": new_id(playbook, now),
+        "generated_at": timestamp(now),
+        "generated_at_seconds": now,
+        "fleet": ", ".join(sorted({host["fleet"] for host in hosts} - {""})),
+        **NO_SCOPE,
+        **(scope or {}),
         "playbook": playbook,
         "check_mode": check_mode,
         "stopped": stopped or None,
@@ -156,7 +168,7 @@ def build(
         if commands and run_id
         else None,
         "unmatched": sorted(set.intersection(*inspected)) if inspected else [],
-        "totals": _totals(hosts, hurt),
+        "totals": totals(hosts, hurt),
         "hurt_vms": sorted(hurt, key=lambda vm: (vm["cleared"], not vm["dropping_traffic"], vm["mac"])),
         "hosts": sorted(hosts, key=worst_first),
     }

@@ -7,12 +7,13 @@ import os
 import tempfile
 from pathlib import Path
 from typing import Any, Dict, Iterator, List
+from urllib.parse import quote
 
 from .hosts import Json
 
 FINDING_COLUMNS = (
     "id", "kind", "verdict", "removed", "needs_action", "dropping_traffic", "reason_code", "reason", "ofport",
-    "flow_count", "port_name", "port_id", "instance_id", "project_id", "present_host", "first_seen",
+    "flow_count", "port_name", "port_id", "instance_id", "project_id", "present_host", "first_seen", "trend", "since",
 )  # fmt: skip
 _FORMULA_STARTS = frozenset("=+-@\t\r\n ")
 
@@ -71,3 +72,12 @@ def write(directory: str, name: str, texts: Dict[str, str]) -> List[str]:
             new.write_bytes(text.encode("utf-8", "replace"))
             new.replace(paths[-1])
     return paths
+
+
+def publish(directory: str, name: str, report: Json, texts: Dict[str, str], with_history: bool) -> List[str]:
+    """The newest files of a fleet are also kept apart, since another fleet's run may replace those at the top."""
+    if with_history:
+        write(os.path.join(directory, "history"), report["id"], {"json": texts["json"]})
+    if report["fleet"]:
+        write(os.path.join(directory, "fleets", quote(report["fleet"], safe="").replace(".", "%2E")[:200]), name, texts)
+    return write(directory, name, texts)

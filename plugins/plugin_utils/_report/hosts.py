@@ -16,16 +16,21 @@ NOTED_VARIABLES = (
     "agent_patch_outcome",
     "agent_patch_turn",
     "fleet_report_errors",
+    "neutron_ovs_fleet",
 )
 VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
+NO_AGENT = "It has no OVS agent, so nothing was checked or changed."
 _NO_RESULT: Json = {}
 
 
 def own_variables(hostvars: Any, name: str, wanted: Iterable[str]) -> Json:
     # raw_get skips templating, which would walk every finding of every host.
     variables = hostvars.raw_get(name) if hasattr(hostvars, "raw_get") else hostvars[name]
-    return {key: variables[key] for key in wanted if key in variables}
+    own = {key: variables[key] for key in wanted if key in variables}
+    return {
+        key: hostvars[name][key] if isinstance(value, str) and "{" in value else value for key, value in own.items()
+    }
 
 
 def _result(results: Mapping[str, Any], name: str, proof: str) -> Json:
@@ -70,9 +75,8 @@ def _agent(results: Mapping[str, Any]) -> Optional[Json]:
 
 def _restore(results: Mapping[str, Any]) -> Optional[Json]:
     result = _result(results, "stale_restore_result", "found") or _result(results, "stale_restore_result", "runs")
-    return {
-        key: result[key] for key in ("runs", "found", "matched", "restored", "skipped_entries") if key in result
-    } or None
+    kept = ("runs", "run_id", "found", "matched", "restored", "restored_ids", "skipped_entries")
+    return {key: result[key] for key in kept if key in result} or None
 
 
 def _errors(results: Mapping[str, Any], stopped: bool) -> Tuple[List[str], bool]:
@@ -116,9 +120,15 @@ def host_entry(
     gone = removed_ids if last is first and not check_mode else set()
     stale_ids = [identity for identity in subjects.get("stale_ids", []) if identity not in gone]
     undoable = cleanup["run_id"] if (removed_ids or cleanup.get("unconfirmed")) and not check_mode else None
+    agent = _agent(results)
+    lacks_agent = not last and agent is not None and agent["state"] == "no_agent"
+    status = last.get("status", "not_applicable" if lacks_agent else "not_audited")
     return {
         "name": name,
-        "status": "unreachable" if unreachable else "failed" if errors else last.get("status", "not_audited"),
+        "fleet": str(results.get("neutron_ovs_fleet") or ""),
+        "database": last.get("bridge", _NO_RESULT).get("database"),
+        "status": "unreachable" if unreachable else "failed" if errors else status,
+        "passed_over": NO_AGENT if lacks_agent else last.get("passed_over"),
         "errors": errors,
         "backend": last.get("bridge", _NO_RESULT).get("backend"),
         "found": first.get("summary", NOTHING),
@@ -132,9 +142,11 @@ def host_entry(
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,
         "miswired_ids": subjects.get("miswired_ids", []),
-        "not_checked": first.get("not_checked", []),
+        "not_checked": [NO_AGENT] if lacks_agent else first.get("not_checked", []),
         "notes": _notes(results, check_mode),
-        "agent": _agent(results),
+        "agent": agent,
+        "watcher": last.get("watcher"),
+        "local_runs": last.get("local_runs", []),
         "restore": _restore(results),
         "run_id": undoable,
         "cleanup_command": commands.playbook("cleanup", name) if commands and stale_ids else None,

@@ -1,7 +1,7 @@
 """JMESPath over the report."""
 
 import json
-from typing import Any, List, Tuple
+from typing import Any, List, NamedTuple, Tuple
 
 from .hosts import Json
 
@@ -33,3 +33,20 @@ def select(expression: str, document: Json) -> Tuple[Json, List[str]]:
     names = {host["name"] for host in found}
     hurt = [vm for vm in document["hurt_vms"] if vm["flows_on"] in names]
     return {**document, "hosts": found, "hurt_vms": hurt}, []
+
+
+class Asked(NamedTuple):
+    shown: Json
+    lines: List[str]
+    condition: str = ""  # Says that fail_when holds.
+    error: str = ""
+
+
+def ask(document: Json, selection: str, fail_when: str) -> Asked:
+    asked = Asked(document, [])
+    try:
+        asked = Asked(*select(selection, document)) if selection else asked
+        holds = fail_when and search("neutron_ovs_fail_when", fail_when, document)
+    except BadQuery as error:
+        return asked._replace(error=str(error))
+    return asked._replace(condition=f"neutron_ovs_fail_when holds: {fail_when}") if holds else asked

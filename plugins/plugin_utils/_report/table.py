@@ -1,8 +1,10 @@
 """The report for a terminal."""
 
-from collections import Counter
-from typing import Iterator, List, Sequence
+from collections import Counter, defaultdict
+from typing import Iterable, Iterator, List, Sequence, Tuple
 
+from ...module_utils._core.finding import listed
+from ...module_utils._front.chronicle import amount, journalled
 from ...module_utils._front.explanation import plain
 from .hosts import Json
 
@@ -17,10 +19,6 @@ OUTCOMES = {
     "rolled_back": "rolled back",
     "rollback_failed": "ROLLBACK FAILED",
 }
-
-
-def _amount(flows: int, rows: int) -> str:
-    return ", ".join(f"{n} {noun}{'s' * (n != 1)}" for n, noun in ((flows, "flow"), (rows, "row")) if n) or "-"
 
 
 def _agent(host: Json, check_mode: bool) -> str:
@@ -50,15 +48,16 @@ def _hosts(hosts: List[Json], check_mode: bool) -> List[str]:
     rows = [["HOST", "STATUS", "STALE", "WOULD REMOVE" if check_mode else "REMOVED", "HELD", "AGENT"]]
     for host in hosts[:MAX_HOSTS]:
         held = ", ".join(f"{count} {code}" for code, count in sorted(host["held_reasons"].items()))
-        found = _amount(host["found"]["stale_flows"], host["found"]["stale_rows"])
+        found = amount(host["found"]["stale_flows"], host["found"]["stale_rows"]) or "-"
+        removed = amount(**host["removed"]) or "-"
         status = host["status"] + " in part" * (host["status"] == "clean" and bool(host.get("not_checked")))
-        rows.append([host["name"], status, found, _amount(**host["removed"]), held or "-", _agent(host, check_mode)])
+        rows.append([host["name"], status, found, removed, held or "-", _agent(host, check_mode)])
     return _columns(rows) + (
         [f"... and {len(hosts) - MAX_HOSTS} more in the report's files"] if hosts[MAX_HOSTS:] else []
     )
 
 
-def _hurt(vm: Json) -> str:
+def hurt(vm: Json) -> str:
     state = "was" if vm["cleared"] else "is"
     if vm["lives_on"] == vm["flows_on"]:
         cause = f" ({vm['cause']})" if vm.get("cause") else ""
@@ -68,17 +67,39 @@ def _hurt(vm: Json) -> str:
     return f"VM {vm['instance_id'] or 'unknown'} ({vm['mac']}{home}) {state} black-holed by {vm['flows_on']}{now}"
 
 
-def _restores(host: Json, check_mode: bool) -> Iterator[str]:
-    restore, name = host["restore"] or {}, host["name"]
-    for run in restore.get("runs", ()):
-        yield f"{name}: run {run['run_id']} at {run['time']} removed {_amount(run['flows'], run['rows'])}"
-    if restore.get("runs") == []:
-        yield f"{name}: no run to undo"
-    if restore.get("found"):
-        amount = _amount(**restore["restored"])
-        yield f"{name}: {'would restore' if check_mode else 'restored'} {'nothing' if amount == '-' else amount}"
-    for skipped in restore.get("skipped_entries", ()):
-        yield f"{name}: skipped {skipped['id']}: {skipped['reason']}"
+def _restores(hosts: List[Json], check_mode: bool) -> Iterator[str]:
+    restores = {host["name"]: host["restore"] for host in hosts if host["restore"]}
+    listings = {name: restore["runs"] for name, restore in restores.items() if "runs" in restore}
+    yield from journalled(listings) or ["No host has a run to undo."] * bool(listings)
+    for name, restore in restores.items():
+        if restore.get("found"):
+            done = f"{'would restore' if check_mode else 'restored'} {amount(**restore['restored']) or 'nothing'}"
+            yield f"{name}: {done} of run {restore['run_id']}"
+        for skipped in restore.get("skipped_entries", ()):
+            yield f"{name}: skipped {skipped['id']}: {skipped['reason']}"
+
+
+def _shared(texts: Iterable[Tuple[str, str]]) -> List[str]:
+    """From pairs of a host and a text, a line for each text."""
+    hosts = defaultdict(list)
+    for name, text in texts:
+        hosts[text].append(name)
+    return _capped([f"{listed(names)}: {text}" for text, names in hosts.items()], MAX_DETAILS)
+
+
+def _accepted(hosts: List[Json]) -> List[str]:
+    pairs = ((host["name"], f) for host in hosts for f in host["findings"] if f.get("accepted"))
+    return _shared(
+        (name, "{reason_code} is accepted until {until}: {why}".format(**f, **f["accepted"])) for name, f in pairs
+    )
+
+
+def _watchers(hosts: List[Json]) -> Iterator[Tuple[str, str]]:
+    for name, watcher in ((host["name"], host["watcher"]) for host in hosts if host["watcher"]):
+        if watcher["halted"]:
+            yield name, f"The watcher has stopped cleaning. {watcher['halted']}"
+        elif watcher["alive_at"] and not watcher["running"]:
+            yield name, "The watcher has died. Read the journal of its unit, neutron-ovs-watch."
 
 
 def _reasons(hosts: List[Json]) -> List[str]:
@@ -93,26 +114,20 @@ def _reasons(hosts: List[Json]) -> List[str]:
 
 
 def lines(document: Json) -> List[str]:
-    hosts, totals, check_mode = document["hosts"], document["totals"], document["check_mode"]
+    hosts, check_mode = document["hosts"], document["check_mode"]
+    concerned = [host for host in hosts if host["status"] != "not_applicable"]
+    passed = [host for host in hosts if host["status"] == "not_applicable"]
+    whys = " ".join(dict.fromkeys(filter(None, (host["passed_over"] for host in passed))))
     notes = Counter(note for host in hosts for note in host["notes"])
-    restores = [line for host in hosts if host["restore"] for line in _restores(host, check_mode)]
-    counts = ", ".join(
-        f"{totals[s]} {s}" for s in ("clean", "findings", "failed", "unreachable", "not_audited") if totals[s]
-    )
     sections = [
-        _hosts(hosts, check_mode),
-        _capped([f"{host['name']}: {error}" for host in hosts for error in host["errors"]], MAX_DETAILS),
-        _capped([_hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
+        _hosts(concerned, check_mode) if concerned else [],
+        [f"Passed over: {listed(host['name'] for host in passed)}. {whys}"] if passed else [],
+        _shared((host["name"], error) for host in hosts for error in host["errors"]),
+        _capped([hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
         _reasons(hosts),
+        _accepted(hosts) + _shared(_watchers(hosts)),
         [f"No such VM on any host that was inspected: {name}" for name in document.get("unmatched", ())],
-        restores,
-        [document["stopped"]] if document["stopped"] else [],
+        list(_restores(hosts, check_mode)),
         _capped([f"Note ({count} of the hosts): {note}" for note, count in notes.items()], MAX_DETAILS),
-        [
-            f"Hosts: {totals['hosts']}"
-            + (f" ({counts})" if counts else "")
-            + (". Check mode: nothing was changed." * check_mode)
-        ],
-        [f"Run id: {document['run_id']}", f"Undo: {document['undo_command']}"] if document["undo_command"] else [],
     ]
-    return [plain(line) for section in sections if section for line in (*section, "")][:-1]
+    return [plain(line) for section in sections if section for line in (*section, "")]

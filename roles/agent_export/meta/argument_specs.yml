@@ -3,6 +3,9 @@
 argument_specs:
   main:
     short_description: Export the agent's fixes as diffs and image contexts
+    description:
+      - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
+    examples: "- hosts: compute\n  become: true\n  roles:\n    - role: fleetops.neutron_ovs.agent_export\n      agent_export_export_dir: /srv/neutron-fixes\n"
     options:
       agent_export_timeout:
         description:
@@ -21,16 +24,19 @@ argument_specs:
           - The folder with the agent's neutron package. By default found from its process.
           - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
+        default: ''
       agent_export_service:
         description:
           - The agent's systemd unit. By default found from its process.
           - The variable C(neutron_ovs_service) sets it for every role.
         type: str
+        default: ''
       agent_export_container:
         description:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
+        default: ''
       agent_export_fixes:
         description:
           - The fixes by name. auto puts in what the code needs, or takes out all that was put in.

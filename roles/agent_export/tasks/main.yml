@@ -11,8 +11,10 @@
   register: agent_export_result
 
 - name: Show the files
-  ansible.builtin.debug:
-    msg: "{{ __agent_export_files or 'No agent of these hosts needs a fix.' }}"
+  fleetops.neutron_ovs.show_lines:
+    lines: "{{ __agent_export_files + [__agent_export_advice] if __agent_export_files else ['No agent of these hosts needs a fix.'] }}"
+    next_playbook: audit
   vars:
     __agent_export_files: "{{ ansible_play_hosts | map('extract', hostvars, ['agent_export_result', 'files']) | flatten | unique }}"
+    __agent_export_advice: Put these into your own build and deploy it. An audit then shows the fix as running.
   run_once: true  # noqa: run-once[task]

@@ -3,6 +3,9 @@
 argument_specs:
   main:
     short_description: Put the fixes into Neutron's Open vSwitch agent, or take them out
+    description:
+      - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
+    examples: "- hosts: compute\n  become: true\n  serial: 1\n  max_fail_percentage: 0\n  roles: [fleetops.neutron_ovs.agent_patch]\n"
     options:
       agent_patch_state:
         description:
@@ -50,6 +53,7 @@ argument_specs:
           - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
           - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
+        default: ''
       agent_patch_state_dir:
         description:
           - Where a host keeps journals, its memory and the agent's originals.
@@ -61,16 +65,19 @@ argument_specs:
           - The folder with the agent's neutron package. By default found from its process.
           - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
+        default: ''
       agent_patch_service:
         description:
           - The agent's systemd unit. By default found from its process.
           - The variable C(neutron_ovs_service) sets it for every role.
         type: str
+        default: ''
       agent_patch_container:
         description:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
+        default: ''
       agent_patch_sync_timeout:
         description:
           - Seconds that the agent's first sync may take.
@@ -82,6 +89,7 @@ argument_specs:
           - Install this version of your own deb, rpm or wheel, and edit no source.
           - The variable C(neutron_ovs_package_version) sets it for every role.
         type: str
+        default: ''
       agent_patch_package_files:
         description:
           - That version's packages on the host, if its repositories lack them.
@@ -149,8 +157,10 @@ argument_specs:
           - A host's rack or availability zone. A batch never has hosts of two. Set it for each group.
           - The variable C(neutron_ovs_failure_domain) sets it for every role.
         type: str
+        default: ''
       agent_patch_not_after:
         description:
           - 'No host starts after this time on the controller: 04:30, 2027-01-31T04:30, or 90m from now.'
           - The variable C(neutron_ovs_not_after) sets it for every role.
         type: str
+        default: ''

@@ -3,6 +3,7 @@
 stale_audit_bridge: "{{ neutron_ovs_bridge | default('br-int') }}"
 stale_audit_only: "{{ neutron_ovs_only | default([]) }}"
 stale_audit_spare: "{{ neutron_ovs_spare | default([]) }}"
+stale_audit_accepted: "{{ neutron_ovs_accepted | default([]) }}"
 stale_audit_max_findings: "{{ neutron_ovs_max_findings | default(150) }}"
 stale_audit_timeout: "{{ neutron_ovs_timeout | default(30) }}"
 stale_audit_state_dir: "{{ neutron_ovs_state_dir | default('/var/lib/neutron-ovs-remediation') }}"

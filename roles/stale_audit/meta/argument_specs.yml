@@ -3,6 +3,9 @@
 argument_specs:
   main:
     short_description: Report stale Open vSwitch entries and the state of the agent
+    description:
+      - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
+    examples: "- hosts: compute\n  become: true\n  roles: [fleetops.neutron_ovs.stale_audit, fleetops.neutron_ovs.fleet_report]\n"
     options:
       stale_audit_bridge:
         description:
@@ -23,6 +26,13 @@ argument_specs:
           - The variable C(neutron_ovs_spare) sets it for every role.
         type: list
         elements: str
+        default: []
+      stale_audit_accepted:
+        description:
+          - Findings that need no action for now. Each has a name (a finding id, or a name of its port), why and until.
+          - The variable C(neutron_ovs_accepted) sets it for every role.
+        type: list
+        elements: dict
         default: []
       stale_audit_max_findings:
         description:
@@ -54,6 +64,7 @@ argument_specs:
           - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
           - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
+        default: ''
       stale_audit_min_row_age:
         description:
           - Seconds for which a row must have been seen orphaned.
@@ -84,6 +95,7 @@ argument_specs:
           - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
           - The variable C(neutron_ovs_cloud) sets it for every role.
         type: str
+        default: ''
       stale_audit_admin_role:
         description:
           - The role that sees every project's ports. Credentials without it are no witness.
@@ -95,16 +107,19 @@ argument_specs:
           - The folder with the agent's neutron package. By default found from its process.
           - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
+        default: ''
       stale_audit_service:
         description:
           - The agent's systemd unit. By default found from its process.
           - The variable C(neutron_ovs_service) sets it for every role.
         type: str
+        default: ''
       stale_audit_container:
         description:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
+        default: ''
       stale_audit_api:
         description:
           - Whether Neutron is asked. auto asks if a cloud or OS_* credentials are set.
@@ -120,3 +135,4 @@ argument_specs:
           - Neutron's name for this host, if neither its agent nor Open vSwitch knows it.
           - The variable C(neutron_ovs_neutron_host) sets it for every role.
         type: str
+        default: ''

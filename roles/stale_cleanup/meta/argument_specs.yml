@@ -3,6 +3,10 @@
 argument_specs:
   main:
     short_description: Remove stale Open vSwitch entries, with a journal for undo
+    description:
+      - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
+    examples: "- hosts: compute\n  become: true\n  serial: [1, 2, 4, 8]\n  any_errors_fatal: true\n  roles:\n    - role: fleetops.neutron_ovs.stale_cleanup\n\
+      \      stale_cleanup_kinds: [flows]\n"
     options:
       stale_cleanup_bridge:
         description:
@@ -23,6 +27,13 @@ argument_specs:
           - The variable C(neutron_ovs_spare) sets it for every role.
         type: list
         elements: str
+        default: []
+      stale_cleanup_accepted:
+        description:
+          - Findings that need no action for now. Each has a name (a finding id, or a name of its port), why and until.
+          - The variable C(neutron_ovs_accepted) sets it for every role.
+        type: list
+        elements: dict
         default: []
       stale_cleanup_max_findings:
         description:
@@ -54,6 +65,7 @@ argument_specs:
           - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
           - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_min_row_age:
         description:
           - Seconds for which a row must have been seen orphaned.
@@ -79,6 +91,30 @@ argument_specs:
           - The variable C(neutron_ovs_settle_seconds) sets it for every role.
         type: float
         default: 5
+      stale_cleanup_fleet:
+        description:
+          - The region or cloud that the hosts belong to. Reports, journals and approvals carry it.
+          - The variable C(neutron_ovs_fleet) sets it for every role.
+        type: str
+        default: ''
+      stale_cleanup_note:
+        description:
+          - Free text, such as a ticket's number. Reports and journals keep it.
+          - The variable C(neutron_ovs_note) sets it for every role.
+        type: str
+        default: ''
+      stale_cleanup_max_approval_hours:
+        description:
+          - An approval that is older draws a warning.
+          - The variable C(neutron_ovs_max_approval_hours) sets it for every role.
+        type: float
+        default: 24
+      stale_cleanup_strict_approval:
+        description:
+          - Refuse an approval that is old, or that was used before.
+          - The variable C(neutron_ovs_strict_approval) sets it for every role.
+        type: bool
+        default: false
       stale_cleanup_max_ports:
         description:
           - Remove nothing on a host that has more stale ports than this.
@@ -123,29 +159,34 @@ argument_specs:
         default: 100
       stale_cleanup_run_id:
         description:
-          - The run's name. A clean-up makes one if none is given; restore then lists the runs.
+          - The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.
           - The variable C(neutron_ovs_run_id) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_site_packages:
         description:
           - The folder with the agent's neutron package. By default found from its process.
           - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_service:
         description:
           - The agent's systemd unit. By default found from its process.
           - The variable C(neutron_ovs_service) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_container:
         description:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_cloud:
         description:
           - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
           - The variable C(neutron_ovs_cloud) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_admin_role:
         description:
           - The role that sees every project's ports. Credentials without it are no witness.
@@ -167,8 +208,10 @@ argument_specs:
           - Neutron's name for this host, if neither its agent nor Open vSwitch knows it.
           - The variable C(neutron_ovs_neutron_host) sets it for every role.
         type: str
+        default: ''
       stale_cleanup_approved_from:
         description:
           - Remove only what this audit found. A JSON report's path, or artifacts under AWX.
           - The variable C(neutron_ovs_approved_from) sets it for every role.
         type: str
+        default: ''

@@ -11,6 +11,7 @@
     settle_seconds: 0
     max_findings: 0
     approved: "{{ __stale_cleanup_approved if stale_cleanup_approved_from else omit }}"
+    approval: "{{ lookup('fleetops.neutron_ovs.approval', stale_cleanup_approved_from) if stale_cleanup_approved_from else omit }}"
   module_defaults:
     fleetops.neutron_ovs.ovs_stale: "{{ __stale_cleanup_settings.options.ovs_stale }}"
   register: __stale_cleanup_glance

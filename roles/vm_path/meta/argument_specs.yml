@@ -3,6 +3,9 @@
 argument_specs:
   main:
     short_description: Say why a VM cannot be reached
+    description:
+      - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
+    examples: "- hosts: compute\n  become: true\n  roles:\n    - role: fleetops.neutron_ovs.vm_path\n      vm_path_vm: 192.0.2.35\n"
     options:
       vm_path_bridge:
         description:
@@ -40,6 +43,7 @@ argument_specs:
           - The folder with Open vSwitch's sockets. By default OVS_RUNDIR, or else the usual places.
           - The variable C(neutron_ovs_ovs_run_dir) sets it for every role.
         type: str
+        default: ''
       vm_path_min_row_age:
         description:
           - Seconds for which a row must have been seen orphaned.
@@ -70,11 +74,13 @@ argument_specs:
           - 'The VM that cannot be reached: an instance id or name, a port id, a tap, a MAC or an IP.'
           - The variable C(neutron_ovs_vm) sets it for every role.
         type: str
+        default: ''
       vm_path_peer:
         description:
           - A second VM, from which a packet is traced to the first. It takes the same names.
           - The variable C(neutron_ovs_peer) sets it for every role.
         type: str
+        default: ''
       vm_path_protocol:
         description:
           - The protocol of that packet.
@@ -97,6 +103,7 @@ argument_specs:
           - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
           - The variable C(neutron_ovs_cloud) sets it for every role.
         type: str
+        default: ''
       vm_path_admin_role:
         description:
           - The role that sees every project's ports. Credentials without it are no witness.
@@ -108,16 +115,19 @@ argument_specs:
           - The folder with the agent's neutron package. By default found from its process.
           - The variable C(neutron_ovs_site_packages) sets it for every role.
         type: str
+        default: ''
       vm_path_service:
         description:
           - The agent's systemd unit. By default found from its process.
           - The variable C(neutron_ovs_service) sets it for every role.
         type: str
+        default: ''
       vm_path_container:
         description:
           - The agent's docker or podman container. By default found from its process or its name.
           - The variable C(neutron_ovs_container) sets it for every role.
         type: str
+        default: ''
       vm_path_api:
         description:
           - Whether Neutron is asked. auto asks if a cloud or OS_* credentials are set.
@@ -133,9 +143,10 @@ argument_specs:
           - Neutron's name for this host, if neither its agent nor Open vSwitch knows it.
           - The variable C(neutron_ovs_neutron_host) sets it for every role.
         type: str
+        default: ''
       vm_path_dir:
         description:
-          - The folder on the controller for the JSON, CSV and HTML. Empty writes none.
+          - The folder on the controller for the reports and their history. Empty writes none.
           - The variable C(neutron_ovs_report_dir) sets it for every role.
         type: str
         default: neutron-ovs-report

@@ -1,0 +1,28 @@
+"""Prints a run's answer as plain text."""
+
+from typing import Any, Dict, Optional
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._front.explanation import plain
+from ..plugin_utils import _terminal
+from ..plugin_utils._report.commands import commands_of
+
+OPTIONS = {
+    "lines": {"type": "list", "elements": "str", "required": True},
+    "next_playbook": {"type": "str"},
+}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
+        lines = list(options["lines"])
+        if options["next_playbook"]:
+            commands = commands_of(variables, self._task.get_variable_manager().extra_vars)
+            lines.append(f"Next: {commands.playbook(options['next_playbook'], variables.get('ansible_limit'))}")
+        _terminal.show(map(plain, lines))
+        return {**result, "changed": False, "lines": lines}

@@ -1,0 +1,50 @@
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+name: last_run
+short_description: The id of the fleet's newest clean-up
+version_added: 1.1.0
+description:
+  - Each host has a last run of its own, and most of those are not the fleet's.
+  - Fails if a host could not list its runs, since the newest may be there.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  _input:
+    description: Pairs of a host's name and what M(fleetops.neutron_ovs.ovs_stale_restore) listed there.
+    type: list
+    required: true
+"""
+
+EXAMPLES = r"""
+run_id: "{{ [['compute1', listing]] | fleetops.neutron_ovs.last_run }}"
+"""
+
+RETURN = r"""
+_value: {description: A run id. It is V(last) if no host has a run., type: str}
+"""
+
+from typing import Any, Callable, Dict, Iterable, Sequence
+
+from ansible.errors import AnsibleFilterError
+
+from ..module_utils._core.finding import listed
+from ..module_utils._host.journal import LAST
+
+
+def last_run(listings: Iterable[Sequence[Any]]) -> str:
+    by_host = dict(map(tuple, listings))
+    blind = [name for name, listing in by_host.items() if "runs" not in listing]
+    if blind:
+        raise AnsibleFilterError(
+            f"{listed(blind)} could not list its runs, and the last may be there. Give the run's id, or use --limit."
+        )
+    if any(run["run_id"] == LAST for listing in by_host.values() for run in listing["runs"]):
+        return LAST
+    newest = [run for listing in by_host.values() for run in listing["runs"][-1:]]
+    return str(max(newest, key=lambda run: float(run["created"]))["run_id"]) if newest else LAST
+
+
+class FilterModule:
+    def filters(self) -> Dict[str, Callable[..., Any]]:
+        return {"last_run": last_run}

@@ -1,0 +1,47 @@
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+name: fleet_hosts
+short_description: The hosts that a pattern matches within the limit, and never none
+version_added: 1.1.0
+description:
+  - Fails if there is no such host, if an inventory is missing, or if a group's name is misspelt.
+  - One slice of an AWX job may have none.
+author: fleetops.neutron_ovs contributors (@fleetops)
+options:
+  _terms: {description: A host pattern., required: true}
+  never_sliced: {description: This job has the whole inventory even in a sliced workflow., type: bool, default: false}
+"""
+
+EXAMPLES = r"""
+- name: Fail, and not pass, if the group is empty
+  hosts: "{{ query('fleetops.neutron_ovs.fleet_hosts', 'compute') }}"
+  roles: [fleetops.neutron_ovs.stale_audit]
+"""
+
+RETURN = r"""
+_list: {description: Host names., type: list, elements: str}
+"""
+
+from typing import Any, Dict, List
+
+from ansible import context
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._core.errors import BadSetting
+from ..plugin_utils import _fleet
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: List[Any], variables: Dict[str, Any], **options: Any) -> List[str]:
+        pattern = terms[0] or "!all"
+        found = _fleet.matching(variables, pattern, self._loader)
+        only_reads = any(context.CLIARGS.get(option) for option in ("syntax", "listhosts", "listtasks", "listtags"))
+        try:
+            if not only_reads and (options.get("never_sliced") or not variables.get(_fleet.SLICE)):
+                _fleet.require_hosts(variables, pattern, found)
+        except BadSetting as error:
+            raise AnsibleLookupError(str(error)) from None
+        return found

@@ -1,0 +1,45 @@
+"""The work of ovs_stale_restore and of the command's `restore`."""
+
+from .._core import settings
+from .._core.errors import Failure
+from .._engine.undo import Undo
+from .._host.journal import Journal
+from . import result, runs
+from .task import Result, Task, as_failure
+
+
+def _list_runs(task: Task[settings.Undo]) -> Result:
+    journal = Journal(task.settings.state_dir)
+    listed = [runs.describe(steps, journal.undos, task.warnings) for steps in journal.runs(task.warnings).values()]
+    return {"runs": listed, "notes": task.warnings}
+
+
+def _tell(task: Task[settings.Undo], undo: Undo) -> Result:
+    flows = [flow.text for restoration in undo.restorations for flow in restoration.change.added]
+    rows = [f"row {name!r}" for restoration in undo.restorations for name in sorted(restoration.change.restored_rows)]
+    restored = [record for restoration in undo.restorations for record in restoration.rows.values()]
+    rows += [f"QoS row of {record.finding}" for record in restored if "qos" in record.extras]
+    answer = {
+        **result.proof(undo.outcome),
+        "changed": bool(flows or rows),
+        "run_id": undo.run_id,
+        "found": undo.found,
+        "matched": undo.matched,
+        "restored": {"flows": len(flows), "rows": len(restored)},
+        "restored_ids": [each for done in undo.restorations for each in (*done.flows, *done.rows)],
+        "skipped_entries": [each._asdict() for restoration in undo.restorations for each in restoration.skipped],
+        "notes": task.warnings + undo.outcome.notes,
+    }
+    return {**answer, "diff": {"before": "", "after": result.diff_text(rows + flows)}} if task.with_diff else answer
+
+
+def restore(task: Task[settings.Undo]) -> Result:
+    if not task.settings.run_id:
+        return _list_runs(task)
+    undo = Undo(task.settings, task.warnings)
+    try:
+        undo.run(task.rehearse)
+    except Exception as error:  # Whatever went wrong, the operator must learn what has been restored.
+        failure = as_failure(error)
+        raise Failure(str(failure), **{**_tell(task, undo), **failure.result}) from error
+    return _tell(task, undo)

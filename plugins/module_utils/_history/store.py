@@ -1,0 +1,89 @@
+"""The history in a report folder. Each run has files of its own, so two runs at once lose nothing.
+
+ID.jsonl is a run's record: a header line, then a line for each host. ID.json is its whole report.
+"""
+
+import contextlib
+import json
+import os
+import re
+import time
+from typing import Any, Dict, Iterator, List, NamedTuple, Sequence
+
+from .._core.errors import Failure
+from .._host.files import check_version, read_stored, write_atomically
+from .._host.state import DAMAGE, names_in
+
+Json = Dict[str, Any]
+
+VERSION = 1
+ALWAYS_KEPT = 10  # So that a clock which jumps ahead does not empty the folder.
+_RECORD = re.compile(r"[0-9]{8}T[0-9]{6}\.[0-9]{6}Z-[\w.-]+\.jsonl")
+_HEADER: Json = {"id": str, "at": (int, float), "playbook": str, "fleet": str, "changed": bool, "totals": dict}
+
+
+class Run(NamedTuple):
+    header: Json
+    hosts: Sequence[Json]
+
+
+def new_id(playbook: str, at: float) -> str:
+    """Ids sort by time."""
+    moment = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(at))}.{int(at % 1 * 1e6):06d}Z"
+    return f"{moment}-{re.sub('[^A-Za-z0-9_]', '_', playbook)}-{os.urandom(2).hex()}"
+
+
+def damaged(path: str, error: Exception) -> str:
+    return f"{path} is damaged ({error!a:.100}), and is passed over."
+
+
+class Store:
+    def __init__(self, report_dir: str, warnings: List[str]) -> None:
+        self.directory = os.path.join(report_dir, "history")
+        self._warnings = warnings
+
+    def path(self, identity: str, suffix: str) -> str:
+        return os.path.abspath(os.path.join(self.directory, f"{identity}.{suffix}"))
+
+    def _read(self, identity: str) -> Run:
+        path = self.path(identity, "jsonl")
+        first, *lines = read_stored(path).decode().splitlines()
+        header = json.loads(first)
+        check_version(header, VERSION, path)
+        if not all(isinstance(header[key], kind) for key, kind in _HEADER.items()) or header["id"] != identity:
+            raise ValueError("its header is not this run's")
+        if header["hosts"] != len(lines):
+            raise ValueError("it has lost lines")
+        return Run(header, json.loads(f"[{','.join(lines)}]"))
+
+    def runs(self) -> Iterator[Run]:
+        """Oldest first, one in memory at a time."""
+        for name in filter(_RECORD.fullmatch, names_in(self.directory, self._warnings)):
+            try:
+                yield self._read(name[: -len(".jsonl")])
+            except FileNotFoundError:
+                continue  # Another run has just pruned it.
+            except Failure as newer:
+                self._warnings.append(str(newer))
+            except (OSError, *DAMAGE) as error:
+                self._warnings.append(damaged(os.path.join(self.directory, name), error))
+
+    def add(self, run: Run) -> str:
+        os.makedirs(self.directory, exist_ok=True)
+        readable = os.stat(self.directory).st_mode & 0o666
+        lines = [{**run.header, "version": VERSION, "hosts": len(run.hosts)}, *run.hosts]
+        path = self.path(run.header["id"], "jsonl")
+        content = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        write_atomically(path, content, lambda descriptor: os.fchmod(descriptor, readable))
+        return path
+
+    def prune(self, headers: Sequence[Json], keep_days: int, now: float) -> None:
+        """The record of a run that changed a host is never pruned."""
+        by_fleet: Dict[str, List[Json]] = {}
+        for header in headers:
+            by_fleet.setdefault(header["fleet"], []).append(header)
+        old = (h for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h["at"] > keep_days * 86400)
+        for header in old:
+            for suffix in ["json"] if header["changed"] else ["json", "jsonl"]:
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(self.path(header["id"], suffix))

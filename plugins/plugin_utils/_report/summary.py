@@ -1,0 +1,134 @@
+"""The few lines with which a run ends, and the same as Markdown."""
+
+import re
+from typing import Any, Iterator, List, Mapping, NamedTuple, Optional, Sequence
+
+from ...module_utils._core.finding import listed
+from ...module_utils._front.chronicle import amount, counted
+from ...module_utils._front.explanation import plain
+from . import proposal, table
+from .commands import Commands, setting
+from .hosts import Json
+
+MAX_VMS = 5
+_MARKUP = re.compile(r"([\\`*\[\]<>|&@~]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9]))")
+
+
+class Step(NamedTuple):
+    why: str
+    command: str = ""
+
+
+def _trend(totals: Json) -> str:
+    return ", ".join(f"{totals[key]} {key}" for key in ("new", "back", "ongoing", "gone") if totals.get(key))
+
+
+def _facts(report: Json) -> Iterator[str]:
+    hosts, totals, rehearsed = report["hosts"], report["totals"], report["check_mode"]
+    statuses = ("clean", "findings", "failed", "unreachable", "not_audited", "not_applicable")
+    counts = ", ".join(f"{totals[s]} {s}".replace("not_applicable", "passed over") for s in statuses if totals[s])
+    fleet = f" of {report['fleet']}" if report["fleet"] else ""
+    yield (
+        f"Hosts{fleet}: {totals['hosts']}"
+        + f" ({counts})" * bool(counts)
+        + ". Check mode: nothing was changed." * rehearsed
+    )
+    narrowed = [
+        f"{key} {report[key] if key == 'limit' else listed(report[key])}" for key in ("limit", "only") if report[key]
+    ]
+    if narrowed:
+        yield f"This run covers only part of the fleet: {', '.join(narrowed)}."
+    blind = [host["name"] for host in hosts if host["errors"]]
+    if blind:
+        yield f"Failed or unreachable: {listed(blind)}."
+    if totals["needs_action"]:
+        acute = [f"{host['name']} ({host['needs_action']})" for host in hosts if host["needs_action"]]
+        stale = amount(totals["stale_flows"], totals["stale_rows"])
+        yield f"Findings that need action: {totals['needs_action']}, on {listed(acute)}." + f" Stale: {stale}." * bool(
+            stale
+        )
+    if _trend(totals):
+        back = [finding["back_after"] for host in hosts for finding in host["findings"] if finding.get("back_after")]
+        yield f"Trend: {_trend(totals)}." + (f" Back since run {listed(back)}." if back else "")
+    if totals["accepted"]:
+        yield f"Accepted: {counted(totals['accepted'], 'finding')}."
+    if totals["hurt_vms"]:
+        yield f"Hurt: {counted(totals['hurt_vms'], 'VM')}."
+    removed = amount(totals["removed_flows"], totals["removed_rows"])
+    if removed:
+        yield f"{'Would remove' if rehearsed else 'Removed'}: {removed}."
+    local = [(host["name"], run) for host in hosts for run in host["local_runs"]]
+    if local:
+        removed = amount(sum(run["flows"] for _name, run in local), sum(run["rows"] for _name, run in local))
+        yield f"Since the last report, the watcher or the command removed {removed} on {listed(n for n, _ in local)}."
+    if report["run_id"]:
+        yield f"Run id: {report['run_id']}"
+
+
+def _steps(report: Json, results: Mapping[str, Any], commands: Commands, kept_as: str) -> Iterator[Step]:
+    """The most pressing first."""
+    hosts, playbook = report["hosts"], report["playbook"]
+    runs = [run for host in hosts for run in (host["restore"] or {}).get("runs", ()) if not run.get("undone_at")]
+    for run in sorted(runs, key=lambda each: str(each["time"]))[-1:]:
+        yield Step(
+            "To undo the newest run", commands.playbook("restore", report["limit"], setting("run_id", run["run_id"]))
+        )
+    if not report["stopped"] and playbook != "restore" and proposal.shares(report, results):
+        approval = [setting("approved_from", kept_as)] if kept_as else []
+        if playbook == "audit" or report["check_mode"]:
+            yield Step("Remove what is stale", commands.playbook("cleanup", report["limit"], *approval))
+    blind = [host["name"] for host in hosts if host["errors"]]
+    if report["stopped"] or blind:
+        limit = ",".join(blind) if 0 < len(blind) <= 10 and not report["stopped"] else report["limit"]
+        yield Step("Mend what the errors name, then look again", commands.playbook("audit", limit))
+    for host in hosts:
+        for finding in host["findings"]:
+            if finding["needs_action"] and not finding["removed"] and finding.get("cure"):
+                yield Step(f"Cure {finding['reason_code']} on {host['name']}", finding["cure"])
+    if report["totals"]["needs_action"]:
+        yield Step("Do what the findings' reasons say, or list them in neutron_ovs_accepted.")
+    if report["totals"]["agents_to_fix"] and playbook != "unpatch_agent":
+        yield Step("Stop the leak, which restarts agents", commands.playbook("patch_agent", report["limit"]))
+    if playbook not in ("audit", "remediate"):
+        yield Step("See how the fleet stands", commands.playbook("audit", report["limit"]))
+
+
+class Summary(NamedTuple):
+    facts: List[str]
+    next_step: Step
+    undo: Optional[str]
+
+    @property
+    def lines(self) -> List[str]:
+        why, command = self.next_step
+        last = [f"{why}:", f"Next: {command}"] if command else [f"Next: {why}"]
+        return [*self.facts, *([f"Undo: {self.undo}"] if self.undo else []), *map(plain, last)]
+
+
+def of(
+    report: Json, results: Mapping[str, Any], commands: Optional[Commands], kept_as: str, remarks: Sequence[str]
+) -> Summary:
+    """`kept_as` is the path at which this very report stays."""
+    if commands:
+        step = next(_steps(report, results, commands, kept_as), Step("Nothing to do."))
+    else:
+        step = Step("Confirm on the live host." if report["totals"]["needs_action"] else "Nothing to do.")
+    return Summary([plain(line) for line in (*_facts(report), *remarks)], step, report["undo_command"])
+
+
+def hurt_lines(report: Json) -> List[str]:
+    return [plain(table.hurt(vm)) for vm in report["hurt_vms"][:MAX_VMS] if not vm["cleared"]]
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\1", text)
+
+
+def as_markdown(summary: Summary, report: Json) -> str:
+    """Commands are indented, since a fence could be closed by a host's name."""
+    parts = [f"# Neutron OVS: {_escaped(report['playbook'])}, {report['generated_at']}"]
+    parts.append("\n".join(f"- {_escaped(line)}" for line in (*summary.facts, *hurt_lines(report))))
+    parts += ["Undo:", f"    {plain(summary.undo)}"] if summary.undo else []
+    why, command = summary.next_step
+    parts += [f"Next: {_escaped(plain(why))}", *([f"    {plain(command)}"] if command else [])]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,40 @@
+---
+- name: Report once for all hosts
+  run_once: true  # noqa: run-once[task]
+  block:
+    - name: Build the report
+      fleetops.neutron_ovs.fleet_report:
+        hosts: "{{ [] if fleet_report_sosreports else ansible_play_hosts_all }}"
+        sosreports: "{{ fleet_report_sosreports }}"
+        from_slices: "{{ fleet_report_from_slices or omit }}"
+        playbook: "{{ fleet_report_playbook }}"
+        directory: "{{ fleet_report_dir }}"
+        history_dir: "{{ fleet_report_host_dir if __fleet_report_history_host else '' }}"
+        keep_days: "{{ fleet_report_keep_days }}"
+        file_name: "{{ __fleet_report_file_name }}"
+        select: "{{ fleet_report_select }}"
+        fail_when: "{{ fleet_report_fail_when }}"
+        excuse_unreachable: "{{ 'unreachable' in fleet_report_accept_risks }}"
+        stopped: "{{ hostvars.localhost.__neutron_ovs_stopped | default('') }}"
+        with_metrics: "{{ fleet_report_textfile_dir | length > 0 and not fleet_report_from_slices }}"
+      delegate_to: "{{ __fleet_report_history_host or inventory_hostname }}"
+      register: fleet_report_result
+
+    # On localhost, where a later play's `hosts` can read it.
+    - name: Set aside what each host needs
+      ansible.builtin.set_fact:
+        __fleet_report_metrics: "{{ fleet_report_result.metrics }}"
+        __fleet_report_ending: "{{ fleet_report_result.ending }}"
+        __fleet_report_lines: "{{ fleet_report_result.lines }}"
+        __fleet_report_undelivered: []
+      delegate_to: localhost
+      delegate_facts: true
+
+    - name: Hand the results to AWX
+      ansible.builtin.set_stats:
+        data: "{{ fleet_report_result.artifacts }}"
+        aggregate: false
+
+    - name: Deliver the report
+      ansible.builtin.include_tasks: deliver.yml
+      when: __fleet_report_copies | length > 0 or __fleet_report_tells | bool

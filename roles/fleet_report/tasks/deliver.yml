@@ -1,0 +1,47 @@
+---
+# A way that fails keeps no other from being tried. The job fails at its end.
+- name: Deliver
+  ignore_errors: true  # noqa: ignore-errors
+  ignore_unreachable: true
+  block:
+    - name: Copy the report to its host
+      ansible.builtin.copy:
+        src: "{{ item }}"
+        dest: "{{ fleet_report_host_dir }}/{{ '' if item in fleet_report_result.files else 'history/' }}"
+        mode: "0644"
+      loop: "{{ __fleet_report_copies }}"
+      delegate_to: "{{ fleet_report_host or 'localhost' }}"
+      check_mode: false
+      changed_when: false
+      diff: false
+      register: __fleet_report_copied
+
+    - name: Post the summary
+      ansible.builtin.uri:
+        url: "{{ fleet_report_webhook | trim }}"
+        method: POST
+        body_format: json
+        body: {text: "{{ fleet_report_result.markdown }}", totals: "{{ fleet_report_result.totals }}"}
+        status_code: [200, 201, 202, 204]
+      when: fleet_report_webhook | length > 0 and fleet_report_result.has_news
+      delegate_to: localhost
+      become: false
+      no_log: true  # The address is the secret.
+      register: __fleet_report_posted
+
+    # Included at run time, so that only those who mail need community.general.
+    - name: Mail the summary
+      ansible.builtin.include_tasks: mail.yml
+      when: fleet_report_mail | length > 0 and fleet_report_result.has_news
+
+- name: Note what was not delivered
+  ansible.builtin.set_fact:
+    __fleet_report_undelivered: "{{ __fleet_report_ways | selectattr('msg') | map('dict2items') | map('map', attribute='value') | map('join', ': ') | list }}"
+  vars:
+    __fleet_report_not_copied: "{{ __fleet_report_copied.results | selectattr('msg', 'defined') | map(attribute='msg') | first | default('') }}"
+    __fleet_report_ways:
+      - {way: The report was not copied to neutron_ovs_report_host, msg: "{{ __fleet_report_not_copied }}"}
+      - {way: neutron_ovs_webhook did not take the summary, msg: "{{ __fleet_report_posted.msg if __fleet_report_posted is failed else '' }}"}
+      - {way: neutron_ovs_mail was not sent, msg: "{{ __fleet_report_mailed.msg if __fleet_report_mailed | default({}) is failed else '' }}"}
+  delegate_to: localhost
+  delegate_facts: true
