@@ -10,8 +10,6 @@ license:
   - GPL-3.0-or-later
 tags: [cloud, networking, openstack, neutron, openvswitch]
 dependencies: {}
-# Galaxy requires an address. Set the real one before publishing.
-repository: https://git.example.org/fleetops/neutron_ovs
 build_ignore:
   - .*
   - "*.tar.gz"

@@ -3,19 +3,20 @@
 - name: Set AWX up
   hosts: localhost
   gather_facts: false
-  vars_files:
-    - vars/awx_templates.yml
-  vars:
-    __name: "{{ neutron_ovs_awx_name | default('Neutron OVS') }}"
-    __organization: "{{ neutron_ovs_awx_organization | default('Default') }}"
   tasks:
-    - name: Check the settings
-      ansible.builtin.assert:
-        that: item in hostvars.localhost
-        fail_msg: Set {{ item }}; see docs/awx.md.
-        quiet: true
-      loop: [neutron_ovs_awx_image, neutron_ovs_awx_scm_url, neutron_ovs_awx_inventory, neutron_ovs_awx_credentials]
+    - name: Check the settings, and see what AWX has
+      ansible.builtin.set_fact:
+        __awx: "{{ lookup('fleetops.neutron_ovs.awx_objects') }}"
 
     # Included at run time, so that only those who run this playbook need awx.awx.
+    # Its modules cannot rehearse an object that needs one which is missing.
     - name: Create the objects
       ansible.builtin.include_tasks: tasks/awx_objects.yml
+      when: not (ansible_check_mode and __awx.missing)
+
+    - name: Say what was done
+      fleetops.neutron_ovs.show_lines:
+        lines: "{{ (__created or ['Nothing was missing. The tasks above show what differs.']) + [__next] }}"
+      vars:
+        __created: "{{ __awx.missing | map('regex_replace', '^', 'Would create the ' if ansible_check_mode else 'Created the ') | list }}"
+        __next: "Next: {{ 'Run this again without --check.' if ansible_check_mode else 'In AWX, launch the workflow ' ~ __awx.workflow.name }}"

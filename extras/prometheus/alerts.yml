@@ -7,6 +7,21 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Leftover flows on {{ $labels.instance }} drop a VM's traffic. Run the playbook cleanup there.
+      - alert: NeutronOvsHurtVms
+        expr: neutron_ovs_hurt_vms > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} black-holes or cuts off {{ $value }} of the fleet's VMs. The report names them."
+      - alert: NeutronOvsWatcherHalted
+        expr: neutron_ovs_watcher_halted > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The watcher on {{ $labels.instance }} cleans no more, since a check failed. Read the journal of its unit.
+      - alert: NeutronOvsWatcherSilent
+        expr: neutron_ovs_watcher_alive_timestamp_seconds > 0 and time() - neutron_ovs_watcher_alive_timestamp_seconds > 900
+        labels: {severity: warning}
+        annotations:
+          summary: The watcher on {{ $labels.instance }} has died. Read the journal of its unit.
       - alert: NeutronOvsStaleEntries
         expr: neutron_ovs_stale_entries > 0
         for: 15m

@@ -1,78 +1,94 @@
 ---
 - name: Create the execution environment
   awx.awx.execution_environment:
-    name: "{{ __name }}"
-    organization: "{{ __organization }}"
-    image: "{{ neutron_ovs_awx_image }}"
+    name: "{{ __awx.execution_environment.name }}"
+    organization: "{{ __awx.execution_environment.organization }}"
+    image: "{{ __awx.execution_environment.image }}"
+    pull: "{{ __awx.execution_environment.pull }}"
+    credential: "{{ __awx.execution_environment.credential | default(omit) }}"
 
 - name: Create the project
   awx.awx.project:
-    name: "{{ __name }}"
-    organization: "{{ __organization }}"
-    scm_type: git
-    scm_url: "{{ neutron_ovs_awx_scm_url }}"
-    scm_branch: "{{ neutron_ovs_awx_scm_branch | default('main') }}"
-    credential: "{{ neutron_ovs_awx_scm_credential | default(omit) }}"
-    default_environment: "{{ __name }}"
+    name: "{{ __awx.project.name }}"
+    organization: "{{ __awx.project.organization }}"
+    default_environment: "{{ __awx.project.default_environment }}"
+    scm_type: "{{ __awx.project.scm_type }}"
+    scm_url: "{{ __awx.project.scm_url }}"
+    scm_branch: "{{ __awx.project.scm_branch }}"
+    credential: "{{ __awx.project.credential | default(omit) }}"
     wait: true
+
+- name: Fetch the branch's newest commit
+  awx.awx.project_update:
+    name: "{{ __awx.project.name }}"
+    organization: "{{ __awx.project.organization }}"
+  when: not ansible_check_mode
+
+- name: Copy the notifications, with short messages
+  awx.awx.notification_template:
+    name: "{{ item.name }}"
+    organization: "{{ item.organization }}"
+    copy_from: "{{ item.copy_from | default(omit) }}"
+    messages: "{{ item.messages }}"
+  loop: "{{ __awx.notification_templates }}"
+  loop_control: {label: "{{ item.name }}"}
 
 - name: Create the job templates
   awx.awx.job_template:
-    name: "{{ __name }}: {{ item.name }}"
-    organization: "{{ __organization }}"
-    project: "{{ __name }}"
-    playbook: playbooks/{{ item.playbook }}.yml
-    inventory: "{{ neutron_ovs_awx_inventory }}"
-    credentials: "{{ neutron_ovs_awx_credentials }}"
-    execution_environment: "{{ __name }}"
-    forks: "{{ neutron_ovs_awx_forks | default(25) }}"
-    # Each slice of a rollout would have its own canaries and its own failure budget.
-    job_slice_count: "{{ neutron_ovs_awx_slices | default(1) if item.may_slice | default(false) else 1 }}"
-    ask_limit_on_launch: true
-    ask_job_type_on_launch: true
-    extra_vars: "{{ item.extra_vars | default({}) | combine(neutron_ovs_awx_extra_vars | default({})) }}"
-    survey_enabled: "{{ item.survey is defined }}"
-    survey_spec: "{{ {'name': item.name, 'description': '', 'spec': item.survey} if item.survey is defined else omit }}"
-    notification_templates_error: "{{ neutron_ovs_awx_notifications | default(omit) }}"
-  loop: "{{ __templates }}"
-  loop_control:
-    label: "{{ item.name }}"
+    name: "{{ item.name }}"
+    organization: "{{ item.organization }}"
+    project: "{{ item.project }}"
+    playbook: "{{ item.playbook }}"
+    inventory: "{{ item.inventory }}"
+    credentials: "{{ item.credentials }}"
+    execution_environment: "{{ item.execution_environment }}"
+    forks: "{{ item.forks }}"
+    job_slice_count: "{{ item.job_slice_count }}"
+    ask_limit_on_launch: "{{ item.ask_limit_on_launch }}"
+    ask_job_type_on_launch: "{{ item.ask_job_type_on_launch }}"
+    extra_vars: "{{ item.extra_vars }}"
+    survey_enabled: "{{ item.survey_enabled }}"
+    survey_spec: "{{ item.survey_spec | default(omit) }}"
+    notification_templates_error: "{{ item.notification_templates_error | default(omit) }}"
+    notification_templates_success: "{{ item.notification_templates_success | default(omit) }}"
+  loop: "{{ __awx.job_templates }}"
+  loop_control: {label: "{{ item.name }}"}
 
 - name: Create the workflow
   awx.awx.workflow_job_template:
-    name: "{{ __name }}: nightly"
-    organization: "{{ __organization }}"
-    notification_templates_approvals: "{{ neutron_ovs_awx_notifications | default(omit) }}"
-    workflow_nodes:
-      # The audit fails when something needs action, so a quiet night asks for no approval.
-      - identifier: audit
-        unified_job_template: &audit
-          name: "{{ __name }}: audit"
-          type: job_template
-          organization: {name: "{{ __organization }}"}
-        related:
-          failure_nodes: [{identifier: approval}]
-      - identifier: approval
-        unified_job_template:
-          name: "{{ __name }}: remove what the audit found?"
-          description: Only findings of this audit that are still stale are removed.
-          type: workflow_approval
-          timeout: 72000  # It lapses before the next night's run.
-        related:
-          success_nodes: [{identifier: cleanup}]
-      - identifier: cleanup
-        unified_job_template:
-          name: "{{ __name }}: clean up what was approved"
-          type: job_template
-          organization: {name: "{{ __organization }}"}
-        related:
-          always_nodes: [{identifier: second-audit}]
-      - identifier: second-audit
-        unified_job_template: *audit
+    name: "{{ __awx.workflow.name }}"
+    organization: "{{ __awx.workflow.organization }}"
+    extra_vars: "{{ __awx.workflow.extra_vars }}"
+    notification_templates_approvals: "{{ __awx.workflow.notification_templates_approvals | default(omit) }}"
+
+- name: Create the workflow's steps
+  awx.awx.workflow_job_template_node:
+    identifier: "{{ item.identifier }}"
+    workflow_job_template: "{{ item.workflow_job_template }}"
+    organization: "{{ item.organization }}"
+    unified_job_template: "{{ item.unified_job_template | default(omit) }}"
+    lookup_organization: "{{ item.lookup_organization | default(omit) }}"
+    approval_node: "{{ item.approval_node | default(omit) }}"
+    always_nodes: "{{ item.always_nodes | default(omit) }}"
+    success_nodes: "{{ item.success_nodes | default(omit) }}"
+    failure_nodes: "{{ item.failure_nodes | default(omit) }}"
+  loop: "{{ __awx.nodes }}"
+  loop_control: {label: "{{ item.identifier }}"}
+
+- name: Let the approvers see what they approve
+  awx.awx.role:
+    role: "{{ item.role }}"
+    users: "{{ item.users }}"
+    teams: "{{ item.teams }}"
+    lookup_organization: "{{ item.lookup_organization }}"
+    workflows: "{{ item.workflows | default(omit) }}"
+    job_templates: "{{ item.job_templates | default(omit) }}"
+  loop: "{{ __awx.roles }}"
+  loop_control: {label: "{{ item.role }}"}
 
 - name: Schedule it
   awx.awx.schedule:
-    name: "{{ __name }}: nightly"
-    organization: "{{ __organization }}"
-    unified_job_template: "{{ __name }}: nightly"
-    rrule: "{{ neutron_ovs_awx_rrule | default('DTSTART;TZID=UTC:20260101T020000 RRULE:FREQ=DAILY;INTERVAL=1') }}"
+    name: "{{ __awx.schedule.name }}"
+    organization: "{{ __awx.schedule.organization }}"
+    unified_job_template: "{{ __awx.schedule.unified_job_template }}"
+    rrule: "{{ __awx.schedule.rrule }}"

@@ -100,7 +100,8 @@ class ActionModule(ActionBase):
             offer = proposal.of(report, gathered.results, settings.Cleanup(options["from_slices"]))
             workflow = variables.get("awx_workflow_job_id")
             extra[artifacts.PROPOSAL] = {**offer, "lines": offer["lines"] + where, "workflow": workflow}
-        return extra if options["from_slices"] is not None or self._setting("awx_notices") else {}
+        has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
+        return extra if has_template else {}  # Only a template's notifications read these.
 
     def _prepare(self, variables: Json) -> None:
         self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables

@@ -8,7 +8,7 @@ short_description: Restart Neutron's Open vSwitch agent and wait until it has ta
 version_added: 1.0.0
 description:
   - Restarts the agent's unit or container, and never Open vSwitch.
-  - Waits until the canary flow has a new cookie and the old one has left tables 0, 60 and 71. Agents from
+  - Waits until the marker flow has a new cookie and the old one has left tables 0, 60 and 71. Agents from
     Neutron 29 on delete leftovers only later, so there only the flows of live ports count.
   - Fails if the agent exits, or if a live port does not get back its VLAN, its flows or its firewall.
   - Makes no preflight. The role C(agent_patch) does, with M(fleetops.neutron_ovs.neutron_agent_info).

@@ -4,7 +4,7 @@ import json
 from statistics import median
 
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import artifacts, document, files, table
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import Commands
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 from lab.fleets import fleet
 from lab.shell import say
 

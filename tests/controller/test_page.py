@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, files
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import Commands
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 from lab import tools
 from lab.fleets import fleet
 

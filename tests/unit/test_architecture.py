@@ -13,15 +13,17 @@ MAY_IMPORT = {
     "_core": set(),
     "_host": {"_core"},
     "_witnesses": {"_core", "_host"},
+    "_history": {"_core", "_host"},
     "_kinds": {"_core"},
     "_agent": {"_core", "_host"},
     "_engine": {"_core", "_host", "_witnesses", "_kinds", "_agent"},
-    "_front": {"_core", "_host", "_witnesses", "_kinds", "_agent", "_engine"},
+    "_front": {"_core", "_host", "_witnesses", "_kinds", "_agent", "_engine", "_history"},
 }
 WITHOUT_IO = {
     "abc",
     "collections",
     "contextlib",
+    "datetime",
     "difflib",
     "functools",
     "ipaddress",
@@ -30,6 +32,7 @@ WITHOUT_IO = {
     "math",
     "re",
     "shlex",
+    "time",
     "typing",
 }
 

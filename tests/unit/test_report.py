@@ -12,7 +12,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report impor
     queries,
     table,
 )
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import Commands
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 from lab.fleets import audited, fleet, give_a_home
 from lab.shell import REPO
 

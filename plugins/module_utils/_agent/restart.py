@@ -40,7 +40,7 @@ class Restart:
         started = time.monotonic()
         self._issue(sync_timeout)
         self._wait(timeout, self._has_started, lambda: "did not start")
-        self._wait(sync_timeout, lambda: self._has_synced(before.flows.canary), lambda: "did not finish its first sync")
+        self._wait(sync_timeout, lambda: self._has_synced(before.flows.marker), lambda: "did not finish its first sync")
         seconds = time.monotonic() - started
         time.sleep(STEADY_SECONDS)
         lost: List[str] = []

@@ -91,7 +91,7 @@ def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
         switch = find_switch(chosen, chosen.bridge)
         answer.update(_bridge(agent, source, switch, chosen.preflight) if switch else {})
         held = Holds(chosen.state_dir, chosen.bridge, warnings).read()
-        if switch and agent.process and held.former_ofports and held.agent == switch.canary():
+        if switch and agent.process and held.former_ofports and held.agent == switch.marker():
             answer["remembers_leaks"] = True
     except Failure as error:
         answer["sync_error"] = str(error)

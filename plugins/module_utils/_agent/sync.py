@@ -2,7 +2,7 @@
 
 from typing import Dict, List
 
-from .._core.flow import CANARY_TABLE, ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, Flow, canary_cookie
+from .._core.flow import ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, MARKER_TABLE, Flow, marker_cookie
 from .._core.snapshot import Row, Snapshot
 from .._host import ovsdb
 from .._host.switch import Switch
@@ -37,8 +37,8 @@ def _are_mere_leftovers(switch: Switch, old_flows: List[Flow], sweeps_late: bool
 
 def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
     """Without knowing the old cookie: a flow that is older than the process is its predecessor's."""
-    canaries = switch.flows(f"table={CANARY_TABLE}")
-    if canary_cookie(canaries) is None or min(flow.age for flow in canaries) > process.age + CLOCK_SLACK:
+    markers = switch.flows(f"table={MARKER_TABLE}")
+    if marker_cookie(markers) is None or min(flow.age for flow in markers) > process.age + CLOCK_SLACK:
         return False
     # Table 71 is large, and each port there has a flow in table 60 too.
     flows = [flow for table in SWEPT_TABLES[:2] for flow in switch.flows(f"table={table}")]
@@ -47,7 +47,7 @@ def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
 
 
 def has_replaced(switch: Switch, old_cookie: int, sweeps_late: bool) -> bool:
-    if switch.canary() in (None, old_cookie):
+    if switch.marker() in (None, old_cookie):
         return False
     old_flows = [flow for table in SWEPT_TABLES for flow in switch.flows(f"table={table},cookie={old_cookie:#x}/-1")]
     return _are_mere_leftovers(switch, old_flows, sweeps_late)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import filterfalse
 from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
-CANARY_TABLE = 23
+MARKER_TABLE = 23
 FIREWALL_EGRESS_TABLE = 71
 ENTRY_FLOWS = ((60, 100), (0, 9))  # The table and priority at which each firewall first matches a port's packets.
 DEFAULT_PRIORITY = 32768
@@ -192,8 +192,8 @@ class FlowDump:
         return set(map(int, _ZONE.findall("".join(self.lines_by_reg5.get(ofport, ())))))
 
     @property
-    def canary(self) -> Optional[int]:
-        return canary_cookie(self.others)
+    def marker(self) -> Optional[int]:
+        return marker_cookie(self.others)
 
     @property
     def has_ovn_flows(self) -> bool:
@@ -208,6 +208,6 @@ class FlowDump:
         return sum(map(len, self.lines_by_reg5.values())) + len(self.others) + self.shared_count
 
 
-def canary_cookie(flows: Iterable[Flow]) -> Optional[int]:
+def marker_cookie(flows: Iterable[Flow]) -> Optional[int]:
     """The cookie of the flow by which the OVS agent marks its bridge."""
-    return next((f.cookie for f in flows if f.table == CANARY_TABLE and f[1:4] == (0, "", "drop")), None)
+    return next((f.cookie for f in flows if f.table == MARKER_TABLE and f[1:4] == (0, "", "drop")), None)

@@ -161,7 +161,7 @@ class Look:
         elif snapshot.bridge in snapshot.cut_dumps:
             parts[finding.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
         if snapshot.backend == "unknown":
-            parts[finding.AGENT] = parts.get(finding.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's canary flow"
+            parts[finding.AGENT] = parts.get(finding.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
         if snapshot.awaits_flows is None:
             parts[finding.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
         return parts

@@ -139,7 +139,7 @@ class Snapshot(NamedTuple):
     def backend(self) -> str:
         if self.is_ovn:
             return "ovn"
-        return "unknown" if self.flows.canary is None else "ovs_agent"
+        return "unknown" if self.flows.marker is None else "ovs_agent"
 
     @property
     def live_ofports(self) -> FrozenSet[int]:

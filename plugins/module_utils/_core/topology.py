@@ -63,7 +63,7 @@ def is_ovns(has_ovn_remote: bool, flows: FlowDump, rows: Sequence[Row], bridge: 
     """ovn-remote may be left from a trial or a migration that was rolled back, so the bridge itself decides."""
     if not has_ovn_remote or flows.has_ovn_flows:
         return has_ovn_remote
-    return flows.canary is None if len(flows) else not any(link.bridge for link in links_of(rows, bridge))
+    return flows.marker is None if len(flows) else not any(link.bridge for link in links_of(rows, bridge))
 
 
 class Topology:

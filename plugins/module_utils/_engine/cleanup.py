@@ -89,15 +89,15 @@ class Cleanup:
         return [finding for finding in stale(self._latest.findings) if finding.id in planned]
 
     def _require_same_agent(self) -> None:
-        if self.before and self._latest.snapshot.flows.canary != self.before.snapshot.flows.canary:
+        if self.before and self._latest.snapshot.flows.marker != self.before.snapshot.flows.marker:
             raise Failure(
                 "The agent restarted during the run, so nothing more is changed. Run again once it has synced."
             )
 
     def _write_journal(self, records: Sequence[Record]) -> Step:
         self._require_same_agent()
-        canary, by = self._latest.snapshot.flows.canary, origin.of(self._settings)
-        step = self._journal.add(self._run_id, self._switch.bridge, records, canary, by)
+        marker, by = self._latest.snapshot.flows.marker, origin.of(self._settings)
+        step = self._journal.add(self._run_id, self._switch.bridge, records, marker, by)
         self._steps.append(step)
         self._surveyor.memory.removing(step)
         self._holds_are_saved = self._surveyor.memory.save()

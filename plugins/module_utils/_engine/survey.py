@@ -61,7 +61,7 @@ class Surveyor:
 
     def look_again(self, earlier: Survey) -> Survey:
         later = self.look(earlier.snapshot)
-        if later.snapshot.flows.canary != earlier.snapshot.flows.canary:
+        if later.snapshot.flows.marker != earlier.snapshot.flows.marker:
             raise Failure(
                 "The agent restarted between two looks, so nothing more is removed. Run again once it has synced."
             )

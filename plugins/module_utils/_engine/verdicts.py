@@ -13,7 +13,7 @@ from .._kinds.registry import KINDS
 UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
 NOT_AGENT_BRIDGE = alarms(
     "not_agent_bridge",
-    "The bridge has no canary flow, so it is not known to be the OVS agent's. Check that the agent runs.",
+    "The bridge has no marker flow, so it is not known to be the OVS agent's. Check that the agent runs.",
     cures.RESTART_AGENT,
 )
 NO_BUNDLES = alarms(

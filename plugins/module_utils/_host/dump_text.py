@@ -4,7 +4,7 @@ import itertools
 import re
 from typing import Dict, List, Mapping, Match, Sequence, Set
 
-from .._core.flow import CANARY_TABLE, Flow, jumps, parse_flow, parse_flows
+from .._core.flow import MARKER_TABLE, Flow, jumps, parse_flow, parse_flows
 from .vsctl_text import string
 
 _NAME = r'"(?:[^"\\]|\\.)*"|[A-Za-z][\w.-]*(?![\w.\[-])'
@@ -55,9 +55,9 @@ def could_be_live(text: str, numbers: Mapping[str, int], tagged: Sequence[str]) 
 
 def _lacks_its_start(flows: Sequence[Flow]) -> bool:
     first = [flow for flow in flows if flow.table == 0]
-    has_canary = any(flow.table == CANARY_TABLE for flow in flows)
+    has_marker = any(flow.table == MARKER_TABLE for flow in flows)
     # Before its first port, the agent writes a default and the drop of VLAN 4095.
-    return not first or (has_canary and not any(flow.priority == 65535 and "drop" in flow.actions for flow in first))
+    return not first or (has_marker and not any(flow.priority == 65535 and "drop" in flow.actions for flow in first))
 
 
 def how_it_is_cut(lines: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from .state import BridgeFile
 
 
 class Held(NamedTuple):
-    agent: Optional[int]  # Its canary's cookie. Unlike a flow's age, that outlasts a restart of Open vSwitch.
+    agent: Optional[int]  # Its marker's cookie. Unlike a flow's age, that outlasts a restart of Open vSwitch.
     former_ofports: Dict[str, int]
     of_findings: Dict[str, Any]
 

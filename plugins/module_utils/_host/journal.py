@@ -34,15 +34,15 @@ class Step(NamedTuple):
     created: float
     records: Sequence[Record]
     sequence: int = 0  # Orders the steps whatever the clock does. 1.0.0 kept none.
-    agent: str = ""  # Its canary's cookie. 1.0.0 kept none.
+    agent: str = ""  # Its marker's cookie. 1.0.0 kept none.
     origin: Mapping[str, str] = {}  # 1.0.0 kept none.
     damage: str = ""
     is_newer: bool = False  # A later release wrote it.
     is_copy: bool = False  # It lies in another run's folder.
 
-    def records_of_agent(self, canary: int) -> Iterator[Record]:
-        cookie = f"cookie={canary:#x},"
-        return (r for r in self.records if self.agent == hex(canary) or any(f.startswith(cookie) for f in r.flows))
+    def records_of_agent(self, marker: int) -> Iterator[Record]:
+        cookie = f"cookie={marker:#x},"
+        return (r for r in self.records if self.agent == hex(marker) or any(f.startswith(cookie) for f in r.flows))
 
 
 def new_run_id() -> str:
@@ -139,12 +139,12 @@ class Journal:
         return list({s.run_id: s for s in self.every_step([]) if s.origin.get("approval_id") == approval_id})
 
     def add(
-        self, run_id: str, bridge: str, records: Sequence[Record], canary: Optional[int], by: Mapping[str, str]
+        self, run_id: str, bridge: str, records: Sequence[Record], marker: Optional[int], by: Mapping[str, str]
     ) -> Step:
         numbers = [int(os.path.basename(step.path).split(".")[0]) for step in self.steps(run_id)]
         path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
         sequence = max((step.sequence for step in self.every_step([])), default=0) + 1
-        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if canary is None else hex(canary), by)
+        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if marker is None else hex(marker), by)
         try:
             _write(step)
         except OSError as error:

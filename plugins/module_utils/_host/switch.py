@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
 
 from .._core.errors import Failure
-from .._core.flow import CANARY_TABLE, Flow, FlowDump, canary_cookie, parse_flows
+from .._core.flow import MARKER_TABLE, Flow, FlowDump, marker_cookie, parse_flows
 from .._core.settings import Tools
 from .._core.snapshot import Row, Snapshot
 from .._core.topology import is_ovns, links_of
@@ -96,8 +96,8 @@ class Switch:
     def flows(self, selector: str) -> List[Flow]:
         return parse_flows(self._read("dump-flows", selector))
 
-    def canary(self) -> Optional[int]:
-        return canary_cookie(self.flows(f"table={CANARY_TABLE}"))
+    def marker(self) -> Optional[int]:
+        return marker_cookie(self.flows(f"table={MARKER_TABLE}"))
 
     def flows_to(self, macs: Set[str]) -> List[Flow]:
         lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
@@ -124,7 +124,7 @@ class Switch:
         if not snapshot.is_ovn:
             if sum(self.table_sizes().values()) != len(snapshot.flows):
                 return False
-            if self.canary() != snapshot.flows.canary:
+            if self.marker() != snapshot.flows.marker:
                 return False
         interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
         numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
@@ -216,7 +216,7 @@ class Switch:
         tables = self.select({"Open_vSwitch": ["external_ids"], "Bridge": ["name"]})
         self._own_bridge(tables)
         has_ovn_remote = ovsdb.has_ovn_remote(tables["Open_vSwitch"][0])
-        return has_ovn_remote and self.canary() is None and any(self.table_sizes().values())
+        return has_ovn_remote and self.marker() is None and any(self.table_sizes().values())
 
     def _identity(self) -> str:
         """Each ovs-vswitchd process makes its bridge's socket anew. Unlike a pid, this shows across containers."""

@@ -4,7 +4,7 @@ from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._core import cures, shapes
 from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, Remedy, Why, about_row, alarms
-from .._core.flow import CANARY_TABLE, Flow
+from .._core.flow import MARKER_TABLE, Flow
 from .._core.look import Look
 from .._core.shapes import FILTERS, PortFlow
 from .._core.wiring import LivePort
@@ -111,12 +111,12 @@ def _of_another_network(look: Look, port: LivePort) -> List[Flow]:
 
 
 def _seen_before_a_restart(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
-    """A restart of Open vSwitch gives every flow the canary's age."""
+    """A restart of Open vSwitch gives every flow the marker's age."""
     remembered = look.memory.of_findings.get(f"{KIND.name}:{port.row.uuid}")
     if not isinstance(remembered, list):
         return []
     dump = look.snapshot.flows
-    restored = max(flow.age for flow in dump.others if flow.table == CANARY_TABLE)
+    restored = max(flow.age for flow in dump.others if flow.table == MARKER_TABLE)
     if restored - entry.flow.age > 1 + len(dump) / _RESTORED_FLOWS_PER_SECOND:
         return []  # The agent has wired the port since.
     flows = [flow for flow in dump.matching_reg5(port.ofport)[0] if flow.selector in remembered]

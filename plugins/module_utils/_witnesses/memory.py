@@ -37,12 +37,12 @@ class HostMemory:
         self._journal_read_for: Optional[int] = None
 
     def recall(self, snapshot: Snapshot) -> Memory:
-        canary = snapshot.flows.canary
-        if canary is not None and canary != self._journal_read_for:
+        marker = snapshot.flows.marker
+        if marker is not None and marker != self._journal_read_for:
             # The journal has the holds of 1.0.0, and makes up for a memory that was damaged.
-            removed = (record for step in self._steps for record in step.records_of_agent(canary))
-            self._held = Held(canary, _former_ofports(removed), {}).joined(self._held)
-            self._journal_read_for = canary
+            removed = (record for step in self._steps for record in step.records_of_agent(marker))
+            self._held = Held(marker, _former_ofports(removed), {}).joined(self._held)
+            self._journal_read_for = marker
         now = clock.now()
         sightings = {uuid: Sighting(moment.wall, now.since(moment)) for uuid, moment in self._moments.items()}
         return Memory(sightings, self._held.former_ofports, self._held.of_findings, self._removed_rows())

@@ -31,7 +31,9 @@ function showPaged(target, button, items, render, first = PAGE) {
 function showTotals() {
   const totals = report.totals;
   const mode = report.check_mode ? ", check mode: nothing was changed" : "";
-  byId("about").textContent = `${report.playbook}, ${report.generated_at}${mode}`;
+  const scope = [report.fleet, report.limit && `limit ${report.limit}`, report.only?.length && `only ${report.only.join(", ")}`];
+  const about = [report.playbook, ...scope, report.generated_at, report.origin?.user && `by ${report.origin.user}`, report.origin?.note];
+  byId("about").textContent = about.filter(Boolean).join(", ") + mode;
   const cards = [
     ["hosts", totals.hosts], ["clean", totals.clean], ["failed or unreachable", totals.failed + totals.unreachable, true],
     ["VMs hurt", totals.hurt_vms, true], ["stale flows", totals.stale_flows, true], ["stale rows", totals.stale_rows, true],
@@ -43,6 +45,39 @@ function showTotals() {
   }
   byId("undo").append(command("Undo this run", report.undo_command) ?? "");
 }
+
+function columns(counts, labelOf, most = Math.max(1, ...counts)) {
+  const bars = counts.map((count, index) => {
+    const bar = element("u", count ? "" : "none");
+    bar.style.height = `max(1px, ${(100 * count) / most}%)`;
+    bar.title = `${labelOf(index)}: ${count}`;
+    return bar;
+  });
+  return element("span", "columns", ...bars);
+}
+
+function showTrend() {
+  const nights = (report.nights ?? []).slice(-60);
+  const counts = ["new", "back", "ongoing", "gone"].map((trend) => `${report.totals[trend] ?? 0} ${trend}`);
+  byId("trend").textContent = `Findings: ${counts.join(", ")}.`;
+  byId("trend-section").hidden = !report.hosts.some((host) => host.leaks);
+  const series = { needs_action: "Findings that need action", new: "New findings", hurt_vms: "Hurt VMs" };
+  for (const [key, title] of nights.length > 1 ? Object.entries(series) : []) {
+    const values = nights.map((night) => night[key]);
+    const caption = `${title}: now ${values.at(-1)}, at most ${Math.max(...values)} in ${nights.length} audits`;
+    byId("nights").append(element("figure", "", columns(values, (index) => nights[index].at), element("figcaption", "", caption)));
+  }
+}
+
+const mostLeaks = report.hosts.reduce((most, host) => Math.max(most, ...(host.leaks?.days ?? [])), 1);
+
+function leakRate({ leaks }) {
+  if (!leaks?.days.length) return element("span", "");
+  const chart = columns(leaks.days, (index) => `${leaks.days.length - 1 - index} days ago`, mostLeaks);
+  return element("span", "leaks", chart, element("small", "", `${leaks.per_day} a day`));
+}
+
+const goneRow = (gone) => tableRow([gone.host, gone.id, gone.macs.join(" "), gone.since, gone.removed_by ?? "no run of this tool"]);
 
 function hurtRow(vm) {
   const quiet = vm.lives_on === vm.flows_on ? `cut off: ${words(vm.cause ?? "see its host")}` : "captured, no traffic seen";
@@ -79,11 +114,12 @@ function findingRow(finding) {
   const names = [finding.port_name, ...finding.macs, finding.instance_id].filter(Boolean);
   const subject = element("span", "", ...names.map((name) => element("div", "", name)));
   const cure = finding.cure && finding.verdict === "held" ? ` Cure: ${finding.cure}` : "";
-  return tableRow([`${verdict} ${words(finding.kind)}`, subject, finding.flow_count ? `${finding.flow_count}` : "", finding.reason + cure]);
+  const trend = { new: "new", ongoing: `since ${finding.since?.slice(0, 10)}`, back: `back since run ${finding.back_after}` }[finding.trend];
+  return tableRow([`${verdict} ${words(finding.kind)}`, trend, subject, `${finding.flow_count || ""}`, finding.reason + cure]);
 }
 
 function detail(host) {
-  const heading = tableRow(["Verdict", "Port", "Flows", "Reason"], "th");
+  const heading = tableRow(["Verdict", "Trend", "Port", "Flows", "Reason"], "th");
   return element(
     "div", "detail",
     ...host.errors.map((error) => element("p", "bad", error)),
@@ -97,7 +133,7 @@ function detail(host) {
 
 function hostRow(host) {
   const middle = host.errors.length ? element("span", "bad", host.errors[0].slice(0, 130)) : chart(host);
-  const cells = [element("span", "", host.name), element("span", host.status, words(host.status)), middle];
+  const cells = [element("span", "", host.name), element("span", host.status, words(host.status)), middle, leakRate(host)];
   const row = element("details", "", element("summary", "host-line", ...cells, element("span", "", agentText(host.agent))));
   row.addEventListener("toggle", () => row.append(detail(host)), { once: true });
   return row;
@@ -119,6 +155,7 @@ report.hurt_vms.forEach((vm) => hurtByHost.get(vm.flows_on).push(vm));
 const FILTERS = {
   status: (host) => [host.status],
   kind: (host) => host.findings.map((finding) => finding.kind),
+  change: (host) => host.findings.map((finding) => finding.trend).filter(Boolean),
   agent: (host) => (host.agent ? [host.agent.state] : []),
 };
 
@@ -130,6 +167,7 @@ function showMatches() {
   byId("count").textContent = `${hosts.length} of ${report.totals.hosts} hosts`;
   showPaged(byId("hosts"), byId("more-hosts"), hosts, hostRow);
   showPaged(byId("hurt"), byId("more-hurt"), report.hurt_vms.filter(found), hurtRow, 10);
+  showPaged(byId("gone"), byId("more-gone"), (report.gone ?? []).filter(found), goneRow, 10);
 }
 
 for (const [id, of] of Object.entries(FILTERS)) {
@@ -137,5 +175,7 @@ for (const [id, of] of Object.entries(FILTERS)) {
 }
 byId("filters").addEventListener("input", showMatches);
 byId("hurt-section").hidden = !report.hurt_vms.length;
+byId("gone-section").hidden = !report.gone?.length;
 showTotals();
+showTrend();
 showMatches();

@@ -1,0 +1,54 @@
+# Copyright: the fleetops.neutron_ovs contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+name: awx_objects
+short_description: What the playbook awx_setup is to create
+version_added: 1.1.0
+description:
+  - Checks the variables C(neutron_ovs_awx_*), and reads from AWX what is there. Changes nothing.
+  - Needs the collection awx.awx.
+author: fleetops.neutron_ovs contributors (@fleetops)
+"""
+
+EXAMPLES = r"""
+missing: "{{ lookup('fleetops.neutron_ovs.awx_objects').missing }}"
+"""
+
+RETURN = r"""
+_list: {description: "One dictionary, with each module's options and the C(missing) objects.", type: list}
+"""
+
+from typing import Any, Dict, List
+
+from ansible.errors import AnsibleError, AnsibleLookupError
+from ansible.plugins.loader import lookup_loader
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._core.errors import BadSetting
+from ..plugin_utils._awx import objects, wishes
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: List[Any], variables: Dict[str, Any], **_options: Any) -> List[Dict[str, Any]]:
+        def value_of(name: str) -> Any:
+            try:
+                return self._templar.template(variables[name])
+            except AnsibleError as error:
+                raise BadSetting(
+                    f"{name} cannot be worked out here: {error}. Put !unsafe before a value that is for the job."
+                ) from None
+
+        def ask(kind: str, **filters: Any) -> List[Dict[str, Any]]:
+            api = lookup_loader.get("awx.awx.controller_api", loader=self._loader, templar=self._templar)
+            if api is None:
+                raise BadSetting("The set-up needs the collection awx.awx. Install it with ansible-galaxy.")
+            return list(api.run([kind], variables, query_params=filters, return_all=True))
+
+        try:
+            wished = wishes.read(variables, value_of)
+            for name in set(objects.NEVER_DROPPED).intersection(variables).difference(wished.extra_vars or ()):
+                self._display.warning(f"Jobs do not get {name} from here. Put it into neutron_ovs_awx_extra_vars.")
+            return [objects.Objects(wished, ask).options()]
+        except BadSetting as error:
+            raise AnsibleLookupError(str(error)) from None

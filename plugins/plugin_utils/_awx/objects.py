@@ -1,0 +1,161 @@
+"""The options of each awx.awx module that the set-up calls. What the operator named is given by its id."""
+
+import json
+from typing import Any, Callable, Dict, List, Optional
+
+import yaml
+
+from ...module_utils._core.errors import BadSetting
+from .._fleet import SLICE
+from .._report.artifacts import PROPOSAL, SUMMARY
+from .templates import APPROVAL_SECONDS, NIGHT, TEMPLATES, Template
+from .wishes import AWX, Wishes
+
+Json = Dict[str, Any]
+Ask = Callable[..., List[Json]]
+
+NEVER_DROPPED = ("neutron_ovs_spare", "neutron_ovs_accepted", "neutron_ovs_only", "neutron_ovs_hosts")
+# AWX's own messages hold every extra variable, and so each host's artifact.
+_ALERT = f"job.name ~ ' ' ~ job.status ~ '.\\n' ~ job.artifacts.get('{SUMMARY}', 'It left no summary.') ~ '\\n' ~ url"
+_OFFER = f"job.artifacts.get('{PROPOSAL}', {{}}).get('lines', []) | join('\\n') ~ '\\n' ~ url"
+
+
+def _message(text: str, kind: str) -> Json:
+    whole = f"{{{{ {text} }}}}"
+    if kind in ("webhook", "awssns"):
+        return {
+            "body": f'{{"text": {{{{ ({text}) | tojson }}}}, "id": {{{{ job.id }}}}, "status": "{{{{ job.status }}}}"}}'
+        }
+    if kind in ("email", "pagerduty"):
+        return {"message": "{{ job.name }} #{{ job.id }} {{ job.status }}", "body": whole}
+    return {"message": f"{{{{ ({text}).splitlines() | join(' ') }}}}"}
+
+
+class Objects:
+    def __init__(self, wishes: Wishes, ask: Ask) -> None:
+        self._wishes, self._ask = wishes, ask
+        self.missing: List[str] = []
+        found = ask("organizations", name=wishes.organization)
+        if not found:
+            raise BadSetting(f"AWX has no organization {wishes.organization}. Correct {AWX}organization.")
+        self._organization = found[0]["id"]
+        self._shared = {"organization": wishes.organization}
+        # AWX looks these names up across all organizations.
+        taken = any(
+            each["organization"] != self._organization for each in ask("execution_environments", name=wishes.name)
+        )
+        apart = f"{wishes.name} ({wishes.organization})"
+        self._unique = apart if taken or ask("execution_environments", name=apart) else wishes.name
+
+    def _named(self, name: str) -> str:
+        return f"{self._wishes.name}: {name}"
+
+    def _given(self, kind: str, name: str, setting: str) -> Json:
+        found = self._ask(kind, name=name) or (self._ask(kind, id=name) if name.isdigit() else [])
+        found = [each for each in found if each["organization"] == self._organization] or found
+        if len(found) != 1:
+            raise BadSetting(f"AWX has {len(found)} {kind} named {name}. Correct {AWX}{setting}, or give the id.")
+        return found[0]
+
+    def _credential(self, option: str, setting: str) -> Json:
+        name = self._wishes.values[setting]
+        return {option: str(self._given("credentials", name, setting)["id"])} if name else {}
+
+    def _present(self, kind: str, name: str) -> Optional[Json]:
+        found = self._ask(kind, name=name, organization=self._organization)
+        self.missing += [] if found else [f"{kind[:-1].replace('_', ' ')} {name}"]
+        return found[0] if found else None
+
+    def _notification(self, original: Json) -> Json:
+        name, kind = f"{self._unique}: {original['name']}", original["notification_type"]
+        source = {} if self._present("notification_templates", name) else {"copy_from": str(original["id"])}
+        messages = {"error": _message(_ALERT, kind), "success": _message(_OFFER, kind)}
+        return {"name": name, **self._shared, **source, "messages": messages}
+
+    def _job_template(self, template: Template, common: Json, notifications: List[str]) -> Json:
+        name, extra_vars = self._named(template.name), {**template.extra_vars, **(self._wishes.extra_vars or {})}
+        before = yaml.safe_load((self._present("job_templates", name) or {}).get("extra_vars") or "{}") or {}
+        for key in (key for key in NEVER_DROPPED if before.get(key) and key not in extra_vars):
+            raise BadSetting(
+                f"The template {name} has {key}: {json.dumps(before[key], default=str)}, which this set-up would drop. "
+                f"Nothing was changed. Put it into {AWX}extra_vars, or take it out of the template."
+            )
+        survey = {"name": template.name, "description": "", "spec": list(template.survey)}
+        return {
+            **common,
+            "name": name,
+            "playbook": f"playbooks/{template.playbook}.yml",
+            "job_slice_count": self._wishes.slices if template.sliced else 1,
+            "ask_limit_on_launch": template.by_hand,
+            "ask_job_type_on_launch": template.by_hand,
+            "extra_vars": extra_vars,
+            "survey_enabled": bool(template.survey),
+            **({"survey_spec": survey} if template.survey else {}),
+            # With none named, those that were attached by hand stay.
+            **{
+                f"notification_templates_{event}": notifications if event == template.notifies_on else []
+                for event in ("error", "success")
+                if notifications
+            },
+        }
+
+    def _nodes(self, workflow: str) -> List[Json]:
+        """First the nodes, then their edges. With both in one call, the approval always counts as changed."""
+        approval = {
+            "name": self._named("remove what the audit found?"),
+            "description": "The job before this one lists the hosts, VMs and counts. Only what is still stale goes.",
+            "timeout": APPROVAL_SECONDS,
+        }
+        nodes, edges = [], []
+        for node, later in zip(NIGHT, [*([each.identifier] for each in NIGHT[1:]), []]):
+            own = {"identifier": node.identifier, "workflow_job_template": workflow, **self._shared}
+            runs = {
+                "unified_job_template": self._named(node.template),
+                "lookup_organization": self._wishes.organization,
+            }
+            nodes.append({**own, **(runs if node.template else {"approval_node": approval})})
+            edges.append({**own, **{f"{e}_nodes": later * (e == node.edge) for e in ("always", "success", "failure")}})
+        return nodes + edges
+
+    def _roles(self, workflow: str) -> List[Json]:
+        wishes = self._wishes
+        who = {"users": wishes.approvers, "teams": wishes.approver_teams, "lookup_organization": wishes.organization}
+        readable = [self._named("review"), self._named("propose")]
+        roles = [{"role": "approval", "workflows": [workflow]}, {"role": "read", "job_templates": readable}]
+        return [{**who, **role} for role in roles] if wishes.approvers or wishes.approver_teams else []
+
+    def options(self) -> Json:
+        wishes, workflow = self._wishes, self._named("nightly")
+        for kind, name in (("execution_environments", self._unique), ("projects", wishes.name)):
+            self._present(kind, name)
+        originals = [self._given("notification_templates", name, "notifications") for name in wishes.notifications]
+        copies = [self._notification(original) for original in originals]
+        common = {
+            **self._shared,
+            "project": wishes.name,
+            "inventory": str(self._given("inventories", wishes.inventory, "inventory")["id"]),
+            "credentials": [str(self._given("credentials", name, "credentials")["id"]) for name in wishes.credentials],
+            "execution_environment": self._unique,
+            "forks": wishes.forks,
+        }
+        templates = [self._job_template(each, common, [copy["name"] for copy in copies]) for each in TEMPLATES]
+        self._present("workflow_job_templates", workflow)
+        approvals = {"notification_templates_approvals": [str(each["id"]) for each in originals]} if originals else {}
+        return {
+            "execution_environment": {
+                **self._shared, "name": self._unique, "image": wishes.image, "pull": wishes.pull,
+                **self._credential("credential", "registry_credential"),
+            },
+            "project": {
+                **self._shared, "name": wishes.name, "default_environment": self._unique, "scm_type": "git",
+                "scm_url": wishes.scm_url, "scm_branch": wishes.scm_branch,
+                **self._credential("credential", "scm_credential"),
+            },
+            "notification_templates": copies,
+            "job_templates": templates,
+            "workflow": {**self._shared, "name": workflow, "extra_vars": {SLICE: True}, **approvals},
+            "nodes": self._nodes(workflow),
+            "roles": self._roles(workflow),
+            "schedule": {**self._shared, "name": workflow, "unified_job_template": workflow, "rrule": wishes.rrule},
+            "missing": self.missing,
+        }  # fmt: skip
