@@ -26,8 +26,12 @@ shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; mkdir -p .cache; \
 	wait $$lab || { cat .cache/lab.log; exit 1; }; trap - EXIT; \
 	pytest --durations=5 --numprocesses=2 --dist=loadfile tests/switch; $(call scenario,default)
 
-.PHONY: generate demo test test-all lint unit lab bench soak
+.PHONY: command test-awx generate demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
+
+# Needs nothing but Python.
+command:
+	@$(PYTHON) -B -m plugins.module_utils._command.program dist/neutron-ovs
 
 demo: lab
 	@$(call on_lab,default,python -u -m lab.demo)
@@ -40,6 +44,9 @@ test-all: $(READY)
 	@$(call scenario,rollout)
 	@$(call scenario,features)
 	@$(call scenario,tunnels)
+
+test-awx: lab
+	pytest --durations=5 tests/awx
 
 lint: $(READY)
 	ruff check .

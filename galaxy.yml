@@ -13,10 +13,14 @@ dependencies: {}
 build_ignore:
   - .*
   - "*.tar.gz"
+  - "*.egg-info"
   - Makefile
+  - build
+  - dist
   - molecule
   - neutron-ovs-report
   - playbooks/collections
   - pyproject.toml
   - requirements-dev.txt
+  - setup.cfg
   - tests

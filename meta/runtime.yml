@@ -7,6 +7,7 @@ plugin_routing:
     neutron_agent_patch: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     neutron_agent_restart: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     neutron_agent_rollout: {action_plugin: fleetops.neutron_ovs.ovs_stale}
+    neutron_ovs_command: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_row_sightings: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_info: {action_plugin: fleetops.neutron_ovs.ovs_stale}
     ovs_stale_restore: {action_plugin: fleetops.neutron_ovs.ovs_stale}
@@ -22,6 +23,7 @@ action_groups:
     - neutron_agent_restart
     - neutron_agent_rollout
     - neutron_agent_export
+    - neutron_ovs_command
     - ovs_row_sightings
     - ovs_stale
     - ovs_stale_info

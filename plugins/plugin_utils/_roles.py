@@ -19,6 +19,7 @@ MODULES: Dict[str, Type[Settings]] = {
     "neutron_agent_patch": settings.AgentPatch,
     "neutron_agent_restart": settings.AgentRestart,
     "neutron_agent_rollout": settings.AgentRollout,
+    "neutron_ovs_command": settings.Install,
     "neutron_port_info": _settings.Questions,
     "ovs_row_sightings": settings.Sightings,
     "ovs_sosreport_info": settings.Sosreport,
@@ -91,6 +92,12 @@ _ALL = [
         {"state": Text("present", "absent takes the fixes out again.", choices=["present", "absent"])},
     ),
     Role("agent_export", "Export the agent's fixes as diffs and image contexts", ["neutron_agent_export"]),
+    Role(
+        "host_command",
+        "Install the command neutron-ovs and its watcher, or take everything off a host",
+        ["neutron_ovs_command"],
+        own={"state": Text("present", "absent takes everything off the host.", choices=["present", "absent"])},
+    ),
     Role(
         "fleet_report",
         "Report on the fleet as a table, JSON, CSV, HTML, metrics and AWX artifacts",

@@ -130,9 +130,8 @@ class Address(Text):
         return str(value)
 
 
-class Report(ReportPlace, settings.Risks, settings.Labels, settings.Retention):
+class Report(ReportPlace, settings.Risks, settings.Labels, settings.Retention, settings.Metrics):
     webhook = Address("", "An address to which the summary is posted as JSON when there is something new.")
     mail = Mail({}, "Options of community.general.mail, such as to and host, for a mail when there is something new.")
     select = Text("", "JMESPath over the report that picks what is shown.")
     fail_when = Text("", "JMESPath over the report that fails the job when it is true.")
-    textfile_dir = Text("", "node_exporter's textfile folder on each host. Empty writes no metrics.")

@@ -18,6 +18,7 @@ MAY_IMPORT = {
     "_agent": {"_core", "_host"},
     "_engine": {"_core", "_host", "_witnesses", "_kinds", "_agent"},
     "_front": {"_core", "_host", "_witnesses", "_kinds", "_agent", "_engine", "_history"},
+    "_command": {"_core", "_host", "_witnesses", "_agent", "_engine", "_front"},
 }
 WITHOUT_IO = {
     "abc",

@@ -3,27 +3,24 @@
 A unit of its own does that. The agent's unit only wants it, so the agent starts whatever becomes of it.
 """
 
-import inspect
-import io
-import json
 import os
 import sys
-import zipfile
-from typing import Dict, List, Optional
+from typing import Dict, List
 
 from .._core.errors import Failure
+from .._host import programs
 from .._host.agent_record import AgentRecord
-from .._host.files import write_atomically
+from .._host.files import content_of, write_atomically, write_with_mode
 from .._host.runner import Runner
 from .fixes import FIXES
 from .locate import Agent, as_its_unit_starts_it
 from .patch import Patch
-from .systemd import UNITS, keepers_drop_in
+from .systemd import UNITS, keepers_drop_in, word
 
 UNIT = "neutron-ovs-keep-fixed.service"
 SECONDS = 30
 _FOLDERS = ("_core", "_host", "_agent")
-_MAIN = "import sys\nfrom kept._agent.keeper import put_back\nprint(put_back(*sys.argv[1:]))\n"
+_MAIN = f"import sys\nfrom {programs.PACKAGE}._agent.keeper import put_back\nprint(put_back(*sys.argv[1:]))\n"
 
 
 def put_back(state_dir: str, service: str, site_packages: str = "") -> str:
@@ -45,29 +42,6 @@ def put_back(state_dir: str, service: str, site_packages: str = "") -> str:
     return "; ".join([f"{name} was put back" for name in fitting] + unknown) or "No fix was lost."
 
 
-def _program() -> bytes:
-    """This very code, which Ansible deletes from the host after each task. The same code gives the same bytes."""
-    package = __name__.rsplit(".", 2)[0] + "."
-    sources = {
-        "__main__.py": _MAIN,
-        **{f"kept/{folder}__init__.py": "" for folder in ("", *(f + "/" for f in _FOLDERS))},
-    }
-    for name, module in list(sys.modules.items()):
-        path = name[len(package) :].split(".")
-        if name.startswith(package) and len(path) == 2 and path[0] in _FOLDERS:
-            sources[f"kept/{path[0]}/{path[1]}.py"] = inspect.getsource(module)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, text in sorted(sources.items()):
-            archive.writestr(zipfile.ZipInfo(name), text)
-    return packed.getvalue()
-
-
-def _word(text: str) -> str:
-    """As systemd reads a word of a command line."""
-    return json.dumps(text.replace("%", "%%").replace("$", "$$"), ensure_ascii=False)
-
-
 class Keeper:
     """Plans on construction; `apply` carries the plan out."""
 
@@ -78,11 +52,11 @@ class Keeper:
         if agent.service and not agent.place.container:
             arguments = (program, os.path.abspath(state_dir), agent.service, *filter(None, [site_packages]))
             self._files = {
-                program: _program() if present else b"",
+                program: programs.packed(_FOLDERS, _MAIN) if present else b"",
                 os.path.join(UNITS, UNIT): (
                     "[Unit]\nDescription=Put the fixes of fleetops.neutron_ovs back into the Open vSwitch agent\n"
                     f"[Service]\nType=oneshot\nTimeoutStartSec={SECONDS}\n"
-                    f"ExecStart={os.path.realpath(sys.executable)} -I {' '.join(map(_word, arguments))}\n"
+                    f"ExecStart={os.path.realpath(sys.executable)} -I {' '.join(map(word, arguments))}\n"
                 ).encode(),
                 keepers_drop_in(agent.service): f"[Unit]\nWants={UNIT}\nAfter={UNIT}\n".encode(),
             }
@@ -93,24 +67,17 @@ class Keeper:
 
     @property
     def changes(self) -> List[str]:
-        return [path for path, content in self._files.items() if _read(path) != (content if self._present else None)]
+        return [
+            path for path, content in self._files.items() if content_of(path) != (content if self._present else None)
+        ]
 
     def apply(self, timeout: float) -> None:
         changes = self.changes
         for path in changes if self._present else reversed(changes):
             if self._present:
-                if path.startswith(UNITS):
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                write_atomically(path, self._files[path], lambda descriptor: os.fchmod(descriptor, 0o644))
+                content = self._files[path]
+                write_with_mode(path, content, 0o644) if path.startswith(UNITS) else write_atomically(path, content)
             else:
                 os.unlink(path)
         if changes:
             Runner(timeout).run(["systemctl", "daemon-reload"])
-
-
-def _read(path: str) -> Optional[bytes]:
-    try:
-        with open(path, "rb") as content:
-            return content.read()
-    except FileNotFoundError:
-        return None

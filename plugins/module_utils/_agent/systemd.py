@@ -1,5 +1,6 @@
 """What systemd says about units."""
 
+import json
 import os
 from typing import Dict, Iterable
 
@@ -8,9 +9,18 @@ from .._host.runner import Runner
 UNITS = "/etc/systemd/system"
 
 
+def is_running() -> bool:
+    return os.path.isdir("/run/systemd/system")
+
+
+def word(text: str) -> str:
+    """As systemd reads a word of a command line."""
+    return json.dumps(text.replace("%", "%%").replace("$", "$$"), ensure_ascii=False)
+
+
 def properties(runner: Runner, unit: str, *names: str) -> Dict[str, str]:
     """Empty on a host without systemd."""
-    if not os.path.isdir("/run/systemd/system"):
+    if not is_running():
         return {}
     shown = runner.run(["systemctl", "show", "--property=" + ",".join(names), "--", unit])
     found: Dict[str, str] = {}

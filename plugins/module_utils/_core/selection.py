@@ -68,11 +68,13 @@ class Selection(NamedTuple):
     kinds: Optional[Sequence[str]] = None
     approved: Optional[Sequence[str]] = None  # An empty approval approves nothing.
     accepted: Sequence[Acceptance] = ()
+    about: Sequence[str] = ()  # Narrows as `only` does, and beside it.
 
     @classmethod
     def of(cls, chosen: Choosing) -> "Selection":
         kinds, approved = (chosen.kinds, chosen.approved) if isinstance(chosen, Cleanup) else (None, None)
-        return cls(chosen.only, chosen.spare, kinds, approved, [Acceptance(**each) for each in chosen.accepted])
+        accepted = [Acceptance(**each) for each in chosen.accepted]
+        return cls(chosen.only, chosen.spare, kinds, approved, accepted, chosen.about)
 
     def lapsed(self, findings: List[Finding], look: Look) -> List[str]:
         return [
@@ -83,11 +85,13 @@ class Selection(NamedTuple):
 
     def apply(self, findings: List[Finding], look: Look) -> List[Finding]:
         only, spare = (look.directory.widened(given) if given else set() for given in (self.only, self.spare))
-        approved = names.normal(self.approved or ())
+        approved, about = names.normal(self.approved or ()), names.normal(self.about)
         in_force = [each for each in self.accepted if not each.has_lapsed]
         chosen = []
         for finding in findings:
-            known = finding.names if only or spare else set()
+            known = finding.names if only or spare or about else set()
+            if about and not about & {*known, names.of_ofport(finding.ofport or 0)}:
+                continue
             if only and not only & known and not finding.concerns_all:
                 continue
             acceptance = next((each for each in in_force if _accepting(each, finding, look)), None)

@@ -205,6 +205,8 @@ class Names(Texts):
 class Settings:
     """A group of settings, checked when it is made. A function asks for the smallest group that serves it."""
 
+    left_out: Sequence[str] = ()  # Of those that it inherits.
+
     def __init__(self, given: Optional[Mapping[str, Any]] = None) -> None:
         given = given or {}
         self.values = {
@@ -215,4 +217,4 @@ class Settings:
     @classmethod
     def declared(cls) -> Dict[str, Setting[Any]]:
         members = (member for group in reversed(cls.__mro__) for member in vars(group).items())
-        return {name: member for name, member in members if isinstance(member, Setting)}
+        return {name: member for name, member in members if isinstance(member, Setting) and name not in cls.left_out}

@@ -1,5 +1,7 @@
 """Every setting of the code that runs on hosts. After a change here, run `make generate`."""
 
+from typing import Sequence
+
 from .acceptance import Acceptances
 from .errors import BadSetting
 from .setting import (
@@ -75,6 +77,7 @@ class Choosing(Only):
         protects=True,
     )
     max_findings = Integer(150, "How many findings of a host are described. Counts and ids are always whole.")
+    about: Sequence[str] = ()  # The watcher's: the names of the ports that went.
 
 
 class Judging(Settings):
@@ -123,7 +126,7 @@ class Approving(Signing):
     strict_approval = Flag(False, "Refuse an approval that is old, or that was used before.", protects=True)
 
 
-class Cleanup(Approving, Survey):
+class Removing(Survey):
     max_ports = Integer(
         100,
         "Remove nothing on a host that has more stale ports than this.",
@@ -132,13 +135,6 @@ class Cleanup(Approving, Survey):
     )
     # The choices are the kinds that have a remedy. _front/options.py adds them.
     kinds = Texts(["flows", "row", "misdirected"], "The kinds of finding to remove.", protects=True)
-    approved = OptionalTexts(
-        None,
-        "Finding ids from an earlier audit. If given, all others are held.",
-        "An empty list approves nothing. Null and an empty string are errors.",
-        protects=True,
-        variable=False,
-    )
     rewire = Flag(
         False,
         "Have the agent wire miswired VM ports again.",
@@ -153,6 +149,16 @@ class Cleanup(Approving, Survey):
         "Only a run that removes something has one.",
         minimum=1,
         protects=True,
+    )
+
+
+class Cleanup(Approving, Removing):
+    approved = OptionalTexts(
+        None,
+        "Finding ids from an earlier audit. If given, all others are held.",
+        "An empty list approves nothing. Null and an empty string are errors.",
+        protects=True,
+        variable=False,
     )
     run_id = Text("", "The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.")
 
@@ -330,6 +336,37 @@ class AgentRollout(AgentPatch, Packages, Syncing, Risks):
         "Once set up, that stays until the fixes are taken out.",
     )
     preflight = Flag(False, "Only say whether the host is due, or why it is refused.", variable=False)
+
+
+class Metrics(Settings):
+    textfile_dir = Text("", "node_exporter's textfile folder on each host. Empty writes no metrics.")
+
+
+class Watching(Metrics, Labels, Removing):
+    left_out: Sequence[str] = ("neutron", "known_vms")
+    looks_per_minute = Integer(
+        6, "How often in a minute the watcher may read the switch. Ports that go meanwhile wait.", minimum=1
+    )
+
+
+class Watch(Watching):
+    clean = Flag(False, "Remove what a port that went has left. Without this, it is only reported.", variable=False)
+    resume = Flag(False, "Let a watcher that has stopped cleaning clean again, and end.", variable=False)
+
+
+class Install(Watching, AgentPlace):
+    left_out = (*Watching.left_out, "note")
+    state = Text(
+        "present",
+        "V(absent) takes the command, the watcher, the metrics, the journals and all other state off the host.",
+        choices=["present", "absent"],
+        variable=False,
+    )
+    watcher = Text(
+        "none",
+        "Whether a watcher runs, and whether it removes what it finds. none stops one that runs.",
+        choices=["none", "report", "clean"],
+    )
 
 
 class Retention(Settings):

@@ -61,6 +61,16 @@ def note_sightings(task: Task[settings.Sightings]) -> Result:
         return {"watched_rows": 0, "notes": task.warnings}
 
 
+def audit_and_note(task: Task[settings.Audit]) -> Result:
+    """As the role does with two modules."""
+    answer = audit(task)
+    if answer.get("sightings"):
+        noting = Task(settings.Sightings({**task.settings.values, "sightings": answer["sightings"]}), task.rehearse)
+        note_sightings(noting)
+        task.warnings += noting.warnings
+    return answer
+
+
 def why(task: Task[settings.Why]) -> Result:
     chosen = task.settings
     chosen.require_sense()

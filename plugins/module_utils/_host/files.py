@@ -50,6 +50,20 @@ def write_atomically(path: str, content: bytes, prepare: Optional[Callable[[int]
     sync_directory(directory)
 
 
+def write_with_mode(path: str, content: bytes, mode: int) -> None:
+    """For a file that others read, so that a folder made for it is open to them too."""
+    os.makedirs(os.path.dirname(path), 0o755, exist_ok=True)
+    write_atomically(path, content, lambda descriptor: os.fchmod(descriptor, mode))
+
+
+def content_of(path: str) -> Optional[bytes]:
+    try:
+        with open(path, "rb") as source:
+            return source.read()
+    except FileNotFoundError:
+        return None
+
+
 def check_version(document: Any, known: int, path: str) -> None:
     if not isinstance(document, dict) or not isinstance(document.get("version"), int):
         raise ValueError("it has no version")
@@ -93,7 +107,7 @@ def locked(state_dir: str, timeout: float) -> Iterator[None]:
         ) from error
     try:
         deadline = time.monotonic() + timeout
-        while not _try_lock(descriptor):
+        while not try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise Failure(
                     f"Another run holds {state_dir} after {timeout:g} s. Nothing was changed. Run again later."
@@ -104,7 +118,7 @@ def locked(state_dir: str, timeout: float) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _try_lock(descriptor: int) -> bool:
+def try_lock(descriptor: int) -> bool:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

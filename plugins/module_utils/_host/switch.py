@@ -96,6 +96,9 @@ class Switch:
     def flows(self, selector: str) -> List[Flow]:
         return parse_flows(self._read("dump-flows", selector))
 
+    def require_bridge(self) -> None:
+        self._own_bridge(self.select({"Bridge": ["name"]}))
+
     def marker(self) -> Optional[int]:
         return marker_cookie(self.flows(f"table={MARKER_TABLE}"))
 
@@ -242,15 +245,16 @@ class Switch:
             time.sleep(0.2)
 
 
+def run_dir_of(settings: Tools) -> str:
+    chosen = settings.ovs_run_dir or os.environ.get("OVS_RUNDIR")
+    return chosen or next((path for path in RUN_DIRS if os.path.lexists(os.path.join(path, "db.sock"))), RUN_DIRS[0])
+
+
 def find_switch(settings: Tools, bridge: str) -> Optional[Switch]:
     """None where the host has neither a socket nor a process of Open vSwitch."""
-    timeout, prefix = settings.timeout, settings.ovs_command_prefix
-    chosen = settings.ovs_run_dir or os.environ.get("OVS_RUNDIR")
-    candidates = [chosen] if chosen else list(RUN_DIRS)
-    with_socket = [path for path in candidates if os.path.lexists(os.path.join(path, "db.sock"))]
-    if not (with_socket or prefix or ovs_is_running()):
+    timeout, prefix, directory = settings.timeout, settings.ovs_command_prefix, run_dir_of(settings)
+    if not (os.path.lexists(os.path.join(directory, "db.sock")) or prefix or ovs_is_running()):
         return None
-    directory = (with_socket or candidates)[0]
     if not prefix and not shutil.which("ovs-ofctl"):
         prefix = _contained_tools(timeout, directory)
     return Switch(Runner(timeout, prefix, {"OVS_RUNDIR": directory}), bridge, directory)

@@ -18,6 +18,7 @@ class Watching(NamedTuple):
     removed_flows: int = 0
     removed_rows: int = 0
     needing_action: int = 0
+    open_run: str = ""  # A clean-up that has started and not yet been checked.
 
 
 class WatcherRecord(BridgeFile[Watching]):
@@ -37,4 +38,5 @@ class WatcherRecord(BridgeFile[Watching]):
         """Empty where no watcher has ever run."""
         state = self.read()
         running = time.time() - state.alive_at < 3 * HEARTBEAT_SECONDS
-        return {**state._asdict(), "running": running} if state != Watching() else {}
+        told = {key: value for key, value in state._asdict().items() if key != "open_run"}
+        return {**told, "running": running} if state != Watching() else {}

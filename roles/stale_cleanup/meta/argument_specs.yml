@@ -91,30 +91,6 @@ argument_specs:
           - The variable C(neutron_ovs_settle_seconds) sets it for every role.
         type: float
         default: 5
-      stale_cleanup_fleet:
-        description:
-          - The region or cloud that the hosts belong to. Reports, journals and approvals carry it.
-          - The variable C(neutron_ovs_fleet) sets it for every role.
-        type: str
-        default: ''
-      stale_cleanup_note:
-        description:
-          - Free text, such as a ticket's number. Reports and journals keep it.
-          - The variable C(neutron_ovs_note) sets it for every role.
-        type: str
-        default: ''
-      stale_cleanup_max_approval_hours:
-        description:
-          - An approval that is older draws a warning.
-          - The variable C(neutron_ovs_max_approval_hours) sets it for every role.
-        type: float
-        default: 24
-      stale_cleanup_strict_approval:
-        description:
-          - Refuse an approval that is old, or that was used before.
-          - The variable C(neutron_ovs_strict_approval) sets it for every role.
-        type: bool
-        default: false
       stale_cleanup_max_ports:
         description:
           - Remove nothing on a host that has more stale ports than this.
@@ -157,6 +133,30 @@ argument_specs:
           - The variable C(neutron_ovs_keep_runs) sets it for every role.
         type: int
         default: 100
+      stale_cleanup_fleet:
+        description:
+          - The region or cloud that the hosts belong to. Reports, journals and approvals carry it.
+          - The variable C(neutron_ovs_fleet) sets it for every role.
+        type: str
+        default: ''
+      stale_cleanup_note:
+        description:
+          - Free text, such as a ticket's number. Reports and journals keep it.
+          - The variable C(neutron_ovs_note) sets it for every role.
+        type: str
+        default: ''
+      stale_cleanup_max_approval_hours:
+        description:
+          - An approval that is older draws a warning.
+          - The variable C(neutron_ovs_max_approval_hours) sets it for every role.
+        type: float
+        default: 24
+      stale_cleanup_strict_approval:
+        description:
+          - Refuse an approval that is old, or that was used before.
+          - The variable C(neutron_ovs_strict_approval) sets it for every role.
+        type: bool
+        default: false
       stale_cleanup_run_id:
         description:
           - The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.

@@ -1,0 +1,43 @@
+"""The settings that `install` leaves for the command and the watcher, so that they spare what the playbooks spare."""
+
+import json
+import os
+from typing import Any, Dict, Mapping
+
+from .._core import settings
+from .._core.errors import BadSetting
+from .._core.setting import nearest
+from .._host.files import check_version, read_stored
+
+PATH = "/etc/neutron-ovs.json"
+VERSION = 1
+
+
+def encoded(values: Mapping[str, Any]) -> bytes:
+    own = {name: values[name] for name, each in settings.Watching.declared().items() if _is_set(values, name, each)}
+    return json.dumps({"version": VERSION, "settings": own}, indent=2, sort_keys=True).encode() + b"\n"
+
+
+def _is_set(values: Mapping[str, Any], name: str, setting: Any) -> bool:
+    return name in values and bool(values[name] != setting.default)
+
+
+def read(path: str = "") -> Dict[str, Any]:
+    """A file that cannot be read may have named something to spare, so it is never passed over."""
+    if not path and not os.path.lexists(PATH):
+        return {}
+    path, declared = path or PATH, settings.Watching.declared()
+    try:
+        document = json.loads(read_stored(path))
+        check_version(document, VERSION, path)
+        given = dict(document["settings"])
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise BadSetting(
+            f'{path} cannot be used ({error}). Run install again, or write {{"version": 1, "settings": {{...}}}}.'
+        ) from error
+    for name in sorted({*given} - declared.keys()) + sorted({*document} - {"version", "settings"}):
+        meant = nearest(name, declared)
+        raise BadSetting(
+            f"{path} has the unknown key {name!r}. {f'Write {meant} under settings' if meant else 'Take it out'}."
+        )
+    return {name: declared[name].read(value, f"{name} in {path}") for name, value in given.items()}

@@ -1,0 +1,68 @@
+"""A group of settings as flags: each module option is the flag of the same name."""
+
+import argparse
+import json
+import re
+from typing import Any, Dict, Mapping, Type
+
+from .._core.errors import BadSetting
+from .._core.setting import Document, Documents, Flag, Setting, Settings, Words
+
+_MARKUP = re.compile(r"\b([COVM])\(([^()]*)\)")
+_OF_PLAYBOOKS = ("known_vms", "max_approval_hours", "strict_approval")  # They need a controller.
+_ADDING_UP = ("spare", "accepted")
+
+
+def spelt(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _offered(group: Type[Settings]) -> Dict[str, Setting[Any]]:
+    declared = group.declared().items()
+    return {name: each for name, each in declared if not isinstance(each, Document) and name not in _OF_PLAYBOOKS}
+
+
+def _help(setting: Setting[Any]) -> str:
+    text = _MARKUP.sub(lambda m: spelt(m.group(2)) if m.group(1) == "O" else m.group(2), setting.description[0])
+    default = ",".join(setting.default) if isinstance(setting.default, list) else setting.default
+    text += f" One of: {', '.join(setting.choices)}." if setting.choices else ""
+    text += " As JSON." if isinstance(setting, Documents) else ""
+    return (f"{text} Default: {default}." if default else text).replace("%", "%%")
+
+
+def add(parser: argparse.ArgumentParser, *groups: Type[Settings]) -> None:
+    offered = {name: setting for group in reversed(groups) for name, setting in _offered(group).items()}
+    section = parser.add_argument_group("settings (a list takes commas, or its flag several times)")
+    for name, setting in sorted(offered.items()):
+        if isinstance(setting, Flag):
+            section.add_argument(
+                spelt(name), action="append", nargs="?", const="true", metavar="no", help=_help(setting)
+            )
+        else:
+            section.add_argument(spelt(name), action="append", metavar=setting.type.upper(), help=_help(setting))
+
+
+def _value(name: str, setting: Setting[Any], texts: Any) -> Any:
+    if isinstance(setting, Documents):
+        try:
+            parsed = [json.loads(text) for text in texts]
+        except ValueError as error:
+            raise BadSetting(f"{spelt(name)} is not JSON ({error}). Give a list of objects.") from error
+        return setting.read(
+            [one for each in parsed for one in (each if isinstance(each, list) else [each])], spelt(name)
+        )
+    if setting.type == "list" and not isinstance(setting, Words):
+        return [entry for text in texts for entry in setting.read(text, spelt(name)) or ()]
+    if len(set(texts)) > 1:
+        raise BadSetting(f"{spelt(name)} is given twice, as {texts[0]!r} and {texts[-1]!r}. Give it once.")
+    return setting.read(texts[0], spelt(name))
+
+
+def given(arguments: argparse.Namespace, group: Type[Settings], configured: Mapping[str, Any]) -> Dict[str, Any]:
+    """A flag replaces what is configured, but never takes away something that is to be spared."""
+    values = {name: value for name, value in configured.items() if name in group.declared()}
+    for name, setting in _offered(group).items():
+        if getattr(arguments, name, None):
+            value = _value(name, setting, getattr(arguments, name))
+            values[name] = [*values.get(name, ()), *value] if name in _ADDING_UP else value
+    return values

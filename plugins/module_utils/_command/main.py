@@ -1,0 +1,117 @@
+"""The command neutron-ovs: parses, has the modules' own code do the work, and tells."""
+
+import argparse
+import contextlib
+import json
+import os
+import signal
+import sys
+import tempfile
+import traceback
+from typing import Any, Callable, Dict, Iterable, Iterator, Optional, Sequence, Type
+
+from .._core import settings
+from .._core.errors import BadSetting, Failure
+from .._core.setting import Settings
+from .._front import auditing, cleaning, restoring
+from .._front.explanation import plain
+from .._front.task import Result, S, Task, failed, perform
+from .._host import origin
+from .._host.sos_files import MAX_FILE_BYTES
+from . import configuration, flags, parser, screens, watcher
+from .advice import Advice
+from .screens import CANNOT_TELL, CLEAN, Screen
+
+
+def _show(lines: Iterable[str]) -> None:
+    text = "".join(f"{plain(line)}\n" for line in lines)
+    with contextlib.suppress(OSError), open(1, "w", errors="backslashreplace", closefd=False) as output:
+        output.write(text)
+
+
+@contextlib.contextmanager
+def _standard_input_as_a_file(arguments: argparse.Namespace) -> Iterator[None]:
+    if getattr(arguments, "path", None) != ["-"]:
+        yield
+        return
+    content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise Failure(f"Standard input is over {MAX_FILE_BYTES >> 20} MiB. Give a sosreport by its path.")
+    with tempfile.TemporaryDirectory() as folder:
+        arguments.path = [os.path.join(folder, "standard-input")]
+        with open(arguments.path[0], "wb") as copy:
+            copy.write(content)
+        yield
+
+
+def _given(arguments: argparse.Namespace, group: Type[Settings]) -> Dict[str, Any]:
+    """This host's configuration says nothing about another host's recording."""
+    is_live = not getattr(arguments, "path", None)
+    given = flags.given(arguments, group, configuration.read(arguments.config) if is_live or arguments.config else {})
+    if is_live and "member" in given:
+        raise BadSetting("--member names a report in a bundle. Give the bundle's path too.")
+    for name in (name for name, setting in group.declared().items() if setting.required and name not in given):
+        raise BadSetting(f"Give the {name.upper()}. See neutron-ovs {arguments.job} --help.")
+    return {**given, "origin": {"tool": origin.COMMAND}}
+
+
+def _perform(arguments: argparse.Namespace, group: Type[S], work: Callable[[Task[S]], Result]) -> Result:
+    task = Task(group(_given(arguments, group)), arguments.check, arguments.diff)
+    result = perform(work, task)
+    return {**result, "warnings": list(dict.fromkeys(task.warnings))} if task.warnings else result
+
+
+def _work(arguments: argparse.Namespace) -> Result:
+    if arguments.job == "why":
+        return _perform(arguments, settings.Why, auditing.why)
+    if arguments.job == "audit" and arguments.path:
+        return _perform(arguments, settings.Sosreport, auditing.audit_recording)
+    if arguments.job == "audit":
+        return _perform(arguments, settings.Audit, auditing.audit_and_note)
+    signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
+    if arguments.job == "cleanup":
+        return _perform(arguments, settings.Cleanup, cleaning.clean)
+    return _perform(arguments, settings.Undo, restoring.restore)
+
+
+def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
+    advice = Advice(arguments)
+    if result.get("failed"):
+        status, lines = screens.failure(result, advice)
+        needs_root = os.geteuid() and "ermission denied" in result["msg"]
+        return Screen(status, [*lines, "Run it as root."] if needs_root else lines)
+    if arguments.job == "audit":
+        return screens.audit(result, advice, arguments.strict)
+    if arguments.job == "why":
+        return screens.why(result, advice)
+    return (screens.cleanup if arguments.job == "cleanup" else screens.restore)(result, advice, arguments.check)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.job == "watch":
+        chosen = settings.Watch(_given(arguments, settings.Watch))
+
+        def tell(text: str, result: Result) -> None:
+            _show([json.dumps({**result, "text": text}) if arguments.json else text])
+
+        tell(watcher.resume(chosen), {}) if chosen.resume else watcher.Watcher(chosen, tell).run()
+        return CLEAN
+    with _standard_input_as_a_file(arguments):
+        result = _work(arguments)
+    status, lines = _screen(arguments, result)
+    _show(json.dumps(result, indent=2).splitlines() if arguments.json else lines)
+    return status
+
+
+def main(words: Optional[Sequence[str]] = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    try:
+        return _run(parser.parse(words))
+    except KeyboardInterrupt:
+        result = failed(Failure("Interrupted. Whatever was removed is in the journal; neutron-ovs restore lists it."))
+    except Exception as error:  # Python would end with 1, which a monitoring check reads as a mere warning.
+        if not isinstance(error, (Failure, OSError)):
+            traceback.print_exc()
+        result = failed(error)
+    _show([json.dumps(result) if "--json" in words else f"COULD NOT TELL: {result['msg']}"])
+    return CANNOT_TELL

@@ -1,0 +1,116 @@
+"""Takes everything of the product's off a host. It goes by the names of its own files, and deletes no other."""
+
+import contextlib
+import glob
+import os
+from typing import Iterator, List, Sequence
+
+from .._agent import keeper, systemd
+from .._agent.fixes import FIXES
+from .._agent.locate import locate
+from .._core import settings
+from .._core.errors import Failure
+from .._front.task import Result, Task
+from .._host.agent_record import AgentRecord
+from .._host.files import locked, read_document
+from .._host.runner import Runner
+from .._host.turn_record import TurnRecord
+from . import configuration, unit
+from .install import UNIT_FILE, installed_settings, stop_watcher
+from .standing import METRICS_FILE, other_watcher
+
+_STATE_FILES = (
+    "journal/*/[0-9]*.jsonl",
+    "undos/*.json",
+    *(f"{stem}-*.json" for stem in ("sightings", "holds", "watcher")),
+    "watcher-*.lock",
+    *(f"agent/{name}" for name in ("fixes.json", "turn.json", "keep-fixed.pyz", "ovs_neutron_agent.py.*")),
+    *(f"agent/package/{name}" for name in ("previous.json", "ovs_neutron_agent.py")),
+)
+_KEPT_PACKAGES = tuple(f"agent/package/{name}" for name in ("previous", "keeping", "new"))
+_STATE_FOLDERS = ("journal/*", "journal", "undos", "agent/package", "agent", "")
+_UNPATCH = "Nothing was changed. Run unpatch_agent first, or leave this host out."
+
+
+def _matching(folder: str, pattern: str) -> List[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
+
+
+def _state(state_dir: str) -> Iterator[str]:
+    """Each folder comes after what is in it."""
+    for pattern in _STATE_FILES:
+        folder, name = os.path.split(pattern)
+        yield from _matching(state_dir, pattern) + _matching(state_dir, os.path.join(folder, f".{name}.new"))
+    for pattern in _KEPT_PACKAGES:
+        for folder, _folders, names in os.walk(os.path.join(state_dir, pattern), topdown=False):
+            yield from [*(os.path.join(folder, name) for name in names), folder]
+
+
+def _require_no_fix(chosen: settings.Install, state_dir: str) -> None:
+    turn = TurnRecord(state_dir).read([])
+    if turn and turn.is_unfinished:
+        raise Failure("A rollout stopped half-way on this host. Nothing was changed. Run it again first.")
+    with contextlib.suppress(ValueError):
+        replaced_by = read_document(os.path.join(state_dir, "agent", "package", "previous.json"), 1).get("replaced_by")
+        if replaced_by:
+            raise Failure(f"{state_dir} has the only way back from the agent's version {replaced_by}. {_UNPATCH}")
+    applied = AgentRecord(state_dir).read_to_change().get("applied", [])
+    if not applied and not _matching(state_dir, "agent/ovs_neutron_agent.py.*"):
+        return
+    agent = locate(settings.Agent(chosen.values))
+    if agent and agent.site_packages:
+        applied = [name for name, fix in FIXES.items() if fix.is_ours(agent.source().agent)]
+    elif applied:
+        raise Failure(
+            f"{', '.join(applied)} was applied, and the agent is not found to see whether it still is. Nothing was "
+            f"changed. Set site_packages, or delete {state_dir}/agent if the agent is gone."
+        )
+    if applied:
+        raise Failure(f"The agent still has {', '.join(applied)}, and {state_dir} has its original source. {_UNPATCH}")
+
+
+def _units() -> List[str]:
+    drop_ins = glob.glob(systemd.keepers_drop_in("*"))
+    return [*drop_ins, os.path.join(systemd.UNITS, keeper.UNIT), UNIT_FILE]
+
+
+def _remove_empty(folders: Sequence[str]) -> None:
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
+def _remove_state(chosen: settings.Watching) -> None:
+    with locked(chosen.state_dir, chosen.timeout), other_watcher(chosen) as pid:
+        if pid is not None:
+            raise Failure(f"Process {pid} is a watcher that was started by hand. Stop it, and run again.", changed=True)
+        for path in _state(chosen.state_dir):
+            os.rmdir(path) if os.path.isdir(path) and not os.path.islink(path) else os.unlink(path)
+        _remove_empty([folder for pattern in _STATE_FOLDERS for folder in _matching(chosen.state_dir, pattern)])
+
+
+def uninstall(task: Task[settings.Install]) -> Result:
+    chosen, installed = task.settings, installed_settings()
+    homes = {
+        each.state_dir: each for each in (installed, chosen) if each is chosen or os.path.exists(configuration.PATH)
+    }
+    homes = {state_dir: each for state_dir, each in homes.items() if os.path.isdir(state_dir)}
+    for state_dir in homes:
+        _require_no_fix(chosen, state_dir)
+    folders = {each.textfile_dir for each in (chosen, installed)} - {""}
+    metrics = [os.path.join(folder, name) for folder in sorted(folders) for name in ("neutron_ovs.prom", METRICS_FILE)]
+    # The configuration goes last, so that a run which is cut off still finds the rest.
+    files = list(filter(os.path.lexists, [*_units(), *metrics, unit.COMMAND, configuration.PATH]))
+    own = [state_dir for state_dir in homes if any(_state(state_dir)) or not os.listdir(state_dir)]
+    if not task.rehearse:
+        stop_watcher()
+        for state_dir in own:
+            _remove_state(homes[state_dir])
+        for path in filter(os.path.lexists, files):
+            os.unlink(path)
+        _remove_empty([os.path.dirname(path) for path in files if path.endswith(".conf")])
+        if systemd.is_running() and any(path.startswith(systemd.UNITS) for path in files):
+            Runner(chosen.timeout).run(["systemctl", "daemon-reload"])
+        left = [state_dir for state_dir in homes if os.path.isdir(state_dir) and os.listdir(state_dir)]
+        task.warnings += [f"{folder} stays, because it has files that are not this collection's." for folder in left]
+    return {"changed": bool(files or own), "watcher": "none", "files": [*files, *own]}

@@ -1,0 +1,15 @@
+---
+__host_command_results: "{{ ansible_play_hosts | map('extract', hostvars, 'host_command_result') | list }}"
+__host_command_modes: "{{ __host_command_results | rejectattr('passed_over', 'defined') | map(attribute='watcher') | list }}"
+__host_command_lost: "{{ ansible_play_hosts_all | difference(ansible_play_hosts) | sort }}"
+__host_command_failed: "{{ ['Not done, for the reasons above: ' ~ __host_command_lost[:20] | join(', ')] if __host_command_lost else [] }}"
+__host_command_lines:
+  present:
+    - >-
+      Hosts that {{ 'would have' if ansible_check_mode else 'have' }} the command: {{ __host_command_modes | length }}.
+      Passed over: {{ __host_command_results | length - __host_command_modes | length }}.
+    - >-
+      Watchers that clean: {{ __host_command_modes | select('eq', 'clean') | list | length }}.
+      That only report: {{ __host_command_modes | select('eq', 'report') | list | length }}.
+  absent:
+    - "Hosts that {{ 'would have' if ansible_check_mode else 'have' }} nothing of the collection left: {{ __host_command_results | length }}."
