@@ -4,7 +4,7 @@ import os
 import select
 import signal
 import time
-from typing import Any, Callable, Optional, Set
+from typing import Callable, Optional, Set
 
 from .._core import settings
 from .._core.errors import Failure
@@ -121,10 +121,11 @@ class Watcher:
                 self._pace.forgive()
                 self._note_error("")
             else:
-                ready: Any = select.select([alarm_clock, self._monitor.connection], [], [], max(0.0, seconds))[0]
+                server = self._monitor.connection.fileno()
+                ready = select.select([alarm_clock, server], [], [], max(0.0, seconds))[0]
                 if alarm_clock in ready:
                     os.read(alarm_clock, 4096)
-                if self._monitor.connection in ready:
+                if server in ready:
                     self._monitor.read()
         except OSError as error:
             self._monitor.close()

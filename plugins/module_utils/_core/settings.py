@@ -170,7 +170,7 @@ class Undo(Signing, Only, Tools, State):
 class Recorded(Fleet, Bridge):
     path = Path("", "Read this sosreport or pasted text, and not the host's own switch.", variable=False)
     member = Text("", "One report in a bundle of several, by its name there.", variable=False)
-    max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more than this. The default is 8 GiB.", minimum=1)
+    max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more bytes than this.", minimum=1)
 
 
 class Sosreport(Choosing, Recorded):

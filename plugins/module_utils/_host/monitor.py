@@ -1,4 +1,4 @@
-"""Hears from OVSDB when a port goes. It reads the socket itself, so it needs no tool and costs nothing while it waits."""
+"""Hears from OVSDB when a port goes. It reads the socket itself, so it needs no tool and waits at no cost."""
 
 import json
 import socket

@@ -3,6 +3,7 @@
 fleet_report_playbook: "audit"
 fleet_report_from_slices: {}
 fleet_report_sosreports: []
+fleet_report_textfile_dir: "{{ neutron_ovs_textfile_dir | default('') }}"
 fleet_report_keep_days: "{{ neutron_ovs_keep_days | default(90) }}"
 fleet_report_fleet: "{{ neutron_ovs_fleet | default('') }}"
 fleet_report_note: "{{ neutron_ovs_note | default('') }}"
@@ -14,4 +15,3 @@ fleet_report_webhook: "{{ neutron_ovs_webhook | default('') }}"
 fleet_report_mail: "{{ neutron_ovs_mail | default({}) }}"
 fleet_report_select: "{{ neutron_ovs_select | default('') }}"
 fleet_report_fail_when: "{{ neutron_ovs_fail_when | default('') }}"
-fleet_report_textfile_dir: "{{ neutron_ovs_textfile_dir | default('') }}"

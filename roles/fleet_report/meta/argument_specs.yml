@@ -24,6 +24,12 @@ argument_specs:
         type: list
         elements: dict
         default: []
+      fleet_report_textfile_dir:
+        description:
+          - node_exporter's textfile folder on each host. Empty writes no metrics.
+          - The variable C(neutron_ovs_textfile_dir) sets it for every role.
+        type: str
+        default: ''
       fleet_report_keep_days:
         description:
           - Days for which the history keeps a run. The record of a change is kept for good.
@@ -96,11 +102,5 @@ argument_specs:
         description:
           - JMESPath over the report that fails the job when it is true.
           - The variable C(neutron_ovs_fail_when) sets it for every role.
-        type: str
-        default: ''
-      fleet_report_textfile_dir:
-        description:
-          - node_exporter's textfile folder on each host. Empty writes no metrics.
-          - The variable C(neutron_ovs_textfile_dir) sets it for every role.
         type: str
         default: ''

@@ -15,7 +15,7 @@ argument_specs:
         default: br-int
       vm_path_max_bytes:
         description:
-          - Refuse an archive that unpacks to more than this. The default is 8 GiB.
+          - Refuse an archive that unpacks to more bytes than this.
           - The variable C(neutron_ovs_max_bytes) sets it for every role.
         type: int
         default: 8589934592
