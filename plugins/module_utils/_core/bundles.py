@@ -11,7 +11,9 @@ COOKIE_MASK = 0xFFFFFFFFFFFFFFFE
 # What keeps ovs-vswitchd busy, in units of the time that it takes to dump one flow.
 COST_OF_A_CHANGE = 8.0
 COST_OF_A_FLOW_PROBED = 0.08  # A probe makes the switch walk its whole table.
-SHARE_OF_A_DUMP = 0.3
+SHARE_OF_A_DUMP = 0.2
+# The switch takes 50 messages from a connection, and then visits every port. More connections need fewer rounds.
+IN_FLIGHT = 3
 LEAST_BUDGET = 3000.0
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import filterfalse
-from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+from typing import Callable, Container, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 MARKER_TABLE = 23
 FIREWALL_EGRESS_TABLE = 71
@@ -139,25 +139,34 @@ def jumps(flows: Iterable[Flow]) -> Set[int]:
 class FlowDump:
     """A bridge's flows. Nearly all match reg5, a port's number; those are parsed only if someone asks."""
 
-    def __init__(self, lines: Iterable[str] = ()) -> None:
+    def __init__(self, lines: Iterable[str] = (), likely_live: Optional[Callable[[], Container[int]]] = None) -> None:
+        """With `likely_live`, the flows of other numbers are parsed while the rest of the dump is still on its way."""
         self.lines_by_reg5: Dict[int, List[str]] = {}
         self.senders: Dict[str, Set[int]] = defaultdict(set)  # MAC -> reg5 values that may send from it
         self.others: List[Flow] = []
         self.unreadable: List[str] = []
         self.shared_count = 0
         self._parsed: Dict[int, Tuple[List[Flow], List[str]]] = {}
-        self._sort(lines)
+        self._early: Dict[str, Optional[Flow]] = {}
+        self._sort(lines, likely_live)
 
-    def _sort(self, lines: Iterable[str]) -> None:
-        by_hex: Dict[str, List[str]] = defaultdict(list)
+    def _sort(self, lines: Iterable[str], likely_live: Optional[Callable[[], Container[int]]]) -> None:
+        by_hex: Dict[str, List[str]] = {}
+        likely_dead: Set[str] = set()
         find_reg5 = _MATCHES_REG5.search
         for line in lines:
             reg5 = find_reg5(line)
             if reg5:
-                by_hex[reg5.group(1)].append(line)
+                digits = reg5.group(1)
+                if digits not in by_hex:
+                    by_hex[digits] = []
+                    likely_dead.update([digits] if likely_live and int(digits, 16) not in likely_live() else ())
+                by_hex[digits].append(line)
+                if digits in likely_dead:
+                    self._early[line] = parse_flow(line)
                 source = "dl_src=" in line and _SOURCE_MAC.search(line)
                 if source:
-                    self.senders[source.group(1)].add(int(reg5.group(1), 16))
+                    self.senders[source.group(1)].add(int(digits, 16))
             elif " actions=conjunction(" in line and "in_port=" not in line:
                 self.shared_count += 1  # A remote group's addresses serve every port of the network.
             else:
@@ -173,7 +182,7 @@ class FlowDump:
         """The flows that match this number, and the lines among them that cannot be read."""
         if ofport not in self._parsed:
             lines = self.lines_by_reg5.get(ofport, [])
-            parsed = [parse_flow(line) for line in lines]
+            parsed = [self._early.pop(line, None) or parse_flow(line) for line in lines]
             unreadable = [line.strip() for line, flow in zip(lines, parsed) if flow is None]
             self._parsed[ofport] = ([flow for flow in parsed if flow], unreadable)
         return self._parsed[ofport]

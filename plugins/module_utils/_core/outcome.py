@@ -79,6 +79,7 @@ class _Ports:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        self._live_ofports = snapshot.live_ofports
         self.rows = {row.ofport: row for row in snapshot.rows if row.ofport and row.is_live and row.port_id}
         self._by_mac: Dict[str, Set[int]] = defaultdict(set)
         for ofport, row in self.rows.items():
@@ -96,7 +97,7 @@ class _Ports:
 
     def is_shared(self, flow: Flow) -> bool:
         """It names no port that has left, and serves a network, an uplink or a router."""
-        if not _named(flow) <= self.snapshot.live_ofports:
+        if not _named(flow) <= self._live_ofports:
             return False
         leads_to = [self.rows[number].name for number in _numbers(_TO, flow.actions) & self.rows.keys()]
         to_a_router = "output:" in flow.actions and any(name.startswith(ROUTER_PORT_PREFIXES) for name in leads_to)

@@ -15,7 +15,6 @@ from .._core.snapshot import Row
 from .._host import origin, rows
 from .._host.journal import Journal, Step
 from .._host.records import Record
-from .._host.runner import CommandFailed
 from .._host.switch import PortCameBack
 from .proof import Proof
 from .restore import Restoration
@@ -146,7 +145,7 @@ class Cleanup:
                 self._narrow_journal(step)
             self._require_gone()
             if planned and attempt < MAX_ATTEMPTS:
-                self._surveyor.settle()
+                self._surveyor.settle(self._latest)
                 self.after = self._surveyor.look_again(self._latest)
         if planned:
             raise Failure(
@@ -158,19 +157,23 @@ class Cleanup:
         """Returns the ids in the bundles that a guard refused."""
         by_id, refused = {finding.id: finding for finding in findings}, set()
         parts = [Part(finding.id, finding.remedy.remove_flows, finding.probes) for finding in findings]
-        for bundle in ([part] for part in parts) if one_by_one else bundles.packed(parts, self._switch.table_sizes()):
-            try:
-                self._switch.commit(bundles.deletion(bundle))
-            except PortCameBack:
-                refused |= {part.finding for part in bundle}
-            except CommandFailed as error:
-                self.outcome.unconfirmed += [by_id[part.finding] for part in bundle]
+        packed = [[part] for part in parts] if one_by_one else list(bundles.packed(parts, self._switch.table_sizes()))
+        for start in range(0, len(packed), bundles.IN_FLIGHT):
+            wave, faults = packed[start : start + bundles.IN_FLIGHT], []
+            for bundle, error in zip(wave, self._switch.commit_each([bundles.deletion(each) for each in wave])):
+                own = [by_id[part.finding] for part in bundle]
+                if error is None:
+                    self.outcome.removed += own
+                elif isinstance(error, PortCameBack):
+                    refused |= {finding.id for finding in own}
+                else:
+                    self.outcome.unconfirmed += own
+                    faults.append(error)
+            if faults:
                 raise Failure(
-                    f"A delete was not confirmed: {error}. Each port's flows are all there or all gone, and run "
+                    f"A delete was not confirmed: {faults[0]}. Each port's flows are all there or all gone, and run "
                     f"{self._run_id} is journalled. Check ovs-vswitchd, then run again."
-                ) from error
-            else:
-                self.outcome.removed += [by_id[part.finding] for part in bundle]
+                ) from faults[0]
         return refused
 
     def _require_gone(self) -> None:

@@ -15,6 +15,8 @@ from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
 from .verdicts import confirm, judge, mark_dropping
 
+COUNTERS_AFTER = 0.8  # Of the settle time, so that reading them is over when that is.
+
 
 class Survey(NamedTuple):
     look: Look
@@ -48,16 +50,19 @@ class Surveyor:
         self.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
         if not acute:
             return first
-        self.settle()
         if for_report and not any(finding.kind.passing for finding in acute):
+            self.settle(first, COUNTERS_AFTER)
             with ThreadPoolExecutor(1) as reader:
                 counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})
+                self.settle(first)
                 if self.switch.still_matches(first.snapshot):
                     return first._replace(findings=mark_dropping(first.findings, counted.result()))
+        self.settle(first)
         return self.look_again(first)
 
-    def settle(self) -> None:
-        time.sleep(self.settings.settle_seconds)
+    def settle(self, since: Survey, share: float = 1.0) -> None:
+        """The time that judging it took has passed already."""
+        time.sleep(max(0.0, since.snapshot.read_at + share * self.settings.settle_seconds - time.monotonic()))
 
     def look_again(self, earlier: Survey) -> Survey:
         later = self.look(earlier.snapshot)

@@ -122,14 +122,21 @@ class Switch:
                 raise PortCameBack() from error
             raise
 
+    def commit_each(self, bundles: Sequence[Sequence[str]]) -> List[Optional[BaseException]]:
+        """At the same time. Returns what each one raised."""
+        with ThreadPoolExecutor(len(bundles)) as senders:
+            sent = [senders.submit(self.commit, lines) for lines in bundles]
+        return [each.exception() for each in sent]
+
     def still_matches(self, snapshot: Snapshot) -> bool:
         """Far cheaper than a look: the same process, agent, ports and number of flows. No delete relies on this."""
-        if not snapshot.is_ovn:
-            if sum(self.table_sizes().values()) != len(snapshot.flows):
-                return False
-            if self.marker() != snapshot.flows.marker:
-                return False
-        interfaces = self.select({"Interface": ["_uuid", "ofport"]})["Interface"]
+        with ThreadPoolExecutor(2) as reader:
+            query = reader.submit(self.select, {"Interface": ["_uuid", "ofport"]})
+            if not snapshot.is_ovn:
+                marker = reader.submit(self.marker)
+                if (sum(self.table_sizes().values()), marker.result()) != (len(snapshot.flows), snapshot.flows.marker):
+                    return False
+        interfaces = query.result()["Interface"]
         numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
         return (
             numbers == {row.uuid: row.ofport for row in snapshot.every_row} and self._identity() == snapshot.switch_id
@@ -140,14 +147,13 @@ class Switch:
         skips_flows = earlier.is_ovn if earlier else self._has_only_ovns_flows()
         switch_id = self._identity()
         dump_started = time.monotonic()
-        flows = FlowDump(() if skips_flows else self._read("dump-flows"))
-        dump_seconds = time.monotonic() - dump_started
-        ports = switch_ports("".join(self._read("dump-ports-desc")))
         with ThreadPoolExecutor(1) as reader:
-            query = reader.submit(self._settled_tables)
-            for ofport in flows.lines_by_reg5.keys() - ports.keys():
-                flows.matching_reg5(ofport)  # The judge will want these parsed, and OVSDB takes as long to answer.
-        tables = query.result()
+            likely_live = reader.submit(lambda: earlier.switch_ports if earlier else self._ports().keys())
+            flows = FlowDump(() if skips_flows else self._read("dump-flows"), likely_live.result)
+        dump_seconds = time.monotonic() - dump_started
+        ports = self._ports()
+        tables = self._settled_tables()
+        read_at = time.monotonic()
         rows, root = ovsdb.rows_of(tables), tables["Open_vSwitch"][0]
         is_ovn = skips_flows or is_ovns(ovsdb.has_ovn_remote(root), flows, rows, self.bridge)
         snapshot = Snapshot(
@@ -164,6 +170,7 @@ class Switch:
             hostname=ovsdb.mapping(root["external_ids"]).get("hostname", ""),
             dump_started=dump_started,
             dump_seconds=dump_seconds,
+            read_at=read_at,
             other_flows={} if is_ovn else self._flows_beyond(rows),
             datapath_ids={bridge["name"]: ovsdb.optional(bridge["datapath_id"]) for bridge in tables["Bridge"]},
             awaits_flows=ovsdb.awaits_flows(ovsdb.mapping(root["other_config"])),
@@ -186,6 +193,9 @@ class Switch:
             if answer:
                 return answer
         return self.runner.run(["ovs-appctl", self._backstop, *command])
+
+    def _ports(self) -> Dict[int, str]:
+        return switch_ports("".join(self._read("dump-ports-desc")))
 
     def _flows_beyond(self, rows: Sequence[Row]) -> Dict[str, List[Flow]]:
         """A bridge that cannot be read is left out, and the result says so."""
