@@ -70,3 +70,11 @@ def playbook(name, hosts, *arguments, fails=False, **options):
         assert bool(process.returncode) == fails, output[-6000:]
         assert report.exists(), output[-6000:]
         return Run(output, json.loads(report.read_text()))
+
+
+def output_of(name, hosts, *arguments, fails=False, **options):
+    """For a playbook that writes no report."""
+    with started(name, hosts, *arguments, **options) as (process, _report):
+        output = process.communicate(timeout=900)[0]
+    assert bool(process.returncode) == fails, output[-6000:]
+    return output

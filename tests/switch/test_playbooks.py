@@ -21,6 +21,7 @@ def test_a_report_is_written_under_limit_and_check_and_lists_every_host(switch, 
             "!left-out",
             fails=True,
             serial=1,
+            accept_risks="unhealthy",
         )
 
     jsonschema.validate(run.report, json.loads((REPO / "docs/report.schema.json").read_text()))

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import tempfile
+import time
 import traceback
 from typing import Any, Callable, Dict, Iterable, Iterator, Optional, Sequence, Type
 
@@ -48,7 +49,7 @@ def _given(arguments: argparse.Namespace, group: Type[Settings]) -> Dict[str, An
     """This host's configuration says nothing about another host's recording."""
     is_live = not getattr(arguments, "path", None)
     given = flags.given(arguments, group, configuration.read(arguments.config) if is_live or arguments.config else {})
-    if is_live and "member" in given:
+    if is_live and getattr(arguments, "member", None):
         raise BadSetting("--member names a report in a bundle. Give the bundle's path too.")
     for name in (name for name, setting in group.declared().items() if setting.required and name not in given):
         raise BadSetting(f"Give the {name.upper()}. See neutron-ovs {arguments.job} --help.")
@@ -92,7 +93,7 @@ def _run(arguments: argparse.Namespace) -> int:
         chosen = settings.Watch(_given(arguments, settings.Watch))
 
         def tell(text: str, result: Result) -> None:
-            _show([json.dumps({**result, "text": text}) if arguments.json else text])
+            _show([json.dumps({**result, "text": text, "time": time.time()}) if arguments.json else text])
 
         tell(watcher.resume(chosen), {}) if chosen.resume else watcher.Watcher(chosen, tell).run()
         return CLEAN
