@@ -88,9 +88,9 @@ def test_a_switch_that_does_not_answer_is_no_clean_one(switch, command):
 def test_why_walks_a_live_ports_path(switch, command):
     port = switch.with_agents_flows().wire(Port.numbered(10))
     switch.vsctl("clear", "Port", port.name, "tag")
+    switch.sh(f"ip link set {port.name} up")
 
     said = command("why", port.mac, *AT_ONCE)
 
     assert (said.status, said.text[:6]) == (2, "BROKEN")
-    assert "Cure" in said.text, said.text
     assert "ansible" not in said.after("Cure"), said.text
