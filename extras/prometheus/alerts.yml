@@ -22,6 +22,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The watcher on {{ $labels.instance }} has died. Read the journal of its unit.
+      - alert: NeutronOvsWatcherFailing
+        expr: neutron_ovs_watcher_failing > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The watcher on {{ $labels.instance }} cannot look at the switch. Read the journal of its unit.
       - alert: NeutronOvsStaleEntries
         expr: neutron_ovs_stale_entries > 0
         for: 15m

@@ -42,7 +42,8 @@ def test_a_new_commit_is_used_after_a_setup(awx, set_up):
 def test_a_second_organization_gets_objects_of_its_own_and_never_loses_its_spare_list(awx, set_up):
     program = tools.venv_with("ansible-core==2.16.*") / "ansible-playbook"
     west = {"organization": "West", "program": program, "extra_vars": None}
-    typed = f'neutron_ovs_awx_extra_vars:\n  neutron_ovs_spare: ["{LOST}"]\n  neutron_ovs_note: %s"job {{{{ awx_job_id }}}}"'
+    typed = f'neutron_ovs_awx_extra_vars:\n  neutron_ovs_spare: ["{LOST}"]\n'
+    typed += '  neutron_ovs_note: %s"job {{ awx_job_id }}"'
 
     assert "Put !unsafe before" in set_up(**west, typed=typed % "", fails=True)[0]
     set_up(**west, typed=typed % "!unsafe ")

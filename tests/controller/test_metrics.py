@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import hosts, metrics
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import standing
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import Watching
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, metrics
 from lab import tools
-from lab.fleets import audited
+from lab.fleets import audited, give_a_home
 from lab.shell import REPO, run
 
 
@@ -14,14 +16,22 @@ def textfile(recording, state, dropping=False):
     results = audited(recording, state=state)
     look = results["stale_audit_result"]
     look["observed_at"] = 0  # promtool's clock starts there.
-    look["subjects"]["dropping_macs"] = look["subjects"]["steered_macs"] * dropping
-    return metrics.textfile(hosts.host_entry("host", results, None, False), results)
+    look["subjects"]["dropping_macs"] = look["subjects"]["steered_macs"] * (dropping is True)
+    fleet = {"host": results, "home": audited("stein-healthy", 1)}
+    if dropping == "black-holing":
+        give_a_home(results, fleet["home"])
+    return metrics.by_host(document.build(fleet, "audit", None, False), fleet)["host"]
+
+
+def with_watcher(**state):
+    return textfile("stein-healthy", "running") + "\n".join([*standing.metrics(Watching(**state)), ""])
 
 
 def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
     text = textfile("stein-native-leaked", "missing", dropping=True)
 
     run(tools.promtool(), "check", "metrics", stdin=text)
+    run(tools.promtool(), "check", "metrics", stdin=with_watcher())
 
     assert 'neutron_ovs_stale_entries{kind="flows"} 75' in text
     assert "fa:16" not in text
@@ -34,12 +44,19 @@ def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
         (("stein-healthy", "running"), 37, ["JobStopped"]),
         (("stein-healthy", "lost"), 1, ["FixLost"]),
         (("stein-native-leaked", "missing"), 1, ["StaleEntries"]),
-        (("stein-native-leaked", "missing", True), 1, ["DroppingTraffic", "StaleEntries"]),
+        (("stein-native-leaked", "missing", True), 1, ["DroppingTraffic", "HurtVms", "StaleEntries"]),
+        (("stein-native-leaked", "missing", "black-holing"), 1, ["HurtVms", "StaleEntries"]),
+        ({"alive_at": 3500}, 1, []),
+        ({"alive_at": 0}, 1, []),
+        ({"alive_at": 1}, 1, ["WatcherSilent"]),
+        ({"alive_at": 3500, "halted": "harm"}, 1, ["WatcherHalted"]),
+        ({"alive_at": 3500, "error": "no switch"}, 1, ["WatcherFailing"]),
         (None, 37, ["NoMetrics"]),
     ],
 )
 def test_exactly_these_alerts_fire(tmp_path, host, hours, alerts):
-    samples = [line.split() for line in textfile(*host).splitlines() if not line.startswith("#")] if host else []
+    text = with_watcher(**host) if isinstance(host, dict) else textfile(*host) if host else ""
+    samples = [line.split() for line in text.splitlines() if not line.startswith("#")]
     firing = {
         "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
         "eval_time": f"{hours}h",

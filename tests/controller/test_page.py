@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, files
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 from lab import tools
-from lab.fleets import fleet
+from lab.fleets import audited, fleet, reported
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--'
 
@@ -19,8 +19,8 @@ def show(tmp_path):
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
 
-        def opened(results):
-            report = document.build(results, "audit", Commands(), check_mode=False)
+        def opened(results, report=None):
+            report = report or document.build(results, "audit", Commands(), check_mode=False)
             page.goto("file://" + files.write(tmp_path, "audit", files.render(report, report))[-1])
             return page
 
@@ -62,3 +62,19 @@ def test_markup_from_a_host_stays_text(show):
     assert page.inner_text(".detail table").count(MARKUP) == 2
     assert page.locator("img").count() == 0
     assert page.title() == "Neutron OVS fleet report"
+
+
+def test_ten_thousand_hosts_have_a_trend_and_leak_rates_and_no_more_elements_than_a_thousand(show, tmp_path):
+    results = fleet(10_000)
+    leaking = {name: results[name] for name in list(results)[:50:5]}
+    for night in (0, 1):
+        reported(tmp_path, {name: audited("stein-healthy") for name in leaking}, 1_800_000_000 + night * 86400)
+
+    page = show(results, reported(tmp_path, results, 1_800_000_000 + 2 * 86400))
+
+    assert page.inner_text("#count") == "10000 of 10000 hosts"
+    assert page.locator("*").count() < 2500
+    assert page.locator("#trend svg").first.bounding_box()["width"] > 50
+    page.fill("#search", "compute0045")
+    assert page.locator("#hosts svg").count() == 1
+    assert "a day" in page.inner_text("#hosts summary")

@@ -3,9 +3,15 @@
 import functools
 import json
 import uuid
+from unittest import mock
+
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._history import keeping
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, history
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 
 from .modules import run_module
 from .recordings import FOLDER
+from .shell import REPO
 
 AGENT = {"found": True, "running": True, "release": "14.0.0", "layout": "venv", "observed_at": 1.0}
 
@@ -48,3 +54,21 @@ def fleet(size):
         if number % 5 == 1:
             give_a_home(hosts[f"compute{number - 1:04d}"], hosts[name])
     return hosts
+
+
+def replay(folder, results, name="hosts", **settings):
+    """The command that runs the report's plays on hosts which have these results already."""
+    inventory = folder / f"{name}.json"
+    inventory.write_text(json.dumps({"all": {"hosts": results, "vars": {"ansible_connection": "local"}}}))
+    variables = {f"neutron_ovs_{key}": value for key, value in {"report_dir": str(folder), **settings}.items()}
+    return ["ansible-playbook", "-i", inventory, REPO / "playbooks/plays/report.yml", "-e", json.dumps(variables)]
+
+
+def reported(folder, results, at, playbook="audit", keep_days=90):
+    """The report of a run at that moment, which joins the folder's history."""
+    with mock.patch("time.time", return_value=at):
+        report = document.build(results, playbook, Commands(), check_mode=False)
+    warnings = []
+    history.annotate(report, keeping.keep(str(folder), history.record_of(report, results), keep_days, warnings))
+    assert not warnings
+    return report

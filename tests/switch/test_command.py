@@ -2,7 +2,6 @@
 
 import pytest
 
-from lab.bridges import Port
 from lab.command import PATH, QUICK, Command
 from lab.host import STATE_DIR
 
@@ -85,12 +84,9 @@ def test_a_switch_that_does_not_answer_is_no_clean_one(switch, command):
     assert "Run it as root" in command.pasted(f"setpriv --reuid=65534 {PATH} audit").text
 
 
-def test_why_walks_a_live_ports_path(switch, command):
-    port = switch.with_agents_flows().wire(Port.numbered(10))
-    switch.vsctl("clear", "Port", port.name, "tag")
-    switch.sh(f"ip link set {port.name} up")
-
-    said = command("why", port.mac, *AT_ONCE)
+def test_why_names_a_cure_that_works_when_pasted(switch, leaked, command):
+    said = command("why", LOST, *AT_ONCE)
 
     assert (said.status, said.text[:6]) == (2, "BROKEN")
-    assert "ansible" not in said.after("Cure"), said.text
+    assert command.pasted(f"{said.after('Cure:')} {' '.join(QUICK)}").status == 0
+    assert not switch.flows_of(21)
