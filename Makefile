@@ -10,6 +10,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 
 SEED ?= 1
 EVENTS ?= 1000
+CLEANER ?= module
 
 # Runs a command on a scenario's lab, and takes the lab down whatever happens.
 on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
@@ -44,6 +45,7 @@ test-all: $(READY)
 	@$(call scenario,rollout)
 	@$(call scenario,features)
 	@$(call scenario,tunnels)
+	@$(MAKE) --no-print-directory demo
 
 test-awx: lab
 	pytest --durations=5 tests/awx
@@ -61,10 +63,10 @@ generate: $(READY)
 	python -m generate
 
 bench: lab
-	@$(call on_lab,default,python -m bench one_host silence report fleet)
+	@$(call on_lab,default,python -m bench one_host silence report watcher fleet)
 
 soak: lab
-	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS))
+	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS) $(CLEANER))
 
 $(READY): requirements-dev.txt
 	@echo "==> Installing the development tools into .venv"

@@ -1,4 +1,4 @@
-"""`python -m bench [one_host] [silence] [report] [fleet]`"""
+"""`python -m bench [one_host] [silence] [report] [watcher] [fleet]`"""
 
 import importlib
 import sys

@@ -12,7 +12,8 @@ from .figures import seconds, show
 from .switches import OFCTL, command_seconds, dummy_switch, load, timed_module
 
 ROUNDS = 5
-LIMITS = {"audit": 2, "cleanup": 5}
+LIMITS = {"audit": 1.3, "cleanup": 2.5}
+SETTLE_SECONDS = 5  # The default. It is taken off each time.
 
 
 def flows_of(port, factor, leaked):
@@ -43,22 +44,25 @@ def measure(switch, size, limits, rules_factor=1):
     )
     switch.write("/tmp/stale", "\n".join(stale))
     put_back = f"{OFCTL} --bundle add-flows br-int /tmp/stale"
-    dumps, bundles, audits, cleanups = [], [], [], []
+    dumps, bundles, audits, cleanups, hurried = [], [], [], [], []
     for _ in range(ROUNDS):  # In turn, so that a slow moment hits figure and baseline alike.
         dumps.append(command_seconds(switch, f"{OFCTL} dump-flows br-int > /tmp/dump"))
-        audits.append(timed_module(switch, "ovs_stale_info"))
+        audits.append(timed_module(switch, "ovs_stale_info", settle_seconds=SETTLE_SECONDS))
+        hurried.append(timed_module(switch, "ovs_stale_info")["seconds"])
         bundles.append(command_seconds(switch, f"{OFCTL} --bundle add-flows br-int /tmp/deletes"))
         switch.sh(put_back)
-        cleanups.append(timed_module(switch, "ovs_stale", max_ports=size))
+        cleanups.append(timed_module(switch, "ovs_stale", max_ports=size, settle_seconds=SETTLE_SECONDS))
         switch.sh(put_back)
         assert (
             audits[-1]["result"]["summary"]["stale_flows"] == cleanups[-1]["result"]["removed"]["flows"] == len(stale)
         )
     bridge = audits[0]["result"]["bridge"]
-    say(f"{bridge['flows']:,} flows, {len(stale):,} stale, {bridge['ports']:,} live ports; medians of {ROUNDS}")
-    audit, cleanup = (median(run["seconds"] for run in runs) for runs in (audits, cleanups))
+    say(f"{bridge['flows']:,} flows, {len(stale):,} stale, {bridge['ports']:,} live ports")
+    print(f"Medians of {ROUNDS}. They leave out the settle time, in which the first look is judged.")
+    audit, cleanup = (median(run["seconds"] for run in runs) - SETTLE_SECONDS for runs in (audits, cleanups))
     memory = max(run["megabytes"] for run in audits + cleanups)
     show("audit", audit, "s", ("one dump", median(dumps)), limits.get("audit"))
+    show("audit with no settle time", median(hurried), "s", ("one dump", median(dumps)))
     show("clean-up", cleanup, "s", ("a dump and a bare bundle", median(dumps) + median(bundles)), limits.get("cleanup"))
     show("peak memory", memory, "MB", limit=200)
     show("largest result", max(run["kilobytes"] for run in audits + cleanups), "KB", limit=300)
@@ -83,7 +87,7 @@ def measure(switch, size, limits, rules_factor=1):
 def show_growth(title, small, large, unlimited=()):
     say(title)
     for figure in large:
-        limit = None if figure in unlimited else 15
+        limit = None if figure in unlimited else 12
         show(figure, large[figure], "MB" if figure == "memory" else "s", ("the small host", small[figure]), limit)
 
 
@@ -93,5 +97,4 @@ def run():
         more_rules = measure(switch, 130_000, LIMITS, rules_factor=10)
         more_ports = measure(switch, 130_000, LIMITS)
     show_growth("Growth with ten times the flows for each port", small, more_rules, ["bare bundle"])
-    # With more ports, the switch's own share of a delete grows faster than its flows. See docs/figures.md.
-    show_growth("Growth with ten times the ports", small, more_ports, ["bare bundle", "clean-up"])
+    show_growth("Growth with ten times the ports", small, more_ports, ["bare bundle"])

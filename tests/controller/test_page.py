@@ -74,7 +74,8 @@ def test_ten_thousand_hosts_have_a_trend_and_leak_rates_and_no_more_elements_tha
 
     assert page.inner_text("#count") == "10000 of 10000 hosts"
     assert page.locator("*").count() < 2500
-    assert page.locator("#trend svg").first.bounding_box()["width"] > 50
+    assert page.locator("#nights figure").first.bounding_box()["width"] > 50
+    assert "in 3 audits" in page.inner_text("#nights")
     page.fill("#search", "compute0045")
-    assert page.locator("#hosts svg").count() == 1
+    assert page.locator("#hosts .leaks").count() == 1
     assert "a day" in page.inner_text("#hosts summary")

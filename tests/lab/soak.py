@@ -1,5 +1,6 @@
-"""`python -m lab.soak SEED EVENTS`: long trials on three kinds of host, under the controller of `features`."""
+"""`python -m lab.soak SEED EVENTS [module|watcher]`: trials on three kinds of host, in the lab of `features`."""
 
+import contextlib
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -7,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from .cloud import Neutron
 from .computes import compute
 from .shell import REPO
-from .trial import Trial
+from .trial import Run, Trial, WatchedRun
 
 HOSTS = [(14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
+CLEANERS = {"module": Run, "watcher": WatchedRun}
 LOGS = REPO / "tests/output"
 
 
@@ -18,27 +20,30 @@ def progress(run):
     (LOGS / f"{run.host.name}.log").write_text("\n".join(run.history))
 
 
-def soak(index, seed, events):
+def soak(index, seed, events, cleaner):
     release, firewall = HOSTS[index]
+    needs_control = release == 14  # Only that agent drops pings by itself.
     with (
         compute(f"novs-soak{index}", release, firewall) as host,
-        compute(f"novs-control{index}", release, firewall) as control,
+        compute(f"novs-control{index}", release, firewall) if needs_control else contextlib.nullcontext() as control,
     ):
         settings = {
             "seed": seed + index,
             "prefix": "tap" if firewall == "openvswitch" else "qvo",
             "trunks": release == 14,
         }
-        trial = Trial(Neutron(release), host, control, events // len(HOSTS), progress, **settings)
+        trial = Trial(Neutron(release), host, control, events // len(HOSTS), progress, cleaner, **settings)
     print(f"\nNeutron {release}, {firewall}: {trial}", flush=True)
     trial.require_no_harm()
 
 
-def main(seed, events):
+def main(seed, events, cleaner="module"):
     LOGS.mkdir(exist_ok=True)
     failed = False
     with ThreadPoolExecutor() as pool:
-        for future in as_completed(pool.submit(soak, index, seed, events) for index in range(len(HOSTS))):
+        for future in as_completed(
+            pool.submit(soak, index, int(seed), int(events), CLEANERS[cleaner]) for index in range(len(HOSTS))
+        ):
             if future.exception():
                 traceback.print_exception(future.exception())
                 failed = True
@@ -46,4 +51,4 @@ def main(seed, events):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

@@ -4,6 +4,7 @@ Whatever goes wrong on both is the agent's own doing. What goes wrong only under
 """
 
 import bisect
+import contextlib
 import re
 import threading
 import time
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from .churn import VRRP, Churn
+from .command import Command
 from .shell import wait_for
 from .traffic import Episode, Traffic
 
@@ -130,11 +132,37 @@ class Run:
         return any(start <= fault.episode.start <= end + REACH_OF_A_CHANGE_SECONDS for start, end in self.changes)
 
 
+class WatchedRun(Run):
+    """The watcher cleans. What it has left at the end of a round is counted, and removed as a nightly job would."""
+
+    FLAGS = ("--clean", "--settle-seconds=1", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
+
+    def clean_until(self, done):
+        done.wait()
+
+    def require_nothing_stale(self):
+        with contextlib.suppress(TimeoutError):
+            wait_for("the watcher", lambda: not self.host.audit()["summary"]["stale_flows"], timeout=10, interval=1)
+        self.churn.counts.update(left_by_the_watcher=len(self.host.audit()["subjects"]["stale_ids"]))
+        assert not self._watcher.state["halted"], self._watcher.said
+        super().require_nothing_stale()
+
+    def run(self, events, progress):
+        with Command(self.host).watching(*self.FLAGS) as self._watcher:
+            super().run(events, progress)
+        changes = [event for event in self._watcher.events if event.get("changed")]
+        self.changes += [(event["observed_at"], event["time"]) for event in changes]
+        flows = sum(event["removed"]["flows"] for event in changes)
+        self.churn.counts.update(watchers_runs=len(changes), watchers_flows=flows, removed_flows=flows)
+        return self
+
+
 class Trial:
-    def __init__(self, neutron, host, control_host, events, progress=lambda run: None, **churn):
-        runs = [Run(neutron, host, True, **churn), Run(neutron, control_host, False, **churn)]
+    def __init__(self, neutron, host, control_host, events, progress=lambda run: None, cleaner=Run, **churn):
+        """Without a control host, no fault is excused as the agent's own for recurring there."""
+        self.cleaned, self.control = cleaner(neutron, host, True, **churn), Run(neutron, control_host, False, **churn)
         with ThreadPoolExecutor() as pool:
-            self.cleaned, self.control = pool.map(lambda run: run.run(events, progress), runs)
+            list(pool.map(lambda run: run.host and run.run(events, progress), (self.cleaned, self.control)))
         self.counts = self.cleaned.churn.counts
         only_here = [fault for fault in self.cleaned.faults if not fault.recurs_in(self.control.faults)]
         self.harm = [fault for fault in only_here if self.cleaned.could_have_caused(fault)]
