@@ -5,7 +5,9 @@ import os
 
 import pytest
 
-from lab.host import Host, container
+from lab.bridges import Port
+from lab.command import watcher_state
+from lab.host import NUDGE, Host, container
 from lab.images import NODE
 from lab.recordings import Recording
 from lab.shell import run, wait_for
@@ -48,6 +50,19 @@ def test_audit_cleanup_and_undo_need_no_setting(bare):
     assert len(before - pod.flows()) == 75
     host.restore(result["run_id"])
     assert pod.flows() == before
+
+
+def test_the_confined_watcher_reaches_the_tools_and_libvirt(bare):
+    host, pod = bare
+    port = pod.reset().with_agents_flows().wire(Port.numbered(10))
+    host.module("neutron_ovs_command", watcher="clean", settle_seconds=0, min_row_age=0, rescue_seconds=0)
+    try:
+        pod.sh(f"ip link delete {port.name}; ovs-appctl dpctl/del-if netdev@ovs-netdev {port.name}; {NUDGE}")
+        wait_for("the cure", lambda: watcher_state(host)["removed_rows"], timeout=30)
+    finally:
+        host.module("neutron_ovs_command", state="absent")
+
+    assert not pod.flows_of(10)
 
 
 def test_libvirt_is_a_witness(bare):
