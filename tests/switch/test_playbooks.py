@@ -57,7 +57,7 @@ def test_a_template_in_a_ports_text_is_never_evaluated(switch):
     )
     switch.vsctl("add-port", "br-int", "eth{{6*7}}")
 
-    run = playbook("remediate", [switch], min_row_age=0)
+    run = playbook("cleanup", [switch], min_row_age=0)
 
     assert {(f["port_name"], f["port_id"]) for f in run.host(switch)["findings"]} == {
         ("tap{{6*7}}", "{{ 6 * 7 }}"),

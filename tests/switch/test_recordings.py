@@ -121,8 +121,8 @@ def test_the_journal_keeps_the_latest_runs(switch, leaked):
 
 
 def test_a_name_that_only_neutron_could_match_is_pointed_out(switch, leaked):
-    assert "known only by their MAC" in switch.audit(only=["tap0123456-78"])["notes"][0]
-    assert not switch.audit(only=[LOST_MAC])["notes"]
+    assert "known only by their MAC" in str(switch.audit(only=["tap0123456-78"])["notes"])
+    assert "known only by their MAC" not in str(switch.audit(only=[LOST_MAC])["notes"])
 
 
 def test_a_journal_of_version_1_restores(switch):

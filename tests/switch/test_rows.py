@@ -83,7 +83,7 @@ def test_a_sighting_is_dropped_when_the_row_is_seen_alive(switch):
 
 
 def test_other_leftovers_are_reported_and_stay(switch):
-    switch.add_flows([CANARY])
+    switch.add_flows([CANARY, "cookie=0xc0ffee,table=0,priority=0,actions=NORMAL"])
     switch.add_port("qvo1", 5, "external_ids:iface-id=1 external_ids:attached-mac=fa:16:3e:00:00:01")
     switch.vsctl("add-port", "br-int", "tpi-1", "--", "set", "Interface", "tpi-1", "type=patch", "options:peer=tpt-1")
     switch.vsctl("create", "QoS", "type=linux-noop", "--", "create", "Queue", "external_ids:port=tapgone")

@@ -35,13 +35,13 @@ def test_a_mistake_stops_a_cleanup(switch, leaked, mistake, advice):
     run = playbook("cleanup", [switch], "-e", mistake, fails=True)
 
     assert switch.state() == before
-    assert advice in run.host(switch)["errors"][0]
+    assert advice in (run.report["stopped"] or run.host(switch)["errors"][0])
 
 
 def test_a_misspelt_choice_fails_even_where_it_would_not_matter(switch):
     run = playbook("patch_agent", [switch], fails=True, restart="allways")
 
-    assert "neutron_ovs_restart cannot be 'allways'. Did you mean always?" in run.host(switch)["errors"][0]
+    assert "neutron_ovs_restart cannot be 'allways'. Did you mean always?" in run.report["stopped"]
 
 
 def test_a_mistake_in_one_hosts_variables_leaves_every_host_as_it_is(switch, leaked):

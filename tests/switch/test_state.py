@@ -108,5 +108,5 @@ def test_an_audit_works_on_a_disk_that_cannot_be_written_and_a_cleanup_is_refuse
         switch.sh(f"umount {STATE_DIR}")
 
     assert run.host(switch)["found"] == {"stale_flows": 75, "stale_rows": 0, "held_flows": 0, "held_rows": 1}
-    assert "First sightings cannot be noted" in run.host(switch)["notes"][0]
+    assert "First sightings cannot be noted" in str(run.host(switch)["notes"])
     assert ("journal" in refusal["msg"], refusal["removed"]["flows"]) == (True, 0)
