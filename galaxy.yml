@@ -9,6 +9,8 @@ description: Find and remove what Neutron's Open vSwitch agent leaves behind, an
 license:
   - GPL-3.0-or-later
 tags: [cloud, networking, openstack, neutron, openvswitch]
+# Galaxy and Automation Hub need the address of your copy here. Installing from a folder, a tarball or git does not.
+repository: ""
 dependencies: {}
 build_ignore:
   - .*
@@ -23,4 +25,5 @@ build_ignore:
   - pyproject.toml
   - requirements-dev.txt
   - setup.cfg
+  - setup.py
   - tests

@@ -16,7 +16,7 @@
 
     - name: Say what was done
       fleetops.neutron_ovs.show_lines:
-        lines: "{{ (__created or ['Nothing was missing. The tasks above show what differs.']) + [__next] }}"
+        lines: "{{ [__created or 'Nothing was missing. The tasks above show what differs.', __next] | flatten }}"
       vars:
         __created: "{{ __awx.missing | map('regex_replace', '^', 'Would create the ' if ansible_check_mode else 'Created the ') | list }}"
         __next: "Next: {{ 'Run this again without --check.' if ansible_check_mode else 'In AWX, launch the workflow ' ~ __awx.workflow.name }}"

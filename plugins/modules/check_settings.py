@@ -16,7 +16,7 @@ options:
     description: The roles whose values are checked. Names are always checked for all roles.
     type: list
     elements: str
-    choices: [stale_audit, stale_cleanup, stale_restore, vm_path, agent_patch, agent_export, fleet_report]
+    choices: [stale_audit, stale_cleanup, stale_restore, vm_path, agent_patch, agent_export, host_command, fleet_report]
     default: []
   hosts:
     description: Check once for all of these hosts. Only the extra variables, which they share, are then checked.

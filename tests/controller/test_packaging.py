@@ -64,7 +64,11 @@ def test_the_installed_collection_runs_by_its_full_names(source, clone, tarball,
 
 
 @pytest.mark.slow
-def test_galaxy_importer_has_no_warning(tarball, tmp_path):
+def test_galaxy_importer_has_no_warning_once_the_address_is_filled_in(tmp_path):
+    metadata = committed_copy(tmp_path / "source") / "galaxy.yml"
+    metadata.write_text(metadata.read_text().replace('repository: ""', "repository: https://git.example.org/own"))
+    run("ansible-galaxy", "collection", "build", metadata.parent, "--output-path", tmp_path)
+    [tarball] = tmp_path.glob("*.tar.gz")
     folder = tools.venv_with("galaxy-importer")
     environment = {
         **own_environment(),

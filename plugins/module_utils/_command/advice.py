@@ -52,7 +52,9 @@ class Advice:
             return cure.replace("HOST", shlex.quote(socket.gethostname()), 1) if is_ansibles else cure
         words = shlex.split(cure[len(cures.CLEANUP_PLAYBOOK) :])
         options = (word[len("neutron_ovs_") :].partition("=") for word in words if word != "-e")
-        return self.command("cleanup", *(word for name, _, value in options for word in (flags.spelt(name), value)))
+        return self.command(
+            "cleanup", *(word for name, _equals, value in options for word in (flags.spelt(name), value))
+        )
 
     def _restart_of_agent(self) -> str:
         agent = None

@@ -36,7 +36,8 @@ def other_watcher(chosen: settings.Watching) -> Iterator[Optional[int]]:
         lock.seek(0)
         if try_lock(lock.fileno()):
             lock.truncate()
-            print(os.getpid(), file=lock, flush=True)
+            lock.write(f"{os.getpid()}\n")
+            lock.flush()
             yield None
         else:
             yield int(lock.read() or 0)

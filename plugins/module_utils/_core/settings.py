@@ -58,7 +58,7 @@ class Only(Fleet):
     only = Names(
         [],
         "Consider only these VMs or finding ids. A VM is an instance id or name, a port id, a tap, a MAC or an IP.",
-        "Once a port's row is gone, the host knows only its MAC. Its other names then need O(known_vms).",
+        "Once a port's row is gone, the host knows only its MAC. Its other names then need C(known_vms).",
         protects=True,
     )
 
@@ -130,7 +130,7 @@ class Removing(Survey):
     max_ports = Integer(
         100,
         "Remove nothing on a host that has more stale ports than this.",
-        "What O(only), O(spare) and O(approved) leave out does not count.",
+        "What O(only), O(spare) and an approval leave out does not count.",
         protects=True,
     )
     # The choices are the kinds that have a remedy. _front/options.py adds them.

@@ -73,7 +73,10 @@ class _Fleet:
         broken = [(host, step) for host, step in captures.items() if step.state == BROKEN]
         yield from broken[:MAX_CAPTURING_HOSTS]
         if broken[MAX_CAPTURING_HOSTS:]:
-            yield "", Step(OTHER_HOSTS, BROKEN, f"So do {listed(host for host, _ in broken[MAX_CAPTURING_HOSTS:])}.")
+            yield (
+                "",
+                Step(OTHER_HOSTS, BROKEN, f"So do {listed(host for host, _step in broken[MAX_CAPTURING_HOSTS:])}."),
+            )
         blind = [*self._unasked, *(host for host, step in captures.items() if step.state == NOT_CHECKED)]
         fine = sum(step.state == FINE for step in captures.values())
         if blind or not captures:

@@ -60,7 +60,8 @@ def _facts(report: Json) -> Iterator[str]:
     local = [(host["name"], run) for host in hosts for run in host["local_runs"]]
     if local:
         removed = amount(sum(run["flows"] for _name, run in local), sum(run["rows"] for _name, run in local))
-        yield f"Since the last report, the watcher or the command removed {removed} on {listed(n for n, _ in local)}."
+        where = listed(name for name, _run in local)
+        yield f"Since the last report, the watcher or the command removed {removed} on {where}."
     if report["run_id"]:
         yield f"Run id: {report['run_id']}"
 

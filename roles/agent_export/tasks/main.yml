@@ -12,7 +12,7 @@
 
 - name: Show the files
   fleetops.neutron_ovs.show_lines:
-    lines: "{{ __agent_export_files + [__agent_export_advice] if __agent_export_files else ['No agent of these hosts needs a fix.'] }}"
+    lines: "{{ [__agent_export_files, __agent_export_advice] | flatten if __agent_export_files else ['No agent of these hosts needs a fix.'] }}"
     next_playbook: audit
   vars:
     __agent_export_files: "{{ ansible_play_hosts | map('extract', hostvars, ['agent_export_result', 'files']) | flatten | unique }}"

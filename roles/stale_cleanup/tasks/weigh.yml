@@ -23,6 +23,6 @@
 
 - name: Note how pressing it is
   ansible.builtin.set_fact:
-    __neutron_ovs_urgency: "{{ 2 if __stale_cleanup_glance.removed.ids | default([]) else 1 if __stale_cleanup_has_findings | bool else 0 }}"
+    __neutron_ovs_urgency: "{{ 2 if __stale_cleanup_glance.removed.ids | default([]) else 1 if __stale_cleanup_status == 'findings' else 0 }}"
   vars:
-    __stale_cleanup_has_findings: "{{ __stale_cleanup_glance.status | default('') == 'findings' }}"
+    __stale_cleanup_status: "{{ __stale_cleanup_glance.status | default('') }}"
