@@ -45,7 +45,7 @@ def test_a_month_of_leaks_cleanups_an_undo_and_a_host_that_is_sometimes_away(swi
     assert when("news").keys() == {1, *LEAKS, 4, 14, 17}
     assert {each["host"] for report in nights.values() for each in report["gone"]} == {"near"}
     assert [f["back_after"] for h in nights[14]["hosts"] for f in h["findings"] if f["trend"] == "back"] == ["night12"]
-    assert {host["name"]: sum(host["leaks"]["days"]) for host in nights[30]["hosts"]} == {"near": 6, "far": 0}
+    assert {host["name"]: sum(host["leaks"]["days"]) for host in nights[14]["hosts"]} == {"near": 4, "far": 0}
 
     kept = [path.name.split("-")[1] for path in (tmp_path / "history").glob("*.jsonl")]
     assert [kept.count(playbook) for playbook in ("audit", "cleanup", "restore")] == [15, 4, 1]

@@ -16,6 +16,7 @@ from lab.switch import switch_host
 
 LOST = "fa:16:3e:fc:fb:0c"
 AGENT_UNIT_FILE = "/lib/systemd/system/neutron-openvswitch-agent.service"
+AGENT_INIT_SCRIPT = "/etc/init.d/neutron-openvswitch-agent"
 
 
 class Desk:
@@ -62,7 +63,8 @@ def own_switch():
 
 def test_a_host_whose_switch_is_down_fails_and_one_that_needs_none_is_passed_over():
     with own_switch() as host:
-        host.sh(f"mv {AGENT_UNIT_FILE} /tmp/unit; systemctl daemon-reload; ovs-vsctl del-br br-int")
+        host.sh(f"rm {AGENT_INIT_SCRIPT}; mv {AGENT_UNIT_FILE} /tmp/unit; systemctl daemon-reload")
+        host.vsctl("del-br", "br-int")
         assert host.audit()["passed_over"] == "It has no br-int, no OVS agent and no VM."
 
         host.sh("systemctl stop openvswitch-switch ovsdb-server; ip tuntap add tap12345678-9a mode tap")
