@@ -2,6 +2,12 @@ SECRET_KEY = "lab"
 ALLOWED_HOSTS = ["*"]
 CLUSTER_HOST_ID = "awx-1"
 DATABASES = {
-    "default": {"ENGINE": "awx.main.db.profiled_pg", "NAME": "awx", "USER": "root", "ATOMIC_REQUESTS": True},
+    "default": {
+        "ENGINE": "awx.main.db.profiled_pg",
+        "NAME": "awx",
+        "HOST": "/run/postgresql",
+        "USER": "root",
+        "ATOMIC_REQUESTS": True,
+    },
 }
-SYSTEM_TASK_ABS_CPU = SYSTEM_TASK_FORKS_CPU = 16
+SYSTEM_TASK_ABS_CPU = "16"
