@@ -7,10 +7,12 @@ import jsonschema
 
 from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import deployment
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import configuration
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.agent_record import AgentRecord
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.files import read_document
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.holds import Holds
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sightings import Sightings
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import WatcherRecord
 from lab.modules import run_module
 from lab.shell import REPO
 
@@ -48,6 +50,26 @@ def test_what_release_1_1_0_added_opens():
     assert [moment.uptime for moment in sightings.values()] == [1590.66] * 3
     assert not warnings
     jsonschema.validate(json.loads((folder / "cleanup.json").read_text()), SCHEMA)
+
+
+def test_the_undos_the_watchers_files_and_the_history_of_release_1_1_0_open():
+    folder, warnings = SAMPLES.with_name("1.1.0"), []
+
+    listing = run_module("ovs_stale_restore", state_dir=folder / "host")
+    watcher = WatcherRecord(str(folder / "host"), "br-int", warnings).read()
+    history = run_module("report_history", directory=folder / "reports")
+
+    assert [(run["ids"], run["origin"]["tool"], run["undone_at"]) for run in listing["runs"]] == [
+        (["trunk_bridge:tbr-1"], "module", "2026-12-28T23:59:03Z"),
+        (["flows:12:fa163e00000c"], "watcher", None),
+    ]
+    assert (watcher.cleans, watcher.looks, watcher.removed_flows) == (True, 2, 58)
+    assert configuration.read(str(folder / "neutron-ovs.json")) == {"max_ports": 20, "spare": ["fa:16:3e:00:00:01"]}
+    assert [(run["playbook"], [event["id"] for event in run["events"]]) for run in history["runs"]] == [
+        ("audit", []),
+        ("cleanup", ["trunk_bridge:tbr-1"]),
+    ]
+    assert not warnings + listing["notes"] + history["notes"]
 
 
 def test_a_newer_format_is_refused_and_not_misread(tmp_path):
