@@ -68,8 +68,12 @@ class Objects:
 
     def _notification(self, original: Json) -> Json:
         name, kind = f"{self._unique}: {original['name']}", original["notification_type"]
-        source = {} if self._present("notification_templates", name) else {"copy_from": str(original["id"])}
-        messages = {"error": _message(_ALERT, kind), "success": _message(_OFFER, kind)}
+        copy = self._present("notification_templates", name)
+        source = {} if copy else {"copy_from": str(original["id"])}
+        # AWX keeps what an update leaves out, and a rehearsal would count that as a change.
+        messages = dict((copy or {}).get("messages") or {})
+        for event, text in (("error", _ALERT), ("success", _OFFER)):
+            messages[event] = {**(messages.get(event) or {}), **_message(text, kind)}
         return {"name": name, **self._shared, **source, "messages": messages}
 
     def _job_template(self, template: Template, common: Json, notifications: List[str]) -> Json:
