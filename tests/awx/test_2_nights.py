@@ -75,7 +75,8 @@ def test_the_approver_sees_what_goes_and_only_that_goes_and_can_be_undone(awx, h
 
     assert leaking.audit()["subjects"]["stale_ids"] == ["flows:99"], night.output("cleanup-review")
     assert [run["run_id"] for run in leaking.restore("")["runs"]] == [f"awx-{night.id}"]
-    assert "1 new" in night.output("second-review")
+    assert "1 new" in night.output("cleanup-review")
+    assert "1 ongoing, 3 gone" in night.output("second-review")
     assert max(map(len, awx.notices())) < MAX_ALERT_BYTES
 
     undo = launch(awx, "undo a clean-up", extra_vars={"neutron_ovs_run_id": f"awx-{night.id}"})

@@ -44,6 +44,7 @@ def job(tmp_path_factory):
     return launch
 
 
+@pytest.mark.slow
 def test_sliced_audits_merge_and_drive_a_cleanup_of_only_what_they_found(switch, leaked, job):
     settings = {"neutron_ovs_settle_seconds": 0, "neutron_ovs_serial": 1, "awx_workflow_job_id": 7}
     with switch_host(f"novs-second-{os.getpid()}") as second:

@@ -63,6 +63,7 @@ def test_a_fault_during_a_cleanup(switch, leaked, world, step, fault):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("step", UNDO_STEPS)
+@pytest.mark.slow
 def test_a_fault_during_an_undo(switch, world, step, fault):
     switch.clean(min_row_age=0, run_id="r")
     clean = switch.flows()

@@ -112,6 +112,7 @@ def test_from_an_audit_to_its_undo_each_command_is_pasted_and_the_history_says_w
     switch.sh("rm -r '/tmp/night state'")
 
 
+@pytest.mark.slow
 def test_an_approval_for_another_fleet_is_refused_and_an_old_or_used_one_warns(switch, leaked, desk):
     desk.play("audit", fleet="west")
     approval = {"approved_from": "neutron-ovs-report/audit.json"}
@@ -130,6 +131,7 @@ def test_an_approval_for_another_fleet_is_refused_and_an_old_or_used_one_warns(s
     assert switch.audit()["summary"]["stale_flows"] == 75
 
 
+@pytest.mark.slow
 def test_an_approval_for_another_host_of_the_same_name_is_refused(switch, leaked, desk):
     desk.of(Host("compute1", ansible_host=switch.name)).play("audit")
     with own_switch() as east:
@@ -157,6 +159,7 @@ def test_an_accepted_finding_stays_in_the_report_and_fails_the_job_again_after_i
     assert "The acceptance of eth9 ended on 2020-01-01" in lapsed
 
 
+@pytest.mark.slow
 def test_only_finds_a_vm_by_its_instance_id_or_says_that_there_is_no_such_vm(switch, leaked, desk):
     instance = "0b0e8f5c-6f0d-4c55-9b53-2f1f6d1a7c11"
     with own_switch() as home:

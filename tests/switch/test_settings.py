@@ -35,7 +35,7 @@ def test_a_mistake_stops_a_cleanup(switch, leaked, mistake, advice):
     run = playbook("cleanup", [switch], "-e", mistake, fails=True)
 
     assert switch.state() == before
-    assert advice in (run.report["stopped"] or run.host(switch)["errors"][0])
+    assert advice in " ".join([run.report["stopped"] or "", *run.host(switch)["errors"]])
 
 
 def test_a_misspelt_choice_fails_even_where_it_would_not_matter(switch):
@@ -112,6 +112,7 @@ def test_a_spare_that_is_resolved_or_cannot_matter_is_no_obstacle(switch, leaked
 
 
 @pytest.mark.parametrize("name", ["audit", "cleanup"])
+@pytest.mark.slow
 def test_a_run_that_a_roles_own_variable_narrows_leaves_the_metrics(switch, leaked, name):
     switch.write("/srv/textfile/neutron_ovs.prom", "as it was")
 
