@@ -12,6 +12,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.agent_r
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.files import read_document
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.holds import Holds
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.sightings import Sightings
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.turn_record import TurnRecord
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import WatcherRecord
 from lab.modules import run_module
 from lab.shell import REPO
@@ -70,6 +71,16 @@ def test_the_undos_the_watchers_files_and_the_history_of_release_1_1_0_open():
         ("cleanup", ["trunk_bridge:tbr-1"]),
     ]
     assert not warnings + listing["notes"] + history["notes"]
+
+
+def test_a_rollouts_turn_of_release_1_1_0_opens():
+    warnings = []
+
+    turn = TurnRecord(str(SAMPLES.with_name("1.1.0") / "host")).read(warnings)
+
+    assert (turn.step, turn.options["version"], turn.was_restarted) == ("rolled_back", "14.0.1", True)
+    assert turn.wiring["tap813d2394-f7"] == ["VLAN", "flows", "firewall"]
+    assert not warnings
 
 
 def test_a_newer_format_is_refused_and_not_misread(tmp_path):
