@@ -13,7 +13,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report impor
     table,
 )
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
-from lab.fleets import audited, fleet, give_a_home
+from lab.fleets import audited, fleet, give_a_home, reported
 from lab.shell import REPO
 
 
@@ -109,3 +109,16 @@ def test_a_host_that_was_lost_during_a_rollback_shows_both_errors():
     }
 
     assert build({"host": lost})["hosts"][0]["errors"] == ["no route", "ROLLBACK FAILED"]
+
+
+def test_a_row_that_was_put_back_on_neutrons_word_is_not_remembered_as_removed(tmp_path):
+    row = "row:tap0a1b2c3d-4e"
+    removed = {"flows": 0, "rows": 1, "ids": [row]}
+    cleanup = {**audited("stein-healthy")["stale_audit_result"], "run_id": "night", "removed": removed}
+    results = {"hv1": {"stale_cleanup_result": cleanup, "stale_cleanup_rescue": {"put_back": [row]}}}
+
+    [host] = reported(tmp_path, results, at=1e9, playbook="cleanup")["hosts"]
+
+    assert (host["removed"]["rows"], host["run_id"]) == (0, None)
+    [record] = (tmp_path / "history").glob("*.jsonl")
+    assert row not in record.read_text()

@@ -79,8 +79,8 @@ def test_a_row_stays_while_its_domain_exists_and_works_again_after_an_undo(kerne
     assert vm.tap not in kernel.rows()
     kernel.restore(result["run_id"])
     assert kernel.vsctl("--columns=external_ids,mtu_request", "list", "Interface", vm.tap) == row
-    kernel.sh("virsh define /dev/stdin", stdin=definition)
     vm.unplug()
+    kernel.sh("virsh define /dev/stdin", stdin=definition)
     neighbour.wait_to_reach(vm.plug())
 
 

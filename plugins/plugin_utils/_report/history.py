@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Mapping
 from ...module_utils._front.result import timestamp
 from ...module_utils._history.store import Run
 from ...module_utils._history.trend import BACK, NEW, ONGOING
-from .hosts import Json, first_look, last_look
+from .hosts import Json, first_look, last_look, still_removed
 
 _OF_THE_RUN = ("id", "playbook", "fleet", "inventory", "limit", "only", "check_mode", "origin", "run_id", "totals")
 _AGENT_CHANGES = ("changed", "restarted", "rolled_back", "rollback_failed")
@@ -34,7 +34,7 @@ def _line(host: Json, results: Mapping[str, Any], hurt: List[Json], rehearsed: b
         line["whole"] = not first.get("narrowed") and not host["errors"]
     links = [*hurt, *({**finding, "mac": mac} for finding in host["findings"] for mac in finding["macs"])]
     changes = {
-        "removed_ids": first.get("removed", {}).get("ids"),
+        "removed_ids": still_removed(results),
         "run_id": host["run_id"],
         "rewired": host["rewired"],
         "restored_ids": restore.get("restored_ids"),

@@ -99,14 +99,21 @@ def _notes(results: Mapping[str, Any], check_mode: bool) -> List[str]:
     return [note for note in notes if not (restarted and note == AGENT_REMEMBERS) and not note.startswith(NO_SUCH_VM)]
 
 
+def still_removed(results: Mapping[str, Any]) -> List[str]:
+    """What the clean-up removed, less the rows that the role put back on Neutron's word."""
+    removed = _result(results, "stale_cleanup_result", "removed").get("removed", _NO_RESULT)
+    put_back = set((results.get("stale_cleanup_rescue") or _NO_RESULT).get("put_back", ()))
+    return [identity for identity in removed.get("ids", ()) if identity not in put_back]
+
+
 def host_entry(
     name: str, results: Mapping[str, Any], commands: Optional[Commands], check_mode: bool, stopped: bool = False
 ) -> Json:
     errors, unreachable = _errors(results, stopped)
     cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
     removed = cleanup.get("removed", _NO_RESULT)
-    rescued = set((results.get("stale_cleanup_rescue") or _NO_RESULT).get("put_back", ())) & set(removed.get("ids", ()))
-    removed_ids = set(removed.get("ids", ())) - rescued
+    removed_ids = set(still_removed(results))
+    rescued = set(removed.get("ids", ())) - removed_ids
     findings = {
         finding["id"]: {**finding, "removed": finding["id"] in removed_ids} for finding in first.get("findings", ())
     }
