@@ -10,7 +10,8 @@ from lab.playbooks import playbook
 HOST_PYTHON = {"oldest": "/opt/python3.6/bin/python", "newest": "/usr/bin/python3"}
 
 
-@pytest.mark.parametrize("end", ["oldest", pytest.param("newest", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("end", ["oldest", "newest"])
 def test_remediate_and_undo(network, here, end, tmp_path):
     options = {"program": tools.ansible_playbook(end)}
     hosts = [here.over_ssh(ansible_python_interpreter=HOST_PYTHON[end])]
