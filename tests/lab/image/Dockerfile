@@ -51,5 +51,5 @@ RUN lab-configure image
 # With what Neutron's own unit tests import.
 FROM node AS neutron-tests
 ARG TEST_TOOLS="ddt fixtures oslotest testresources testscenarios testtools webtest"
-RUN /openstack/venvs/neutron-14/bin/pip install -q --no-cache-dir -c /tmp/stein-constraints.txt mock $TEST_TOOLS \
+RUN /openstack/venvs/neutron-14/bin/pip install -q --no-cache-dir -c /tmp/stein-constraints.txt mock==2.0.0 $TEST_TOOLS \
  && /openstack/venvs/neutron-29/bin/pip install -q --no-cache-dir $TEST_TOOLS
