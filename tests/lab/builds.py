@@ -31,7 +31,7 @@ def deb_repository(host, suffix):
     """Makes the installed Neutron debs, and a copy with a longer version, the host's only apt source."""
     return host.sh(f"""
         old=$(dpkg-query -Wf '${{Version}}' python3-neutron)
-        mkdir -p /srv/debs; cd /srv/debs
+        rm -rf /srv/debs; mkdir /srv/debs; cd /srv/debs
         for name in $(dpkg-query -Wf '${{source:Package}} ${{Package}}\\n' | awk '$1 == "neutron" {{print $2}}'); do
             root=$(mktemp -d); chmod 755 $root; mkdir $root/DEBIAN
             dpkg -L $name | grep -v -e '^/\\.$' -e '^/lib$' -e /tests/ |
