@@ -1,10 +1,10 @@
 """What some tests need beside .venv. Each is fetched once into .cache."""
 
-import asyncio
 import shutil
 import sys
 
 from .engine import apt_lock, as_root, require
+from .images import SOURCE
 from .shell import REPO, run
 
 CACHE = REPO / ".cache"
@@ -13,13 +13,7 @@ CACHE = REPO / ".cache"
 def _conda(name, *specs):
     prefix = CACHE / name
     if not (prefix / "ready").exists():
-        from rattler import VirtualPackage, install, solve
-
-        async def create():
-            records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
-            await install(records, prefix, show_progress=False)
-
-        asyncio.run(create())
+        run(sys.executable, SOURCE / "conda_install.py", prefix, *specs)
         (prefix / "ready").touch()
     return prefix
 

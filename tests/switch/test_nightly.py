@@ -33,7 +33,7 @@ class Desk:
 
     def paste(self, line, fails=False):
         done = run("bash", "-c", line, cwd=self.folder, env={**own_environment(), "SUDO_USER": "alice"}, check=False)
-        assert bool(done.returncode) == fails, (done.stdout + done.stderr)[-5000:]
+        assert done.returncode == (2 if fails else 0), (done.stdout + done.stderr)[-5000:]
         return done.stdout + done.stderr
 
     def play(self, name, arguments="", fails=False, **settings):

@@ -17,9 +17,9 @@ RUN printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d && chmod +x /usr/sbin
 COPY ca-bundle.crt /etc/lab-ca-bundle.crt
 ENV SSL_CERT_FILE=/etc/lab-ca-bundle.crt PIP_CERT=/etc/lab-ca-bundle.crt
 
-COPY install_python36.py stein-constraints.txt /tmp/
+COPY conda_install.py stein-constraints.txt /tmp/
 RUN python3 -m venv /tmp/rattler && /tmp/rattler/bin/pip install -q py-rattler \
- && /tmp/rattler/bin/python /tmp/install_python36.py /opt/python3.6 \
+ && /tmp/rattler/bin/python /tmp/conda_install.py /opt/python3.6 'python 3.6.* *_cpython' pip \
  && /opt/python3.6/bin/python -m venv /openstack/venvs/neutron-14 \
  && /openstack/venvs/neutron-14/bin/pip install -q -U pip wheel 'setuptools<58' \
  && /openstack/venvs/neutron-14/bin/pip install -q -c /tmp/stein-constraints.txt neutron pymysql \
