@@ -216,3 +216,16 @@ def test_many_ports_go_and_come_back_in_several_bundles_that_are_each_whole_for_
     assert 2 < turn < len(missing) - 3
     assert {count % each for count in missing} == {0}
     assert switch.flows() == before
+
+
+def test_no_further_bundle_is_sent_once_one_has_failed(switch):
+    ports = [Port.numbered(number) for number in range(10, 90)]
+    switch.with_agents_flows(flow for port in ports for flow in port.flows(leaked=True))
+    refusing = '#!/bin/bash\n[[ "$*" == *--bundle* ]] || exec "$@"\necho sent >> /tmp/sent; exit 1\n'
+    switch.write("/tmp/refusing", refusing, "755")
+    switch.sh("rm -f /tmp/sent")
+
+    result = switch.clean(ovs_command_prefix=["/tmp/refusing"], fails=True)
+
+    assert "not confirmed" in result["msg"]
+    assert len(switch.sh("cat /tmp/sent").splitlines()) == 3

@@ -29,6 +29,18 @@ def test_an_open_vswitch_that_is_too_old_is_named(switch):
     assert "older than 2.9.1" in switch.audit(ovs_command_prefix=["/tmp/old-tools"], fails=True)["msg"]
 
 
+def assert_a_dump_is_fixed_once_it_begins(switch):
+    """A look reads the ports while the rest of the dump arrives, and relies on this."""
+    switch.reset().add_flows(f"table=82,reg5={number},actions=drop" for number in range(50_000))
+    rest = "read; read; ovs-ofctl del-flows br-int table=82; grep -c table=82"
+
+    assert int(switch.sh(f"ovs-ofctl --no-names dump-flows br-int table=82 | ({rest})")) == 49_999
+
+
+def test_a_dump_shows_no_change_that_came_after_its_first_flow(switch):
+    assert_a_dump_is_fixed_once_it_begins(switch)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("suite", "version"), [("bullseye", "2.15"), ("trixie", "3.5")])
 def test_other_releases_of_open_vswitch(suite, version):
@@ -51,3 +63,4 @@ def test_other_releases_of_open_vswitch(suite, version):
         assert not switch.flows_of(21)
         switch.restore(result["run_id"])
         assert (switch.flows(), switch.rows()) == before
+        assert_a_dump_is_fixed_once_it_begins(switch)

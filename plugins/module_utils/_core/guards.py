@@ -4,7 +4,7 @@ A bundle has no preconditions, so a guard sends probes: flows added with check_o
 A probe overlaps only what the agent writes for an arriving port, and an overlap fails the whole bundle.
 """
 
-from typing import NamedTuple, Sequence
+from typing import NamedTuple, Sequence, Tuple
 
 # The field in which the agent's flow names the port.
 BY_IN_PORT, BY_REG5, BY_SOURCE, BY_DESTINATION = "in_port", "reg5", "dl_src", "dl_dst"
@@ -16,7 +16,7 @@ class Sign(NamedTuple):
     table: int
     priority: int
     key: str
-    also_matches: Sequence[str] = ()  # Fields whose values we cannot know, so a probe must leave them open.
+    also_matches: Tuple[str, ...] = ()  # Fields whose values we cannot know, so a probe must leave them open.
     protocol: str = ""
     # If the old port's first flow leaked too, a new port's is the very same flow. This sign differs by MAC.
     second_line: bool = False
@@ -43,8 +43,8 @@ FIREWALL_NUMBER = _anti_spoofing(71, BY_REG5, Sign(60, 100, BY_IN_PORT))
 FIREWALL_MAC = _anti_spoofing(71, BY_SOURCE)
 FWAAS_NUMBER = _anti_spoofing(64, BY_REG5, Sign(60, 105, BY_IN_PORT))
 FWAAS_MAC = _anti_spoofing(64, BY_SOURCE)
-ANTI_SPOOFING_NUMBER = Guard([[Sign(0, 9, BY_IN_PORT), Sign(25, 2, BY_IN_PORT, ["dl_src"], second_line=True)]])
-ANTI_SPOOFING_MAC = Guard([[Sign(25, 2, BY_SOURCE, ["in_port"])]])
-DIRECT_EGRESS_NUMBER = Guard([[Sign(60, 9, BY_IN_PORT, ["dl_src"])]])
+ANTI_SPOOFING_NUMBER = Guard([[Sign(0, 9, BY_IN_PORT), Sign(25, 2, BY_IN_PORT, ("dl_src",), second_line=True)]])
+ANTI_SPOOFING_MAC = Guard([[Sign(25, 2, BY_SOURCE, ("in_port",))]])
+DIRECT_EGRESS_NUMBER = Guard([[Sign(60, 9, BY_IN_PORT, ("dl_src",))]])
 DIRECT_EGRESS_MAC = Guard([[Sign(94, 12, BY_DESTINATION), Sign(61, 12, BY_DESTINATION)]])
 DVR_MAC = Guard([[Sign(60, 20, BY_DESTINATION), Sign(60, 4, BY_DESTINATION)]])

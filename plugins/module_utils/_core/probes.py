@@ -1,7 +1,8 @@
 """Turns the guards of some flows into probes that overlap nothing which is on the bridge now."""
 
+import functools
 from collections import defaultdict
-from typing import AbstractSet, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from . import match, shapes
 from .flow import Flow
@@ -35,7 +36,11 @@ class _Port(NamedTuple):
 
     ofport: Optional[int]  # None where the number is in use, or not known.
     mac: str
-    vlans: AbstractSet[int]
+    vlans: FrozenSet[int]
+
+    @property
+    def value(self) -> str:
+        return self.mac or str(self.ofport)
 
 
 def cover_all_but(exempt: Iterable[int], value: int = 0, bits: int = _OFPORT_BITS) -> Iterator[Tuple[int, int]]:
@@ -84,8 +89,7 @@ class Prober:
         raise obstacles[0]
 
     def _of_sign(self, sign: Sign, port: _Port, gone: Set[Flow], numbers: Set[int]) -> Iterator[Probe]:
-        value = port.mac or str(port.ofport)
-        neighbours = self._neighbours(sign, value)
+        neighbours = self._neighbours(sign, port.value)
         exempt: Set[int] = set()
         late = any(flow in gone for flow in neighbours)
         if sign.key == BY_SOURCE and "reg5" in sign.also_matches:
@@ -94,13 +98,9 @@ class Prober:
             numbered = {flow: int(flow.fields["reg5"], 0) for flow in neighbours if _names_one_reg5(flow)}
             exempt, late = (senders - numbers).union(numbered.values()), bool(senders & numbers)
             neighbours = [flow for flow in neighbours if flow not in numbered]
-        base = match.parse({sign.key: value, **_MARK, **({sign.protocol: ""} if sign.protocol else {})})
-        for start in _on_its_networks(base, port) if sign.key == BY_DESTINATION else [base]:
-            clear = _clear_of(start, sign, [flow for flow in neighbours if flow not in gone])
-            if clear:
-                head = f"table={sign.table},priority={sign.priority},{match.text(clear)}"
-                registers = [f",reg5={bits:#x}/{mask:#x}" for bits, mask in cover_all_but(exempt)] if exempt else [""]
-                yield from (Probe(sign.table, head + register, late) for register in registers)
+        registers = [f",reg5={bits:#x}/{mask:#x}" for bits, mask in cover_all_but(exempt)] if exempt else [""]
+        for selector in _selectors(sign, port, tuple(flow for flow in neighbours if flow not in gone)):
+            yield from (Probe(sign.table, selector + register, late) for register in registers)
 
     def _neighbours(self, sign: Sign, value: str) -> List[Flow]:
         """The flows at the sign's place that name this port, or no one port."""
@@ -121,6 +121,14 @@ class Prober:
 def _names_one_reg5(flow: Flow) -> bool:
     value = flow.fields.get("reg5", "")
     return value.startswith("0x") and "/" not in value
+
+
+@functools.lru_cache(maxsize=1 << 14)  # The second look guards the same ports.
+def _selectors(sign: Sign, port: _Port, staying: Tuple[Flow, ...]) -> List[str]:
+    base = match.parse({sign.key: port.value, **_MARK, **({sign.protocol: ""} if sign.protocol else {})})
+    starts = _on_its_networks(base, port) if sign.key == BY_DESTINATION else [base]
+    clear = filter(None, (_clear_of(start, sign, staying) for start in starts))
+    return [f"table={sign.table},priority={sign.priority},{match.text(each)}" for each in clear]
 
 
 def _on_its_networks(base: Match, port: _Port) -> List[Match]:

@@ -188,16 +188,20 @@ def _shapes_matching(place: Tuple[int, int], fields: Tuple[str, ...]) -> List[Tu
     return [(shape, actions) for shape, match, actions in _BY_PLACE[place] if match.fullmatch(names)]
 
 
-def recognise(flow: Flow) -> Optional[PortFlow]:
-    """The shape of a flow that does not match on reg5."""
-    place = (flow.table, flow.priority)
-    if place not in _BY_PLACE:
-        return None
+@functools.lru_cache(maxsize=1 << 16)  # A later look meets nearly the same flows.
+def _recognised(table: int, priority: int, match: str, actions: str) -> Optional[PortFlow]:
+    flow = Flow(table, priority, match, actions)
     fields = flow.fields
-    for shape, actions in _shapes_matching(place, tuple(fields)):
-        if actions.search(flow.actions):
+    for shape, wanted_actions in _shapes_matching((table, priority), tuple(fields)):
+        if wanted_actions.search(actions):
             return _place(flow, fields, shape)
     return None
+
+
+def recognise(flow: Flow) -> Optional[PortFlow]:
+    """The shape of a flow that does not match on reg5."""
+    known = _recognised(*flow[:4]) if flow[:2] in _BY_PLACE else None
+    return known and PortFlow(flow, *known[1:])
 
 
 def recognise_reg5(flow: Flow, ofport: int) -> Optional[PortFlow]:

@@ -122,7 +122,7 @@ class Snapshot(NamedTuple):
     # The switch works out each flow's age as it comes to it, at some moment of this span of the monotonic clock.
     dump_started: float = 0.0
     dump_seconds: float = 60.0
-    read_at: float = 0.0  # By the same clock, when its flows and ports had been read.
+    read_at: float = 0.0  # By the same clock, when the switch had answered for its flows and its ports.
     other_flows: Mapping[str, Sequence[Flow]] = {}  # By bridge, for those that could be read whole.
     cut_dumps: Mapping[str, str] = {}  # By bridge, how it shows.
     datapath_ids: Mapping[str, str] = {}

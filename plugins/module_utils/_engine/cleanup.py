@@ -158,22 +158,21 @@ class Cleanup:
         by_id, refused = {finding.id: finding for finding in findings}, set()
         parts = [Part(finding.id, finding.remedy.remove_flows, finding.probes) for finding in findings]
         packed = [[part] for part in parts] if one_by_one else list(bundles.packed(parts, self._switch.table_sizes()))
-        for start in range(0, len(packed), bundles.IN_FLIGHT):
-            wave, faults = packed[start : start + bundles.IN_FLIGHT], []
-            for bundle, error in zip(wave, self._switch.commit_each([bundles.deletion(each) for each in wave])):
-                own = [by_id[part.finding] for part in bundle]
-                if error is None:
-                    self.outcome.removed += own
-                elif isinstance(error, PortCameBack):
-                    refused |= {finding.id for finding in own}
-                else:
-                    self.outcome.unconfirmed += own
-                    faults.append(error)
-            if faults:
-                raise Failure(
-                    f"A delete was not confirmed: {faults[0]}. Each port's flows are all there or all gone, and run "
-                    f"{self._run_id} is journalled. Check ovs-vswitchd, then run again."
-                ) from faults[0]
+        faults = []
+        for bundle, error in zip(packed, self._switch.commit_each(map(bundles.deletion, packed), bundles.IN_FLIGHT)):
+            own = [by_id[part.finding] for part in bundle]
+            if error is None:
+                self.outcome.removed += own
+            elif isinstance(error, PortCameBack):
+                refused |= {finding.id for finding in own}
+            else:
+                self.outcome.unconfirmed += own
+                faults.append(error)
+        if faults:
+            raise Failure(
+                f"A delete was not confirmed: {faults[0]}. Each port's flows are all there or all gone, and run "
+                f"{self._run_id} is journalled. Check ovs-vswitchd, then run again."
+            ) from faults[0]
         return refused
 
     def _require_gone(self) -> None:

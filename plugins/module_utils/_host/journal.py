@@ -166,7 +166,7 @@ class Journal:
 
     def prune(self, keep_runs: int, current: str, warnings: List[str]) -> None:
         """The watcher's runs are counted apart, so that a busy day does not push an operator's out."""
-        runs = self.runs([])
+        runs = self.runs([]) if len(names_in(self.directory, [])) > keep_runs else {}
         alike = (steps for steps in runs.values() if _is_watchers(steps) == _is_watchers(runs.get(current, ())))
         older = [steps for steps in alike if not any(s.is_newer or s.run_id == current for s in steps)]
         for step in (step for steps in older[: max(0, len(older) - keep_runs + 1)] for step in steps):

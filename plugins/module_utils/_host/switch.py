@@ -2,14 +2,15 @@
 
 import contextlib
 import glob
+import itertools
 import json
 import os
 import re
 import shlex
 import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any, Dict, Generator, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set
 
 from .._core.errors import Failure
 from .._core.flow import MARKER_TABLE, Flow, FlowDump, marker_cookie, parse_flows
@@ -57,6 +58,15 @@ class NoSuchBridge(Failure):
             f"Open vSwitch has no bridge {wanted} (it has: {', '.join(present) or 'none'}). "
             "Set bridge, or leave this host out of neutron_ovs_hosts."
         )
+
+
+class _Reading(NamedTuple):
+    flows: FlowDump
+    ports: Dict[int, str]
+    tables: ovsdb.Tables
+    dump_started: float
+    dump_seconds: float
+    read_at: float
 
 
 class Switch:
@@ -122,10 +132,18 @@ class Switch:
                 raise PortCameBack() from error
             raise
 
-    def commit_each(self, bundles: Sequence[Sequence[str]]) -> List[Optional[BaseException]]:
-        """At the same time. Returns what each one raised."""
-        with ThreadPoolExecutor(len(bundles)) as senders:
-            sent = [senders.submit(self.commit, lines) for lines in bundles]
+    def commit_each(self, bundles: Iterable[Sequence[str]], at_once: int) -> List[Optional[BaseException]]:
+        """Returns what each one raised. After a fault, which a guard's refusal is not, no further one is sent."""
+        sent: List[Future[None]] = []
+        in_flight: Set[Future[None]] = set()
+        with ThreadPoolExecutor(at_once) as senders:
+            for lines in bundles:
+                if len(in_flight) == at_once:
+                    done, in_flight = wait(in_flight, return_when=FIRST_COMPLETED)
+                    if any(each.exception() and not isinstance(each.exception(), PortCameBack) for each in done):
+                        break
+                sent.append(senders.submit(self.commit, lines))
+                in_flight.add(sent[-1])
         return [each.exception() for each in sent]
 
     def still_matches(self, snapshot: Snapshot) -> bool:
@@ -143,17 +161,9 @@ class Switch:
         )
 
     def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
-        """Flows first and ports second: a port that arrives in between then looks live, never dead."""
         skips_flows = earlier.is_ovn if earlier else self._has_only_ovns_flows()
         switch_id = self._identity()
-        dump_started = time.monotonic()
-        with ThreadPoolExecutor(1) as reader:
-            likely_live = reader.submit(lambda: earlier.switch_ports if earlier else self._ports().keys())
-            flows = FlowDump(() if skips_flows else self._read("dump-flows"), likely_live.result)
-        dump_seconds = time.monotonic() - dump_started
-        ports = self._ports()
-        tables = self._settled_tables()
-        read_at = time.monotonic()
+        flows, ports, tables, dump_started, dump_seconds, read_at = self._flows_then_ports(skips_flows)
         rows, root = ovsdb.rows_of(tables), tables["Open_vSwitch"][0]
         is_ovn = skips_flows or is_ovns(ovsdb.has_ovn_remote(root), flows, rows, self.bridge)
         snapshot = Snapshot(
@@ -194,6 +204,19 @@ class Switch:
                 return answer
         return self.runner.run(["ovs-appctl", self._backstop, *command])
 
+    def _flows_then_ports(self, skips_flows: bool) -> _Reading:
+        """In this order, a port that arrives in between looks live, never dead."""
+        started = time.monotonic()
+        with contextlib.closing(self._read("dump-flows")) as dump, ThreadPoolExecutor(1) as reader:
+            lines: Iterator[str] = iter(()) if skips_flows else dump
+            # The switch makes its whole answer before it sends any, so what is read from here on is newer.
+            head = list(itertools.islice(lines, 2))
+            ports, tables = reader.submit(self._ports), reader.submit(self._settled_tables)
+            read_at = reader.submit(time.monotonic)
+            flows = FlowDump(itertools.chain(head, lines), ports.result)
+            seconds = time.monotonic() - started
+        return _Reading(flows, ports.result(), tables.result(), started, seconds, read_at.result())
+
     def _ports(self) -> Dict[int, str]:
         return switch_ports("".join(self._read("dump-ports-desc")))
 
@@ -210,7 +233,7 @@ class Switch:
         # Killing `docker exec` leaves the tool running in the container; this ends it there too.
         return f"--timeout={int(self.runner.timeout) + 1}"
 
-    def _read(self, command: str, *arguments: str) -> Iterator[str]:
+    def _read(self, command: str, *arguments: str) -> Generator[str, None, None]:
         try:
             yield from self.ofctl(command, *arguments)
         except CommandFailed as error:
