@@ -35,8 +35,8 @@ def healthy(case):
 
 @pytest.fixture
 def tunnelled(case):
-    flood = " cookie=0x1, table=22, priority=1,dl_vlan=1 actions=pop_vlan,set_field:0x4d->tun_id,output:2\n"
-    return case("lost-tunnel-flow").edit("*flows_br-tun", r"(?=.*table=22,)(?m:^)", flood)
+    flood = r"\1 table=22, priority=1,dl_vlan=1 actions=pop_vlan,set_field:0x4d->tun_id,output:2\n\g<0>"
+    return case("lost-tunnel-flow").edit("*flows_br-tun", r"( cookie=\w+,).*table=22,", flood)
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -101,6 +101,25 @@ def test_a_lost_flow_on_the_tunnel_bridge(tunnelled, flow, code, word):
 
 def test_a_network_with_no_remote_port_needs_no_flood_flow(case):
     assert case("lost-tunnel-flow").without_flows("br-tun", "priority=2,dl_vlan").audit()["status"] == "clean"
+
+
+@pytest.mark.parametrize(
+    ("outputs", "cookie_of_its_entry", "code"),
+    [
+        ("output:9,output:2", "0x1", "old_flood_number"),
+        ("output:9,output:2", r"\2", "dead_tunnel"),
+        ("output:9", "0x1", "dead_tunnel"),
+    ],
+)
+def test_a_dead_number_in_a_flood_is_harmless_only_if_the_running_agent_gave_it_to_no_tunnel(
+    tunnelled, outputs, cookie_of_its_entry, code
+):
+    tunnelled.edit("*flows_br-tun", r"(table=22.*)output:2", rf"\1{outputs}")
+    tunnelled.edit("*flows_br-tun", r"( cookie=(\w+)(.*in_port=)2( .*\n))", rf"\1 cookie={cookie_of_its_entry}\g<3>9\4")
+
+    result = tunnelled.audit()
+
+    assert (result["held_reasons"], result["needs_action"]) == ({code: 1}, code == "dead_tunnel")
 
 
 def test_a_tunnel_in_error(tunnelled):

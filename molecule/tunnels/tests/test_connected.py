@@ -226,6 +226,7 @@ def test_a_trunk_bridge_whose_vm_has_moved(cloud):
     here.sh(f"systemctl stop {AGENT_UNIT}")
     parent.unplug(), sub.unplug()
     here.restart_agent()
+    cloud.neutron.update_port(parent.port, **{"binding:host_id": ""})  # Neutron keeps a bound port's trunk.
     cloud.neutron.call("DELETE", f"trunks/{trunk.id}")
     moved = parent.move_to(cloud.there).finish_booting()
 

@@ -3,6 +3,8 @@
 import re
 from typing import List, NamedTuple
 
+from .topology import TO_ALL_TUNNELS
+
 _BRIDGE = re.compile(r'\s*bridge\("(.*)"\)')
 _TABLE = re.compile(r"\s*([0-9]+)\. (.*?)(?:, cookie \S+)?$")
 _OUTPUT = re.compile(r"output:([0-9]+)$")
@@ -17,6 +19,13 @@ class Hop(NamedTuple):
     rule: str
     actions: List[str]
 
+    @property
+    def is_dead_end(self) -> bool:
+        """A flood goes on to its other tunnels."""
+        missing = sum("Nonexistent output port" in action for action in self.actions)
+        tunnels = sum(bool(_OUTPUT.match(action)) for action in self.actions) if self.table == TO_ALL_TUNNELS else 0
+        return missing >= max(tunnels, 1)
+
 
 class Trace:
     def __init__(self, text: str) -> None:
@@ -30,7 +39,7 @@ class Trace:
                 self.hops.append(Hop(bridge, int(table.group(1)), table.group(2), []))
             elif self.hops and line.startswith(" "):
                 self.hops[-1].actions.append(line.strip())
-        self.dead_ends = [hop for hop in self.hops if any("Nonexistent output port" in each for each in hop.actions)]
+        self.dead_ends = [hop for hop in self.hops if hop.is_dead_end]
 
     def on(self, bridge: str) -> List[Hop]:
         return [hop for hop in self.hops if hop.bridge == bridge]

@@ -1,12 +1,13 @@
 """A tunnel port in error, and flows of the tunnel bridge that send to a number which no port has."""
 
-from typing import Iterator
+from typing import AbstractSet, Iterator, Optional, Sequence
 
 from .._core import cures
 from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, listed, waits
+from .._core.flow import Flow
 from .._core.look import Look
 from .._core.shapes import UNICAST_MAC
-from .._core.topology import Link
+from .._core.topology import TO_ALL_TUNNELS, Link
 
 KIND = Kind("tunnel", passing=True, step=UPLINK)
 
@@ -27,6 +28,19 @@ UNUSED_TUNNEL_FLOWS = waits(
     "They go when the agent restarts.",
     cures.RESTART_AGENT,
 )
+OLD_FLOOD_NUMBER = waits(
+    "old_flood_number",
+    "{bridge} also floods to ofport {numbers}, which no tunnel has. The agent copied that number from its flows when "
+    "it restarted, and takes it for no host's. Nothing to do.",
+)
+
+
+def _only_repeats_old_numbers(flood: Flow, flows: Sequence[Flow], live: AbstractSet[Optional[int]]) -> bool:
+    """Current agents keep a flood's numbers over a restart, but let packets in only from the tunnels that they know."""
+    if flood.table != TO_ALL_TUNNELS or live.isdisjoint(flood.outputs):
+        return False
+    known = {flow.in_port for flow in flows if flow.table == 0 and flow.cookie == flood.cookie}
+    return known.intersection(flood.outputs) == live & set(flood.outputs)
 
 
 def _of_flows(look: Look, link: Link) -> Iterator[Finding]:
@@ -35,11 +49,13 @@ def _of_flows(look: Look, link: Link) -> Iterator[Finding]:
     # A learned flow expires by itself.
     dead = [flow for flow in topology.flows_on(link) if not flow.is_learned and not live.issuperset(flow.outputs)]
     if dead:
-        used = [flow for flow in dead if flow.vlan is None or flow.vlan in topology.networks]
-        numbers = listed(map(str, sorted({number for flow in used or dead for number in flow.outputs} - live)))
+        lost = [flow for flow in dead if not _only_repeats_old_numbers(flow, topology.flows_on(link), live)]
+        used = [flow for flow in lost if flow.vlan is None or flow.vlan in topology.networks]
+        numbers = listed(map(str, sorted({number for flow in used or lost or dead for number in flow.outputs} - live)))
         macs = sorted(set(filter(UNICAST_MAC.fullmatch, (flow.fields.get("dl_dst", "") for flow in used))))
         what = listed(macs) or "the hosts that were behind it"
-        why = (DEAD_TUNNEL if used else UNUSED_TUNNEL_FLOWS)(bridge=link.bridge, numbers=numbers, what=what)
+        reason = DEAD_TUNNEL if used else UNUSED_TUNNEL_FLOWS if lost else OLD_FLOOD_NUMBER
+        why = reason(bridge=link.bridge, numbers=numbers, what=what)
         tags = {flow.vlan for flow in used}
         hurts = topology.behind(link) if None in tags else topology.ports_on(tags)
         yield Finding(f"{KIND.name}:{link.bridge}", KIND, why, macs=tuple(macs), hurts=hurts)
