@@ -202,7 +202,7 @@ def test_undo_with_only_takes_a_rows_names_for_its_flows_too(switch, leaked):
 
 
 def test_many_ports_go_and_come_back_in_several_bundles_that_are_each_whole_for_their_ports(switch):
-    ports = [Port.numbered(number) for number in range(10, 50)]
+    ports = [Port.numbered(number) for number in range(10, 110)]
     switch.with_agents_flows(flow for port in ports for flow in port.flows(leaked=True))
     before, each = switch.flows(), len(ports[0].flows(leaked=True))
     counted = '#!/bin/bash\n"$@" || exit\n[[ "$*" != *--bundle* ]] || ovs-ofctl dump-aggregate br-int >> /tmp/counts\n'
@@ -228,4 +228,4 @@ def test_no_further_bundle_is_sent_once_one_has_failed(switch):
     result = switch.clean(ovs_command_prefix=["/tmp/refusing"], fails=True)
 
     assert "not confirmed" in result["msg"]
-    assert len(switch.sh("cat /tmp/sent").splitlines()) == 3
+    assert len(switch.sh("cat /tmp/sent").splitlines()) == 6

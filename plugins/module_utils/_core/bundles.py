@@ -10,10 +10,10 @@ from .shapes import PortFlow
 COOKIE_MASK = 0xFFFFFFFFFFFFFFFE
 # What keeps ovs-vswitchd busy, in units of the time that it takes to dump one flow.
 COST_OF_A_CHANGE = 8.0
-COST_OF_A_FLOW_PROBED = 0.04  # A probe makes the switch walk its whole table.
+COST_OF_A_FLOW_PROBED = 0.03  # A probe makes the switch walk its whole table.
 SHARE_OF_A_DUMP = 0.2
 # The switch takes 50 messages from a connection, and then visits every port. More connections need fewer rounds.
-IN_FLIGHT = 3
+IN_FLIGHT = 6
 LEAST_BUDGET = 3000.0
 
 
