@@ -22,7 +22,7 @@ def progress(run):
 
 def soak(index, seed, events, cleaner):
     release, firewall = HOSTS[index]
-    needs_control = release == 14  # Only that agent drops pings by itself.
+    needs_control = firewall == "openvswitch"  # Only that firewall cuts VMs off by itself.
     with (
         compute(f"novs-soak{index}", release, firewall) as host,
         compute(f"novs-control{index}", release, firewall) if needs_control else contextlib.nullcontext() as control,

@@ -151,6 +151,9 @@ class WatchedRun(Run):
         with Command(self.host).watching(*self.FLAGS) as self._watcher:
             super().run(events, progress)
         changes = [event for event in self._watcher.events if event.get("changed")]
+        for event in changes:
+            self.history.append(f"{_clock(event['time'])} the watcher removed {event['removed']['ids']}")
+        self.history.sort()
         self.changes += [(event["observed_at"], event["time"]) for event in changes]
         flows = sum(event["removed"]["flows"] for event in changes)
         self.churn.counts.update(watchers_runs=len(changes), watchers_flows=flows, removed_flows=flows)
@@ -180,4 +183,5 @@ class Trial:
         lists = {"HARM BY THE CLEAN-UP": self.harm, "The agent's own": self.agents_own, "Control": self.control.faults}
         for title, faults in lists.items():
             lines += [f"{title}: {len(faults)}", *(f"    {fault}" for fault in faults)]
+        lines += [f"{run.host.name} stopped early: {run.error}" for run in (self.cleaned, self.control) if run.error]
         return "\n".join(lines + (self.cleaned.history if self.harm else []))
