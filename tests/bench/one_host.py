@@ -9,7 +9,7 @@ from lab.bridges import Port
 from lab.shell import say
 
 from .figures import seconds, show
-from .switches import OFCTL, command_seconds, dummy_switch, load, timed_module
+from .switches import OFCTL, command_seconds, dummy_switch, load, timed_module, with_random_macs
 
 ROUNDS = 5
 LIMITS = {"audit": 1.3, "cleanup": 2.5}
@@ -28,7 +28,7 @@ def fill(switch, size, rules_factor):
     """Returns the stale flows, a fifth of all."""
     sample, size = Port.numbered(10), size // rules_factor
     lost_count, live_count = size // 5 // len(sample.flows(leaked=True)), size * 4 // 5 // len(sample.flows())
-    ports = [Port.numbered(number) for number in range(10, 10 + lost_count + live_count)]
+    ports = with_random_macs(lost_count + live_count)
     lost = set(ports[:: len(ports) // lost_count][:lost_count])
     flows = [flow for port in ports for flow in flows_of(port, rules_factor, leaked=port in lost)]
     load(switch, [port for port in ports if port not in lost], flows)

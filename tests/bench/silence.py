@@ -4,14 +4,14 @@ import json
 import shlex
 from statistics import median
 
-from lab.bridges import Port
 from lab.shell import say
 
 from .figures import show
-from .switches import OFCTL, command_seconds, dummy_switch, load
+from .switches import OFCTL, command_seconds, dummy_switch, load, with_random_macs
 
 ROUNDS = 3
-LOST = [Port.numbered(number) for number in range(10, 910)]
+PORTS = with_random_macs(1900)
+LOST = PORTS[:900]
 # Live ports, and for each the further addresses (table 71) and rules (table 82).
 HOSTS = [(200, 320, 0), (1000, 30, 370)]
 
@@ -37,7 +37,7 @@ def watched(switch, module, **arguments):
 
 
 def measure(switch, live_count, addresses, rules):
-    live = [Port.numbered(number) for number in range(1000, 1000 + live_count)]
+    live = PORTS[-live_count:]
     stale = [flow for port in LOST for flow in port.flows(leaked=True)]
     load(switch, live, stale + [flow for port in live for flow in flows_of(port, addresses, rules)])
     dumps, cleanups, undos = [], [], []

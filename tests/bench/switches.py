@@ -3,10 +3,11 @@
 import contextlib
 import json
 import os
+import random
 import shlex
 from pathlib import Path
 
-from lab.bridges import PATCH_PORTS, SHARED_FLOWS
+from lab.bridges import PATCH_PORTS, SHARED_FLOWS, Port
 from lab.host import container
 from lab.images import NODE
 from lab.modules import COLLECTION
@@ -29,6 +30,12 @@ def dummy_switch():
         for script in ("timed.py", "longest_silence.py"):
             switch.write(f"/tmp/{script}", Path(__file__).with_name(script).read_text())
         yield switch
+
+
+def with_random_macs(count):
+    """As Neutron draws them. How far apart they lie decides how many can share a probe."""
+    macs = (f"fa:16:3e:{bits.to_bytes(3, 'big').hex(':')}" for bits in random.Random(1).sample(range(1 << 24), count))
+    return [Port.numbered(number)._replace(mac=mac) for number, mac in enumerate(macs, 10)]
 
 
 def load(switch, live_ports, flows):

@@ -128,6 +128,38 @@ def test_a_guard_saves_the_arriving_port_and_without_it_the_port_loses_flows(swi
         assert flows_lost(switch, scene) > 0
 
 
+# The mask that covers the first and the last also covers those between.
+UNDER_ONE_MASK = [Port(10 + index, f"fa:16:3e:00:00:0{index}", 1) for index in range(4)]
+
+
+@pytest.mark.parametrize("back", [0, -1])
+def test_a_probe_that_two_macs_share_saves_either(switch, back):
+    stale = [flow for port in UNDER_ONE_MASK[::3] for flow in firewall(port, leaked=True)]
+    port = UNDER_ONE_MASK[back]._replace(number=40)
+    scene = Scene(stale, port, firewall(port), ())
+
+    assert flows_lost(switch, scene) == 0
+    only_the_other = f"(macs[{-1 - back}], match.EXACT)"
+    with switch.mutated(
+        "_core/shared_probes.py", "(macs[0] & mask, mask if macs[1:] else match.EXACT)", only_the_other
+    ):
+        assert flows_lost(switch, scene) > 0
+
+
+@pytest.mark.parametrize(("stranger", "bundles"), [("is there", 1), ("arrives", 2)])
+def test_a_stranger_under_a_shared_probe_costs_at_most_another_look(switch, stranger, bundles):
+    stale, port = [flow for port in UNDER_ONE_MASK[::3] for flow in firewall(port, leaked=True)], UNDER_ONE_MASK[1]
+    plug = switch.wiring_script("tapnew", port.number, port.mac, firewall(port))
+    switch.with_agents_flows(stale).sh(plug if stranger == "is there" else "true")
+    switch.write("/tmp/logged", '#!/bin/sh\necho "$*" >> /tmp/calls; exec "$@"\n', "755")
+
+    with switch.intercepting(*BUNDLE, plug if stranger == "arrives" else "true"):
+        result = switch.clean(before="rm -f /tmp/calls", ovs_command_prefix=["/tmp/logged"])
+
+    assert (result["removed"]["flows"], len(switch.flows_of(port.number))) == (len(stale), len(firewall(port)))
+    assert switch.sh("cat /tmp/calls").count("--bundle") == bundles
+
+
 OPERATORS_FLOWS = [
     "table=60,priority=100,tcp,tp_dst=179",
     "table=60,priority=100,dl_dst=01:00:00:00:00:00/01:00:00:00:00:00",

@@ -1,16 +1,17 @@
 """Packs guarded deletes or additions into bundles that are small enough for the switch to keep answering."""
 
-from typing import Dict, Iterator, List, Mapping, NamedTuple, Sequence
+from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from . import shapes
 from .probes import Probe
 from .shapes import PortFlow
+from .shared_probes import Sharing
 
 # With every bit set, Open vSwitch walks all flows of the cookie for each delete: minutes on a large host.
 COOKIE_MASK = 0xFFFFFFFFFFFFFFFE
 # What keeps ovs-vswitchd busy, in units of the time that it takes to dump one flow.
 COST_OF_A_CHANGE = 8.0
-COST_OF_A_FLOW_PROBED = 0.03  # A probe makes the switch walk its whole table.
+COST_OF_A_FLOW_PROBED = 0.015  # A probe makes the switch walk its whole table.
 SHARE_OF_A_DUMP = 0.2
 # The switch takes 50 messages from a connection, and then visits every port. More connections need fewer rounds.
 IN_FLIGHT = 6
@@ -41,9 +42,9 @@ def packed(parts: Sequence[Part], table_sizes: Mapping[int, int]) -> Iterator[Li
         yield bundle
 
 
-def _probing(parts: Sequence[Part], late: bool) -> Iterator[str]:
+def _probing(parts: Sequence[Part], late: bool, sharing: Optional[Sharing] = None) -> Iterator[str]:
     selectors: Dict[str, None] = {p.selector: None for part in parts for p in part.probes if p.late == late}
-    for selector in selectors:
+    for selector in sharing.shared(selectors) if sharing else selectors:
         # The time-out matters only if the input is cut between these two lines.
         yield f"add {selector},check_overlap,hard_timeout=1,actions=drop"
         yield f"delete_strict {selector}"
@@ -56,14 +57,14 @@ def _delete(port_flow: PortFlow) -> str:
     return f"delete_strict cookie={flow.cookie & COOKIE_MASK:#x}/{COOKIE_MASK:#x},{out_port}{flow.selector}"
 
 
-def deletion(parts: Sequence[Part]) -> List[str]:
+def deletion(parts: Sequence[Part], sharing: Optional[Sharing]) -> List[str]:
     """Each probe comes as early as it can, so that even a bundle that is cut short does no harm."""
     flows = [each for part in parts for each in part.flows]
     by_mac_alone = (shapes.SETS_REG5, shapes.MAC_ONLY)
     return [
-        *_probing(parts, late=False),
+        *_probing(parts, late=False, sharing=sharing),
         *(_delete(each) for each in flows if each.shape.names_port_by not in by_mac_alone),
-        *_probing(parts, late=True),
+        *_probing(parts, late=True, sharing=sharing),
         *(_delete(each) for each in flows if each.shape.names_port_by in by_mac_alone),
     ]
 

@@ -8,7 +8,7 @@ Bits = Tuple[int, int]
 Match = Dict[str, Bits]  # A field that is not understood is left out, and so overlaps everything.
 
 IPV4, IPV6 = 0x0800, 0x86DD
-_EXACT = -1
+EXACT = -1
 _TAGGED, _VLAN_BITS = 0x1000, 0x1FFF
 _PROTOCOLS = {
     "ip": (IPV4,), "icmp": (IPV4, 1), "tcp": (IPV4, 6), "udp": (IPV4, 17), "sctp": (IPV4, 132),
@@ -23,10 +23,10 @@ _MASKABLE = {
 }
 # For other fields, values that no network uses.
 _ODD_VALUES = {
-    "dl_type": [(0x88B5, _EXACT), (0x88B6, _EXACT)],
-    "nw_proto": [(253, _EXACT), (254, _EXACT)],
-    "ct_zone": [(0xFFFE, _EXACT), (0xFFFD, _EXACT)],
-    "conj_id": [(0xFFFFFFFE, _EXACT)],
+    "dl_type": [(0x88B5, EXACT), (0x88B6, EXACT)],
+    "nw_proto": [(253, EXACT), (254, EXACT)],
+    "ct_zone": [(0xFFFE, EXACT), (0xFFFD, EXACT)],
+    "conj_id": [(0xFFFFFFFE, EXACT)],
     "vlan_tci": [(_TAGGED | 0xFFE, _VLAN_BITS), (0, _VLAN_BITS)],
 }
 _DESTINATION_OF = {IPV4: "nw_dst", IPV6: "ipv6_dst"}
@@ -49,9 +49,9 @@ def _bits(name: str, text: str) -> Bits:
         network = ipaddress.ip_network(text, strict=False)
         return int(network.network_address), int(network.netmask)
     if name == "in_port" and not text.isdigit():
-        return 0xFFFE, _EXACT  # LOCAL and the other reserved ports are no VM's.
+        return 0xFFFE, EXACT  # LOCAL and the other reserved ports are no VM's.
     value, _slash, given_mask = text.partition("/")
-    return _integer(value), _integer(given_mask) if given_mask else _EXACT
+    return _integer(value), _integer(given_mask) if given_mask else EXACT
 
 
 def parse(fields: Dict[str, str]) -> Match:
@@ -59,7 +59,7 @@ def parse(fields: Dict[str, str]) -> Match:
     for name, text in fields.items():
         with contextlib.suppress(ValueError):
             if name in _PROTOCOLS:
-                match.update(zip(("dl_type", "nw_proto"), ((value, _EXACT) for value in _PROTOCOLS[name])))
+                match.update(zip(("dl_type", "nw_proto"), ((value, EXACT) for value in _PROTOCOLS[name])))
             elif name == "dl_vlan":
                 match["vlan_tci"] = vlan(int(text, 0))
             else:
@@ -107,6 +107,6 @@ def _show(name: str, number: int) -> str:
 
 def text(match: Match) -> str:
     return ",".join(
-        f"{name}={_show(name, value)}" + ("" if mask == _EXACT else f"/{_show(name, mask)}")
+        f"{name}={_show(name, value)}" + ("" if mask == EXACT else f"/{_show(name, mask)}")
         for name, (value, mask) in match.items()
     )

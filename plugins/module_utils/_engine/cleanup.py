@@ -11,6 +11,7 @@ from .._core.finding import Finding, stale
 from .._core.look import YES, answers_about
 from .._core.outcome import HARMED, UNPROVEN, Change, Outcome
 from .._core.plan import Plan, make_plan, rescues_in
+from .._core.shared_probes import Sharing
 from .._core.snapshot import Row
 from .._host import origin, rows
 from .._host.journal import Journal, Step
@@ -141,7 +142,7 @@ class Cleanup:
                 return
             step = self._write_journal([Record.of(finding) for finding in findings])
             with self._proven():
-                planned = self._delete_in_bundles(findings, one_by_one=attempt == MAX_ATTEMPTS)
+                planned = self._delete_in_bundles(findings, attempt)
                 self._narrow_journal(step)
             self._require_gone()
             if planned and attempt < MAX_ATTEMPTS:
@@ -153,13 +154,17 @@ class Cleanup:
                 "a port comes back. Those flows stay. Run again; if it persists, find out what keeps writing flows."
             )
 
-    def _delete_in_bundles(self, findings: Sequence[Finding], one_by_one: bool) -> Set[str]:
-        """Returns the ids in the bundles that a guard refused."""
+    def _delete_in_bundles(self, findings: Sequence[Finding], attempt: int) -> Set[str]:
+        """Returns the ids in the bundles that a guard refused. Each attempt refuses less for another port's sake."""
         by_id, refused = {finding.id: finding for finding in findings}, set()
-        parts = [Part(finding.id, finding.remedy.remove_flows, finding.probes) for finding in findings]
+        by_mac = sorted(findings, key=lambda finding: finding.macs)  # Close MACs can share a probe.
+        parts = [Part(finding.id, finding.remedy.remove_flows, finding.probes) for finding in by_mac]
+        one_by_one = attempt == MAX_ATTEMPTS
         packed = [[part] for part in parts] if one_by_one else list(bundles.packed(parts, self._switch.table_sizes()))
+        sharing = Sharing(set().union(*self._latest.look.wiring.sent_from.values())) if attempt == 1 else None
+        deletions = (bundles.deletion(bundle, sharing) for bundle in packed)
         faults = []
-        for bundle, error in zip(packed, self._switch.commit_each(map(bundles.deletion, packed), bundles.IN_FLIGHT)):
+        for bundle, error in zip(packed, self._switch.commit_each(deletions, bundles.IN_FLIGHT)):
             own = [by_id[part.finding] for part in bundle]
             if error is None:
                 self.outcome.removed += own
@@ -168,6 +173,8 @@ class Cleanup:
             else:
                 self.outcome.unconfirmed += own
                 faults.append(error)
+        place = {finding.id: index for index, finding in enumerate(findings)}
+        self.outcome.removed.sort(key=lambda finding: place.get(finding.id, -1))
         if faults:
             raise Failure(
                 f"A delete was not confirmed: {faults[0]}. Each port's flows are all there or all gone, and run "
