@@ -21,6 +21,7 @@ class Churn:
         self.witnesses = {network.id: network.boot(host, prefix) for network in self.networks}
         self.closed_group = neutron.security_group(allow_ping=False)
         self.names = {}  # The same in each run of a seed.
+        self.numbers = []  # When each VM was seen at which number.
         self.live, self.stopped, self.departed, self.free_numbers = [], [], [], []
         self.trunk, self.has_trunks = None, trunks
         self.restarted, self.shared_macs = set(), set()
@@ -40,13 +41,22 @@ class Churn:
         # The hybrid firewall keeps only its anti-spoofing in flows. Its groups are on a Linux bridge, which these lack.
         return vm.port["security_groups"] == [self.closed_group] and self.prefix == "tap"
 
+    def name(self, vm):
+        self.numbers.append((time.time(), vm, vm.ofport))
+        return self.names.setdefault(vm, f"vm{len(self.names)}")
+
+    def port_of(self, name, moment):
+        """The number and the MAC that a VM had then."""
+        seen = [(ofport, vm.mac) for at, vm, ofport in self.numbers if self.names[vm] == name and at <= moment]
+        return seen[-1] if seen else None
+
     def watch(self, vm):
-        name = self.names.setdefault(vm, f"vm{len(self.names)}")
-        self.traffic.watch(name, vm, self.witness(vm), self.is_filtered(vm))
+        self.traffic.watch(self.name(vm), vm, self.witness(vm), self.is_filtered(vm))
         return vm
 
     def arrive(self, vm):
         self.live.append(vm)
+        self.name(vm)
         since = time.time()
         if not vm.reaches(self.witness(vm), 15):  # An unpatched agent can miss a port. That is noted, then mended.
             self.mute_arrivals.append((vm.row_name, "mute on arrival", since))

@@ -82,9 +82,12 @@ class Network:
         self.id = neutron.create("network", **fields)["id"]
         self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=False)
         self.open_group = neutron.security_group(allow_ping=True)
+        self._ready_hosts = set()
 
     def port(self, host, **fields):
-        self.neutron.wait_for_agents(host)
+        if host not in self._ready_hosts:
+            self.neutron.wait_for_agents(host)
+            self._ready_hosts.add(host)
         if fields.get("port_security_enabled", True):
             fields.setdefault("security_groups", [self.open_group])
         defaults = {
@@ -139,9 +142,8 @@ class Vm:
 
     def wait_until_wired(self):
         name = self.row_name
-        wait_for(f"{name} to get an ofport", lambda: self.host.ofport(name) > 0)
-        self.ofport = self.host.ofport(name)
-        wait_for(f"the agent to wire {name}", lambda: self.host.flows(f"table=60,in_port={self.ofport}"))
+        self.ofport = wait_for(f"{name} to get an ofport", lambda: max(0, self.host.ofport(name)))
+        wait_for(f"the agent to wire {name}", lambda: self.host.flows(f"table=60,in_port={self.ofport}"), interval=0.5)
         wait_for(f"{name} to get a tag", lambda: self.host.vsctl("get", "Port", name, "tag") not in ("[]", "4095"))
         return self
 
@@ -151,7 +153,7 @@ class Vm:
         self.host.nudge_switch()
         wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) < 0)
         self.host.nudge_agent()
-        wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"))
+        wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"), interval=0.5)
         time.sleep(1.5)
 
     def finish_booting(self):

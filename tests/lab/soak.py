@@ -1,8 +1,9 @@
-"""`python -m lab.soak SEED EVENTS [module|watcher]`: trials on three kinds of host, in the lab of `features`."""
+"""`python -m lab.soak SEED EVENTS [module|watcher]`: trials of successive seeds, in the lab of `features`."""
 
-import contextlib
+import math
 import sys
 import traceback
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from .cloud import Neutron
@@ -10,8 +11,13 @@ from .computes import compute
 from .shell import REPO
 from .trial import Run, Trial, WatchedRun
 
-HOSTS = [(14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")]
+STEIN, NATIVE, HYBRID = (14, "openvswitch"), (29, "openvswitch"), (29, "iptables_hybrid")
+# A seed's host, in turn. An event costs 14.0.0's server three times what it costs 29.0.0's.
+HOSTS = [HYBRID, STEIN, NATIVE, HYBRID, NATIVE, NATIVE, HYBRID, NATIVE]
 CLEANERS = {"module": Run, "watcher": WatchedRun}
+EVENTS_PER_SEED = 250
+FEWEST_SEEDS, MOST_SEEDS = 3, 40  # The lab has VLANs for no more.
+HOSTS_AT_ONCE = 6
 LOGS = REPO / "tests/output"
 
 
@@ -20,33 +26,40 @@ def progress(run):
     (LOGS / f"{run.host.name}.log").write_text("\n".join(run.history))
 
 
-def soak(index, seed, events, cleaner):
-    release, firewall = HOSTS[index]
-    needs_control = firewall == "openvswitch"  # Only that firewall cuts VMs off by itself.
-    with (
-        compute(f"novs-soak{index}", release, firewall) as host,
-        compute(f"novs-control{index}", release, firewall) if needs_control else contextlib.nullcontext() as control,
-    ):
-        settings = {
-            "seed": seed + index,
-            "prefix": "tap" if firewall == "openvswitch" else "qvo",
-            "trunks": release == 14,
-        }
-        trial = Trial(Neutron(release), host, control, events // len(HOSTS), progress, cleaner, **settings)
-    print(f"\nNeutron {release}, {firewall}: {trial}", flush=True)
-    trial.require_no_harm()
+def soak(seed, events, cleaner):
+    release, firewall = kind = HOSTS[seed % len(HOSTS)]
+    settings = {"seed": seed, "prefix": "qvo" if kind == HYBRID else "tap", "trunks": kind == STEIN}
+    with compute(f"novs-soak{seed}", release, firewall) as host:
+        trial = Trial(Neutron(release), host, None, events, progress, cleaner, **settings)
+        if trial.harm or trial.cleaned.error:
+            (LOGS / f"{host.name}.agent.log").write_text(host.sh("cat /var/log/neutron/*.log", check=False))
+            (LOGS / f"{host.name}.wiretap.log").write_text(str(trial.cleaned.wiretap))
+    progress(trial.cleaned)
+    if trial.harm:
+        with compute(f"novs-control{seed}", release, firewall) as control:
+            trial.play_control(control, max(fault.event for fault in trial.harm) + 1, progress)
+    print(f"\nSeed {seed}, Neutron {release}, {firewall}: {trial}", flush=True)
+    return kind, trial
 
 
-def main(seed, events, cleaner="module"):
+def main(first_seed, events, cleaner="module"):
     LOGS.mkdir(exist_ok=True)
-    failed = False
-    with ThreadPoolExecutor() as pool:
+    count = min(MOST_SEEDS, max(FEWEST_SEEDS, int(events) // EVENTS_PER_SEED))
+    seeds = range(int(first_seed), int(first_seed) + count)
+    totals, failed = defaultdict(Counter), False
+    with ThreadPoolExecutor(HOSTS_AT_ONCE) as pool:
         for future in as_completed(
-            pool.submit(soak, index, int(seed), int(events), CLEANERS[cleaner]) for index in range(len(HOSTS))
+            pool.submit(soak, seed, math.ceil(int(events) / count), CLEANERS[cleaner]) for seed in seeds
         ):
-            if future.exception():
-                traceback.print_exception(future.exception())
+            try:
+                kind, trial = future.result()
+                totals[kind].update(trial.counts, seeds=1, harm=len(trial.harm), agents_own=len(trial.agents_own))
+                trial.require_no_harm()
+            except Exception:
+                traceback.print_exc()
                 failed = True
+    for (release, firewall), counts in sorted(totals.items()):
+        print(f"In all, Neutron {release}, {firewall}: {dict(sorted(counts.items()))}")
     return failed
 
 

@@ -1,6 +1,6 @@
-"""One seed's churn on two hosts: one under back-to-back clean-ups, and a control with none.
+"""One seed's churn on a host that is being cleaned.
 
-Whatever goes wrong on both is the agent's own doing. What goes wrong only under the clean-ups is theirs.
+Whatever goes wrong near a clean-up is its harm, unless the wiretap or a control host shows that the agent did it.
 """
 
 import bisect
@@ -15,11 +15,7 @@ from .churn import VRRP, Churn
 from .command import Command
 from .shell import wait_for
 from .traffic import Episode, Traffic
-
-EVENTS_PER_ROUND = 8
-# The agent reacts to a removed row within its polling interval.
-REACH_OF_A_CHANGE_SECONDS = 3
-_NUMBERS = re.compile(r"(?:reg5=|in_port=|output:)(\w+)|(0x\w+)->reg5")
+from .wiretap import PREFIX, REACH_OF_A_CHANGE_SECONDS, Wiretap, numbers_in
 
 
 class Fault(NamedTuple):
@@ -39,24 +35,28 @@ def _clock(moment):
 
 
 class Run:
+    EVENTS_PER_ROUND = 8
+
     def __init__(self, neutron, host, cleans, **churn):
         self.neutron, self.host, self.cleans, self._churn_settings = neutron, host, cleans, churn
         self.churn = None
+        self.wiretap = Wiretap(host)
         self.history, self.event_times = [], []
         self.changes = []  # The start and the end of each clean-up that changed something.
         self.noticed = []  # By the round's check or by the clean-up's own.
-        self.faults = []
+        self._episodes, self.faults = [], []
         self.error = None
 
     def note(self, text):
         self.history.append(f"{_clock(time.time())} {text}")
 
-    def notice(self, row_name, fault, since):
+    def notice(self, row_name, fault, since, until=None):
         name = next((name for vm, name in self.churn.names.items() if vm.row_name == row_name), row_name)
-        self.noticed.append(Episode(name or "every VM", fault, since, time.time(), 0))
+        self.noticed.append(Episode(name or "every VM", fault, since, until or time.time(), 0))
 
     def clean(self, **settings):
         start = time.time()
+        settings.setdefault("ovs_command_prefix", [PREFIX])
         # Yielding the CPU lets events keep their pace, and widens the window between look and delete.
         result = self.host.clean(min_row_age=0, before="renice -n 19 $$ >/dev/null", fails=None, **settings)
         assert not result.get("failed") or result.get("harmed"), result["msg"]
@@ -66,8 +66,11 @@ class Run:
             self.note(f"clean-up removed {removed['ids']} and rewired {result['rewired']}. {result.get('msg', '')}")
         if result["changed"] and "kinds" not in settings:
             self.changes.append((start, time.time()))
+        self.notice_harms(result, start)
+
+    def notice_harms(self, result, since, until=None):
         for harm in result["harmed"]:
-            self.notice(harm["port_name"], f"harmed, by the clean-up's own check ({harm['harm']})", start)
+            self.notice(harm["port_name"], f"harmed, by the clean-up's own check ({harm['harm']})", since, until)
 
     def clean_until(self, done):
         while self.cleans and not done.is_set():
@@ -75,7 +78,7 @@ class Run:
 
     def mend(self):
         """Both runs undo the agent's own damage in the same way, so that they stay comparable."""
-        self.clean(kinds=[], rewire=True, settle_seconds=1)
+        self.clean(kinds=[], rewire=True, settle_seconds=1, ovs_command_prefix=["env"])
         for vm in self.churn.vms:
             if not (self.churn.guards_against_spoofing(vm) or self.churn.guards_against_spoofing(vm)):
                 self.notice(vm.row_name, "spoofing or mute", time.time())
@@ -90,15 +93,15 @@ class Run:
         ports = self.host.sh("ovs-ofctl -O OpenFlow13 dump-ports-desc br-int")
         in_use = {*map(int, re.findall(r"(?m)^ (\d+)\(", ports)), *(vm.ofport for vm in self.churn.stopped)}
         flows = "\n".join(flow for flow in self.host.flows() if VRRP["mac_address"] not in flow)
-        assert {int(a or b, 0) for a, b in _NUMBERS.findall(flows)} <= in_use
+        assert numbers_in(flows) <= in_use
         assert not [vm.mac for vm in self.churn.departed if vm.mac not in self.churn.shared_macs and vm.mac in flows]
 
-    def round(self):
+    def round(self, events):
         done = threading.Event()
         with ThreadPoolExecutor(1) as pool:
             cleaner = pool.submit(self.clean_until, done)
             try:
-                for _ in range(EVENTS_PER_ROUND):
+                for _ in range(events):
                     self.event_times.append(time.time())
                     name, vm = self.churn.event()
                     port = f"{vm.row_name} {vm.mac} ofport {vm.ofport}"
@@ -112,61 +115,101 @@ class Run:
             self.require_nothing_stale()
 
     def run(self, events, progress):
+        wait_for("br-int", lambda: self.host.succeeds("ovs-ofctl dump-flows br-int table=23 | grep -q drop"), 240, 1)
+        with self.wiretap, self.cleaning():
+            self.play(events, progress)
+        episodes = self._episodes + self.noticed
+        self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
+        self.history = sorted(self.history + [f"{_clock(fault.episode.start)} {fault}" for fault in self.faults])
+        return self
+
+    def cleaning(self):
+        return contextlib.nullcontext()
+
+    def play(self, events, progress):
         with Traffic(self.host) as traffic:
             self.churn = Churn(self.neutron, self.host, traffic, **self._churn_settings)
             try:
                 while len(self.event_times) < events:
-                    self.round()
+                    self.round(min(self.EVENTS_PER_ROUND, events - len(self.event_times)))
                     progress(self)
             except (AssertionError, TimeoutError) as error:
                 error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
                 self.error = error
             for arrival in self.churn.mute_arrivals:
                 self.notice(*arrival)
-            episodes = traffic.episodes() + self.noticed
-            self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
+            self._episodes = traffic.episodes()
             self.churn.counts.update(pings=traffic.sent)
-        return self
 
     def could_have_caused(self, fault):
-        return any(start <= fault.episode.start <= end + REACH_OF_A_CHANGE_SECONDS for start, end in self.changes)
+        name, _fault, began, ended, pings = fault.episode
+        if not any(start <= began <= end + REACH_OF_A_CHANGE_SECONDS for start, end in self.changes):
+            return False
+        port = self.churn.port_of(name, began if pings else ended)
+        # Pings show just when a fault began. A check shows only that it began before the check ended.
+        return not (port and self.wiretap.shows_the_agent_did_it(*port, began, began if pings else ended))
 
 
 class WatchedRun(Run):
     """The watcher cleans. What it has left at the end of a round is counted, and removed as a nightly job would."""
 
+    EVENTS_PER_ROUND = 25
     FLAGS = ("--clean", "--settle-seconds=1", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
 
     def clean_until(self, done):
-        done.wait()
+        while not done.wait(3):
+            self.resume_if_halted()
+
+    def resume_if_halted(self):
+        """The harm that halted it is judged with the other faults."""
+        halted = self._watcher.state["halted"]
+        if halted:
+            assert "found harm" in halted, halted
+            self.note(f"the watcher halted: {halted}")
+            self.churn.counts.update(["halts"])
+            assert self._command("watch", "--resume").status == 0
 
     def require_nothing_stale(self):
+        self.resume_if_halted()
         with contextlib.suppress(TimeoutError):
-            wait_for("the watcher", lambda: not self.host.audit()["summary"]["stale_flows"], timeout=10, interval=1)
-        self.churn.counts.update(left_by_the_watcher=len(self.host.audit()["subjects"]["stale_ids"]))
-        assert not self._watcher.state["halted"], self._watcher.said
+            wait_for("the watcher", lambda: not self._stale_ids(), timeout=10, interval=3)
+        self.churn.counts.update(left_by_the_watcher=len(self._left))
         super().require_nothing_stale()
 
-    def run(self, events, progress):
-        with Command(self.host).watching(*self.FLAGS) as self._watcher:
-            super().run(events, progress)
+    def _stale_ids(self):
+        self._left = self.host.audit()["subjects"]["stale_ids"]
+        return self._left
+
+    @contextlib.contextmanager
+    def cleaning(self):
+        self._command = Command(self.host)
+        with self._command.watching(*self.FLAGS, f"--ovs-command-prefix={PREFIX}") as self._watcher:
+            yield
         changes = [event for event in self._watcher.events if event.get("changed")]
         for event in changes:
-            self.history.append(f"{_clock(event['time'])} the watcher removed {event['removed']['ids']}")
-        self.history.sort()
+            done = f"removed {event['removed']['ids']} and rewired {event['rewired']}"
+            self.history.append(f"{_clock(event['time'])} the watcher {done}")
+            self.notice_harms(event, event["observed_at"], event["time"])
         self.changes += [(event["observed_at"], event["time"]) for event in changes]
         flows = sum(event["removed"]["flows"] for event in changes)
         self.churn.counts.update(watchers_runs=len(changes), watchers_flows=flows, removed_flows=flows)
-        return self
 
 
 class Trial:
     def __init__(self, neutron, host, control_host, events, progress=lambda run: None, cleaner=Run, **churn):
-        """Without a control host, no fault is excused as the agent's own for recurring there."""
+        """A control host plays the same seed with no clean-up. A fault that recurs there is the agent's own."""
         self.cleaned, self.control = cleaner(neutron, host, True, **churn), Run(neutron, control_host, False, **churn)
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda run: run.host and run.run(events, progress), (self.cleaned, self.control)))
         self.counts = self.cleaned.churn.counts
+        self._judge()
+
+    def play_control(self, host, events, progress):
+        self.control.host = self.control.wiretap.host = host
+        self.control.run(events, progress)
+        self._judge()
+
+    def _judge(self):
         only_here = [fault for fault in self.cleaned.faults if not fault.recurs_in(self.control.faults)]
         self.harm = [fault for fault in only_here if self.cleaned.could_have_caused(fault)]
         self.agents_own = [fault for fault in self.cleaned.faults if fault not in self.harm]
@@ -180,8 +223,7 @@ class Trial:
 
     def __repr__(self):
         lines = [str(dict(sorted(self.counts.items())))]
-        lists = {"HARM BY THE CLEAN-UP": self.harm, "The agent's own": self.agents_own, "Control": self.control.faults}
-        for title, faults in lists.items():
-            lines += [f"{title}: {len(faults)}", *(f"    {fault}" for fault in faults)]
+        lines += [f"HARM BY THE CLEAN-UP: {len(self.harm)}", *(f"    {fault}" for fault in self.harm)]
+        lines += [f"The agent's own: {len(self.agents_own)}", f"In the control: {len(self.control.faults)}"]
         lines += [f"{run.host.name} stopped early: {run.error}" for run in (self.cleaned, self.control) if run.error]
-        return "\n".join(lines + (self.cleaned.history if self.harm else []))
+        return "\n".join(lines + (self.cleaned.history[-60:] if self.harm else []))

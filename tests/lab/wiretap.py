@@ -1,0 +1,85 @@
+"""Who took a VM's flows: the switch's own log of deletions, beside all that the clean-ups sent to the switch."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from .shell import wait_for
+
+FOLDER = "/tmp/wiretap"
+PREFIX = f"{FOLDER}/prefix"
+# The agent reacts to a changed row within its polling interval.
+REACH_OF_A_CHANGE_SECONDS = 3
+# The log is stamped as it is read, and a ping as it is sent.
+SLACK_SECONDS = 0.5
+
+_PREFIX = f"""#!/bin/sh
+case "$*" in
+    *--bundle* | *'"op":"insert"'* | *'"op":"update"'* | *'"op":"mutate"'* | *'"op":"delete"'*) ;;
+    *) exec "$@" ;;
+esac
+start=$(date +%s.%N); cat > {FOLDER}/input-$start
+"$@" < {FOLDER}/input-$start; status=$?
+echo $start $(date +%s.%N) $1 $(cat {FOLDER}/input-$start) > {FOLDER}/sent-$start
+exit $status
+"""
+_NUMBERS = re.compile(r"(?:reg5=|in_port=|output:)(0x[0-9a-f]+|[0-9]+)\b(?!/)|(0x\w+)->(?:reg5|NXM_NX_REG5)")
+_STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+")
+
+
+def numbers_in(flows):
+    return {int(a or b, 0) for a, b in _NUMBERS.findall(flows)}
+
+
+class Sent(NamedTuple):
+    start: float
+    end: float
+    tool: str
+    text: str
+
+
+class Wiretap:
+    """Clean-ups must run their tools behind PREFIX."""
+
+    def __init__(self, host):
+        self.host = host
+        self.deletions, self.sent = [], []
+
+    def __enter__(self):
+        self.host.sh(f"rm -rf {FOLDER}")
+        self.host.write(PREFIX, _PREFIX, "755")
+        monitor = (
+            f"ovs-ofctl --no-names --timestamp --unixctl={FOLDER}/ctl monitor br-int 'watch:!initial,!add,!modify'"
+        )
+        self._pid = self.host.sh(f"setsid {monitor} </dev/null >{FOLDER}/deletions 2>&1 & echo $!").strip()
+        wait_for("the flow monitor", lambda: self.host.succeeds(f"test -S {FOLDER}/ctl"))
+        return self
+
+    def __exit__(self, *_error):
+        log = self.host.sh(f"kill {self._pid}; cat {FOLDER}/deletions")
+        for line in log.splitlines():
+            if stamp := _STAMP.match(line):
+                moment = datetime.fromisoformat(stamp[0]).replace(tzinfo=UTC).timestamp()
+            elif "event=DELETED" in line:
+                self.deletions.append((moment, line))
+        for line in self.host.sh(f"cat {FOLDER}/sent-*", check=False).splitlines():
+            start, end, tool, text = f"{line} ".split(" ", 3)
+            self.sent.append(Sent(float(start), float(end), tool, text))
+
+    def __str__(self):
+        return "\n".join(sorted(" ".join(map(str, each)) for each in self.deletions + self.sent))
+
+    def shows_the_agent_did_it(self, ofport, mac, start, end):
+        """The VM's flows were deleted in this span, but by no clean-up, and none had prompted the agent."""
+
+        def names_it(text):
+            return ofport in numbers_in(text) or mac in text
+
+        def was_ours(moment):
+            return any(s.start <= moment <= s.end + SLACK_SECONDS and names_it(s.text) for s in self.sent)
+
+        span = (start - SLACK_SECONDS, end + SLACK_SECONDS)
+        moments = {moment for moment, flow in self.deletions if span[0] <= moment <= span[1] and names_it(flow)}
+        writes = [each for each in self.sent if each.tool == "ovsdb-client"]
+        prompted = any(each.start <= min(moments) <= each.end + REACH_OF_A_CHANGE_SECONDS for each in writes if moments)
+        return bool(moments) and not prompted and not any(map(was_ours, moments))
