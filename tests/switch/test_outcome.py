@@ -13,6 +13,7 @@ from lab.switch import switch_host
 
 BUNDLE = ("ovs-ofctl", "*--bundle*")
 LOST_MAC, LIVE_MAC, LIVE = "fa:16:3e:fc:fb:0c", "fa:16:3e:25:1d:35", "tap5c3d71cd-d4"
+PAIR = "00:00:5e:00:01:07"
 LOSSES = {
     "its steering": f"dl_dst={LIVE_MAC}",
     "its entry": "table=60,in_port=4",
@@ -66,6 +67,31 @@ def test_a_port_that_leaves_or_is_wired_anew_during_the_run_is_not_harmed(switch
         result = switch.clean()
 
     assert (result["outcome"], result["rewired"]) == ("proven", [])
+
+
+@pytest.mark.parametrize(
+    ("deleted", "outcome"),
+    [
+        (["reg5=11", f"dl_dst={PAIR}"], "proven"),
+        ([f"dl_dst={PAIR}"], "harmed"),
+        (["reg5=11", f"dl_dst={PAIR}", "table=82,reg5=10"], "harmed"),
+    ],
+    ids=["another holder gave it up", "only the cleaned port had it", "more was lost"],
+)
+def test_a_shared_macs_lost_steering_is_excused_only_by_its_cause(switch, deleted, outcome):
+    staying, leaving, lost = (Port.numbered(number)._replace(tag=1) for number in (10, 11, 12))
+    sends_from_it = [flow for flow in lost._replace(mac=PAIR).flows(leaked=True) if f"dl_src={PAIR}" in flow]
+    switch.with_agents_flows([*lost.flows(leaked=True), *sends_from_it])
+    for port in (leaving, staying):
+        switch.wire(port, [*port.flows(), *port._replace(mac=PAIR).flows()])
+    script = "".join(f"/usr/bin/ovs-ofctl del-flows br-int {selector}\n" for selector in deleted)
+
+    with switch.intercepting(
+        *BUNDLE, script + f"ovs-vsctl del-port {leaving.name}" * ("reg5=11" in deleted), after=True
+    ):
+        result = switch.clean(timeout=1, fails=None)
+
+    assert (result["outcome"], staying.name in result["rewired"]) == (outcome, outcome == "harmed")
 
 
 @pytest.mark.parametrize("wrong", WRONG_SHAPES)

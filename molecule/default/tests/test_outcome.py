@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.churn import VRRP
 from lab.cloud import Vm
 from lab.playbooks import playbook
 from lab.traffic import Traffic
@@ -64,6 +65,20 @@ def test_a_port_that_loses_flows_during_a_cleanup_is_mended_and_fails_the_host(n
     assert neighbour.pings_delivered_to(vm) == 0
     assert vm.reaches(neighbour)
     assert not here.flows_of(lost.ofport, lost.mac)
+
+
+def test_the_agent_taking_a_shared_macs_flows_during_a_cleanup_is_reported_and_is_no_harm(network, here):
+    staying, leaving = (network.boot(here, allowed_address_pairs=[VRRP]) for _ in range(2))
+    network.boot(here).leak()
+    is_steered = f"/usr/bin/ovs-ofctl dump-flows br-int dl_dst={VRRP['mac_address']} | grep table=60"
+    unplug = f"ovs-vsctl del-port {leaving.tap}; while {is_steered}; do sleep 0.1; done"
+
+    with here.intercepting(*BUNDLE, unplug, after=True):
+        result = here.clean()
+
+    assert (result["outcome"], result["rewired"]) == ("proven", [])
+    [alarm] = [finding for finding in result["after"]["findings"] if finding["needs_action"]]
+    assert (alarm["port_name"], alarm["reason_code"]) == (staying.tap, "lost_flows")
 
 
 @pytest.mark.slow

@@ -33,11 +33,17 @@ class Change(NamedTuple):
     rewired: AbstractSet[str] = frozenset()
     ended_at: float = 0.0  # By the monotonic clock.
 
+    @property
+    def only_deleted_flows(self) -> bool:
+        """The agent does not notice that, so nothing that it does next is an answer to it."""
+        return bool(self.removed) and not (self.added or self.restored_rows or self.rewired)
+
 
 class Harm(NamedTuple):
     row: Optional[Row]  # None where every port is concerned.
     what: str
     removed_by_us: bool = False
+    is_the_agents: bool = False  # It has a cause of its own, and would have happened without the change.
 
     @property
     def name(self) -> str:
@@ -134,6 +140,18 @@ def _lost(flows: List[Flow]) -> str:
     return f"lost {len(flows)} of its flows (table {tables})"
 
 
+def _macs_given_up(before: Snapshot, after: Snapshot, change: Change) -> Set[str]:
+    """Ports with one address pair share its steering, and the agent deletes that as soon as one of them gives it up."""
+    if not change.only_deleted_flows:
+        return set()
+    cleaned, senders = set().union(*map(_named, change.removed)), after.flows.senders
+    return {mac for mac, numbers in before.flows.senders.items() if numbers - senders.get(mac, set()) - cleaned}
+
+
+def _only_steer(flows: Sequence[Flow], macs: AbstractSet[str]) -> bool:
+    return all(flow.fields.get("dl_dst") in macs and not _numbers(_FROM, flow.match) for flow in flows)
+
+
 def _displacements(before: _Ports, after: _Ports, change: Change) -> Iterator[Harm]:
     now = {row.name: row for row in after.snapshot.rows}
     for ofport, row in before.rows.items():
@@ -164,8 +182,9 @@ def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
                 others[ofport].append(flow)
     found = [Harm(None, _lost(shared), True)] if shared else []
     found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]
+    given_up = _macs_given_up(before, after, change) if others else set()
     found += [
-        Harm(new.rows[ofport], _lost(flows))
+        Harm(new.rows[ofport], _lost(flows), is_the_agents=_only_steer(flows, given_up))
         for ofport, flows in others.items()
         if old.rows[ofport].is_enabled and new.rows[ofport].is_enabled and not was_wired_anew(before, after, ofport)
     ]

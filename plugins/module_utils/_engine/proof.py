@@ -80,7 +80,7 @@ class Proof:
             )
             if is_worse and (name, finding.ofport) in was_well:
                 found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
-        return sorted(found.values(), key=lambda harm: harm.name)
+        return sorted((harm for harm in found.values() if not harm.is_the_agents), key=lambda harm: harm.name)
 
     def _await_rewiring(self) -> None:
         """For a port that it had lost track of, the Stein agent only adds flows. Asked twice, it also deletes."""
