@@ -17,7 +17,7 @@ HOSTS = [HYBRID, STEIN, NATIVE, HYBRID, NATIVE, NATIVE, HYBRID, NATIVE]
 CLEANERS = {"module": Run, "watcher": WatchedRun}
 EVENTS_PER_SEED = 250
 FEWEST_SEEDS, MOST_SEEDS = 3, 40  # The lab has VLANs for no more.
-HOSTS_AT_ONCE = 6
+HOSTS_AT_ONCE = 4
 LOGS = REPO / "tests/output"
 
 

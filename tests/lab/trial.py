@@ -115,7 +115,8 @@ class Run:
             self.require_nothing_stale()
 
     def run(self, events, progress):
-        wait_for("br-int", lambda: self.host.succeeds("ovs-ofctl dump-flows br-int table=23 | grep -q drop"), 240, 1)
+        self.neutron.wait_for_agents(self.host)
+        self.host.wait_for_sync()  # While it starts, the agent has the switch drop every connection.
         with self.wiretap, self.cleaning():
             self.play(events, progress)
         episodes = self._episodes + self.noticed
@@ -136,6 +137,8 @@ class Run:
             except (AssertionError, TimeoutError) as error:
                 error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
                 self.error = error
+                self.note(f"stopped early: {error}")
+                progress(self)
             for arrival in self.churn.mute_arrivals:
                 self.notice(*arrival)
             self._episodes = traffic.episodes()

@@ -56,7 +56,7 @@ class Wiretap:
         return self
 
     def __exit__(self, *_error):
-        log = self.host.sh(f"kill {self._pid}; cat {FOLDER}/deletions")
+        log = self.host.sh(f"cat {FOLDER}/deletions; kill {self._pid}")  # Fails if the monitor has missed some.
         for line in log.splitlines():
             if stamp := _STAMP.match(line):
                 moment = datetime.fromisoformat(stamp[0]).replace(tzinfo=UTC).timestamp()
