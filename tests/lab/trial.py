@@ -91,10 +91,14 @@ class Run:
         assert not left, left
         # Not by the product's own judgement.
         ports = self.host.sh("ovs-ofctl -O OpenFlow13 dump-ports-desc br-int")
-        in_use = {*map(int, re.findall(r"(?m)^ (\d+)\(", ports)), *(vm.ofport for vm in self.churn.stopped)}
+        # Only its MAC ties a stopped VM to its flows, so it holds those of every number that had that MAC.
+        stopped = {vm.mac for vm in self.churn.stopped}
+        held = {ofport for _at, vm, ofport in self.churn.numbers if vm.mac in stopped}
+        in_use = {*map(int, re.findall(r"(?m)^ (\d+)\(", ports)), *held}
         flows = "\n".join(flow for flow in self.host.flows() if VRRP["mac_address"] not in flow)
-        assert numbers_in(flows) <= in_use
-        assert not [vm.mac for vm in self.churn.departed if vm.mac not in self.churn.shared_macs and vm.mac in flows]
+        assert numbers_in(flows) <= in_use, (numbers_in(flows) - in_use, self.host.audit()["findings"])
+        left = [vm.mac for vm in self.churn.departed if vm.mac not in self.churn.shared_macs and vm.mac in flows]
+        assert not left, (left, self.host.audit()["findings"])
 
     def round(self, events):
         done = threading.Event()
@@ -115,8 +119,9 @@ class Run:
             self.require_nothing_stale()
 
     def run(self, events, progress):
-        self.neutron.wait_for_agents(self.host)
-        self.host.wait_for_sync()  # While it starts, the agent has the switch drop every connection.
+        # While it starts, the agent has the switch drop every connection.
+        has_started = "grep -rq 'Agent initialized successfully' /var/log/neutron"
+        wait_for("the agent to start", lambda: self.host.succeeds(has_started), timeout=240, interval=1)
         with self.wiretap, self.cleaning():
             self.play(events, progress)
         episodes = self._episodes + self.noticed
