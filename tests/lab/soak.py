@@ -19,6 +19,9 @@ EVENTS_PER_SEED = 250
 FEWEST_SEEDS, MOST_SEEDS = 3, 40  # The lab has VLANs for no more.
 HOSTS_AT_ONCE = 4
 LOGS = REPO / "tests/output"
+EVIDENCE = """
+    cat /var/log/neutron/*.log /var/log/openvswitch/ovs-vswitchd.log
+    ovs-vsctl show; ip -s link; ovs-appctl dpctl/show -s; ovs-appctl fdb/show br-int; ovs-ofctl dump-flows br-int"""
 
 
 def progress(run):
@@ -32,7 +35,7 @@ def soak(seed, events, cleaner):
     with compute(f"novs-soak{seed}", release, firewall) as host:
         trial = Trial(Neutron(release), host, None, events, progress, cleaner, **settings)
         if trial.harm or trial.cleaned.error:
-            (LOGS / f"{host.name}.agent.log").write_text(host.sh("cat /var/log/neutron/*.log", check=False))
+            (LOGS / f"{host.name}.host.log").write_text(host.sh(EVIDENCE, check=False))
             (LOGS / f"{host.name}.wiretap.log").write_text(str(trial.cleaned.wiretap))
     progress(trial.cleaned)
     if trial.harm:
