@@ -94,6 +94,19 @@ def test_a_shared_macs_lost_steering_is_excused_only_by_its_cause(switch, delete
     assert (result["outcome"], staying.name in result["rewired"]) == (outcome, outcome == "harmed")
 
 
+def test_a_shared_mac_that_is_left_steered_to_a_departing_port_is_reported_and_is_no_harm(switch):
+    staying, leaving = (Port.numbered(number)._replace(tag=1) for number in (10, 11))
+    switch.with_agents_flows(Port.numbered(12).flows(leaked=True))
+    for port in (staying, leaving):
+        switch.wire(port, [*port.flows(), *port._replace(mac=PAIR).flows()])
+
+    with switch.intercepting(*BUNDLE, f"ovs-vsctl del-port {leaving.name}", after=True):
+        result = switch.clean(timeout=1)
+
+    assert (result["outcome"], result["rewired"]) == ("proven", [])
+    assert "steered_to_dead_port" in [finding["reason_code"] for finding in result["after"]["findings"]]
+
+
 @pytest.mark.parametrize("wrong", WRONG_SHAPES)
 def test_with_a_wrong_shape_the_run_undoes_itself(switch, wrong):
     switch.with_agents_flows([MIRROR, *Port.numbered(12).flows(leaked=True)]).wire(Port.numbered(10))

@@ -43,7 +43,6 @@ class Harm(NamedTuple):
     row: Optional[Row]  # None where every port is concerned.
     what: str
     removed_by_us: bool = False
-    is_the_agents: bool = False  # It has a cause of its own, and would have happened without the change.
 
     @property
     def name(self) -> str:
@@ -140,12 +139,21 @@ def _lost(flows: List[Flow]) -> str:
     return f"lost {len(flows)} of its flows (table {tables})"
 
 
-def _macs_given_up(before: Snapshot, after: Snapshot, change: Change) -> Set[str]:
-    """Ports with one address pair share its steering, and the agent deletes that as soon as one of them gives it up."""
-    if not change.only_deleted_flows:
-        return set()
-    cleaned, senders = set().union(*map(_named, change.removed)), after.flows.senders
-    return {mac for mac, numbers in before.flows.senders.items() if numbers - senders.get(mac, set()) - cleaned}
+def macs_that_changed_hands(before: Snapshot, after: Snapshot, change: Change) -> Dict[int, Set[str]]:
+    """By port, the MACs that it shares with another port which came or went for a cause of its own.
+
+    Such ports share one steering flow. The agent points it at whichever came last, and deletes it along with any.
+    """
+    found: Dict[int, Set[str]] = defaultdict(set)
+    came_or_went = before.live_ofports ^ after.live_ofports
+    cleaned = {number for flow in change.removed if "dl_src=" in flow.match for number in _numbers(_FROM, flow.match)}
+    for mac, earlier in before.flows.senders.items() if change.only_deleted_flows else ():
+        later = after.flows.senders.get(mac, set())
+        changed = ((earlier ^ later) | (earlier & came_or_went)) - cleaned
+        for ofport in earlier & later:
+            if changed - {ofport}:
+                found[ofport].add(mac)
+    return dict(found)
 
 
 def _only_steer(flows: Sequence[Flow], macs: AbstractSet[str]) -> bool:
@@ -182,11 +190,12 @@ def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
                 others[ofport].append(flow)
     found = [Harm(None, _lost(shared), True)] if shared else []
     found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]
-    given_up = _macs_given_up(before, after, change) if others else set()
+    unsteady = macs_that_changed_hands(before, after, change) if others else {}
     found += [
-        Harm(new.rows[ofport], _lost(flows), is_the_agents=_only_steer(flows, given_up))
+        Harm(new.rows[ofport], _lost(flows))
         for ofport, flows in others.items()
         if old.rows[ofport].is_enabled and new.rows[ofport].is_enabled and not was_wired_anew(before, after, ofport)
+        if not _only_steer(flows, unsteady.get(ofport, set()))
     ]
     return found + list(_displacements(old, new, change))
 

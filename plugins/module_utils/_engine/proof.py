@@ -74,13 +74,16 @@ class Proof:
         found = {harm.name: harm for harm in outcomes.harms(before, self.latest.snapshot, self._change)[::-1]}
         was_well = {(row.name, row.ofport) for row in [*before.rows, *self._slipped] if row.is_enabled}
         was_broken = _broken_ports(self._before)
-        for name, finding in _broken_ports(self.latest).items():
+        is_broken = _broken_ports(self.latest)
+        # What else these ports lost has been found above.
+        excused = outcomes.macs_that_changed_hands(before, self.latest.snapshot, self._change) if is_broken else {}
+        for name, finding in is_broken.items():
             is_worse = name not in was_broken or (
                 name in self._change.rewired and finding.why.code != was_broken[name].why.code
             )
-            if is_worse and (name, finding.ofport) in was_well:
+            if is_worse and (name, finding.ofport) in was_well and finding.ofport not in excused:
                 found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
-        return sorted((harm for harm in found.values() if not harm.is_the_agents), key=lambda harm: harm.name)
+        return sorted(found.values(), key=lambda harm: harm.name)
 
     def _await_rewiring(self) -> None:
         """For a port that it had lost track of, the Stein agent only adds flows. Asked twice, it also deletes."""
