@@ -22,6 +22,7 @@ MAY_IMPORT = {
 }
 WITHOUT_IO = {
     "abc",
+    "bisect",
     "collections",
     "contextlib",
     "datetime",
