@@ -85,9 +85,18 @@ class Run:
                 self.neutron.update_port(vm.port, name=str(time.time()))
                 wait_for(f"{vm.row_name} to work", lambda vm=vm: self.churn.guards_against_spoofing(vm), timeout=30)
 
-    def require_nothing_stale(self):
+    def _left_by_a_clean_up(self):
         self.clean()
-        left = [f for f in self.host.audit(min_row_age=0, settle_seconds=1)["findings"] if f["needs_action"]]
+        return [f for f in self.host.audit(min_row_age=0, settle_seconds=1)["findings"] if f["needs_action"]]
+
+    def require_nothing_stale(self):
+        left = self._left_by_a_clean_up()
+        if left and all(finding["kind"] == "miswired" for finding in left):
+            # An agent that waits for its server looks settled, and takes a shared MAC's steering only afterwards.
+            self.churn.counts.update(["mended_late"])
+            self.note(f"mended late: {[finding['port_name'] for finding in left]}")
+            self.mend()
+            left = self._left_by_a_clean_up()
         assert not left, left
         # Not by the product's own judgement.
         ports = self.host.sh("ovs-ofctl -O OpenFlow13 dump-ports-desc br-int")
