@@ -15,12 +15,14 @@ SLACK_SECONDS = 0.5
 
 _PREFIX = f"""#!/bin/sh
 case "$*" in
-    *--bundle* | *'"op":"insert"'* | *'"op":"update"'* | *'"op":"mutate"'* | *'"op":"delete"'*) ;;
+    *--bundle*) what=bundle ;;
+    *'"op":"insert"'*) what=new-row ;;
+    *'"op":"update"'* | *'"op":"mutate"'* | *'"op":"delete"'*) what=removal ;;
     *) exec "$@" ;;
 esac
 start=$(date +%s.%N); cat > {FOLDER}/input-$start
 "$@" < {FOLDER}/input-$start; status=$?
-echo $start $(date +%s.%N) $1 $(cat {FOLDER}/input-$start) > {FOLDER}/sent-$start
+echo $start $(date +%s.%N) $what $(cat {FOLDER}/input-$start) > {FOLDER}/sent-$start
 exit $status
 """
 _NUMBERS = re.compile(r"(?:reg5=|in_port=|output:)(0x[0-9a-f]+|[0-9]+)\b(?!/)|(0x\w+)->(?:reg5|NXM_NX_REG5)")
@@ -31,19 +33,23 @@ def numbers_in(flows):
     return {int(a or b, 0) for a, b in _NUMBERS.findall(flows)}
 
 
+def _moment(line):
+    return datetime.fromisoformat(_STAMP.match(line)[0]).replace(tzinfo=UTC).timestamp()
+
+
 class Sent(NamedTuple):
     start: float
     end: float
-    tool: str
+    what: str
     text: str
 
 
 class Wiretap:
     """Clean-ups must run their tools behind PREFIX."""
 
-    def __init__(self, host):
-        self.host = host
-        self.deletions, self.sent = [], []
+    def __init__(self, host, agents_log="/var/log/neutron/*.log"):
+        self.host, self._agents_log = host, agents_log
+        self.deletions, self.sent, self.port_updates = [], [], []
 
     def __enter__(self):
         self.host.sh(f"rm -rf {FOLDER}")
@@ -58,18 +64,20 @@ class Wiretap:
     def __exit__(self, *_error):
         log = self.host.sh(f"cat {FOLDER}/deletions; kill {self._pid}")  # Fails if the monitor has missed some.
         for line in log.splitlines():
-            if stamp := _STAMP.match(line):
-                moment = datetime.fromisoformat(stamp[0]).replace(tzinfo=UTC).timestamp()
+            if _STAMP.match(line):
+                moment = _moment(line)
             elif "event=DELETED" in line:
                 self.deletions.append((moment, line))
         for line in self.host.sh(f"cat {FOLDER}/sent-*", check=False).splitlines():
-            start, end, tool, text = f"{line} ".split(" ", 3)
-            self.sent.append(Sent(float(start), float(end), tool, text))
+            start, end, what, text = f"{line} ".split(" ", 3)
+            self.sent.append(Sent(float(start), float(end), what, text))
+        for line in self.host.sh(f"grep -h ' updated. Details' {self._agents_log}", check=False).splitlines():
+            self.port_updates.append((_moment(line), re.search(r"Port (\S+) updated", line)[1]))
 
     def __str__(self):
-        return "\n".join(sorted(" ".join(map(str, each)) for each in self.deletions + self.sent))
+        return "\n".join(sorted(" ".join(map(str, each)) for each in self.deletions + self.sent + self.port_updates))
 
-    def shows_the_agent_did_it(self, ofport, mac, start, end):
+    def shows_the_agent_did_it(self, ofport, mac, port_id, start, end):
         """The VM's flows were deleted in this span, but by no clean-up, and none had prompted the agent."""
 
         def names_it(text):
@@ -80,6 +88,10 @@ class Wiretap:
 
         span = (start - SLACK_SECONDS, end + SLACK_SECONDS)
         moments = {moment for moment, flow in self.deletions if span[0] <= moment <= span[1] and names_it(flow)}
-        writes = [each for each in self.sent if each.tool == "ovsdb-client"]
-        prompted = any(each.start <= min(moments) <= each.end + REACH_OF_A_CHANGE_SECONDS for each in writes if moments)
-        return bool(moments) and not prompted and not any(map(was_ours, moments))
+        return bool(moments) and not self._prompted(port_id, min(moments)) and not any(map(was_ours, moments))
+
+    def _prompted(self, port_id, moment):
+        """The 14.0.0 agent deletes and rewrites a port's flows at each update of that port, which no removal causes."""
+        is_an_update = any(port == port_id and 0 <= moment - at <= SLACK_SECONDS for at, port in self.port_updates)
+        prompts = ["new-row"] if is_an_update else ["new-row", "removal"]
+        return any(s.what in prompts and s.start <= moment <= s.end + REACH_OF_A_CHANGE_SECONDS for s in self.sent)

@@ -5,11 +5,17 @@ import time
 import pytest
 
 from lab.bridges import Port
-from lab.wiretap import PREFIX, Wiretap
+from lab.wiretap import FOLDER, PREFIX, Wiretap
 
 VM, LOST = Port.numbered(10), Port.numbered(11)
 AGENTS_DELETE = "ovs-ofctl del-flows br-int reg5=10"
-ROW_CHANGE = '["Open_vSwitch",{"op":"delete","table":"QoS","where":[]}]'
+REMOVAL = f"""{PREFIX} ovsdb-client transact '["Open_vSwitch",{{"op":"delete","table":"QoS","where":[]}}]'"""
+NEW_ROW = f"""{PREFIX} ovsdb-client transact '["Open_vSwitch",{{"op":"insert","table":"Interface","row":{{}}}}]'"""
+AGENTS_LOG = f"{FOLDER}/agent.log"
+
+
+def agent_logs_an_update(port_id):
+    return f"echo $(date -u '+%F %T.%3N') Port {port_id} updated. Details >> {AGENTS_LOG}"
 
 
 def cleanups_delete(port):
@@ -22,16 +28,27 @@ def cleanups_delete(port):
         (f"{cleanups_delete(LOST)}; {AGENTS_DELETE}", True),
         (cleanups_delete(LOST), False),
         (cleanups_delete(VM), False),
-        (f"{PREFIX} ovsdb-client transact '{ROW_CHANGE}'; {AGENTS_DELETE}", False),
+        (f"{REMOVAL}; {AGENTS_DELETE}", False),
+        (f"{REMOVAL}; {agent_logs_an_update('this')}; {AGENTS_DELETE}", True),
+        (f"{REMOVAL}; {agent_logs_an_update('another')}; {AGENTS_DELETE}", False),
+        (f"{NEW_ROW}; {agent_logs_an_update('this')}; {AGENTS_DELETE}", False),
     ],
-    ids=["the agent deleted", "nobody deleted", "the clean-up deleted", "the clean-up prompted the agent"],
+    ids=[
+        "the agent deleted",
+        "nobody deleted",
+        "the clean-up deleted",
+        "a removal prompted the agent",
+        "the port's own update prompted it",
+        "the update was another port's",
+        "a rewiring caused the update",
+    ],
 )
 def test_only_the_agents_unprompted_delete_is_an_excuse(switch, script, is_excused):
     switch.with_agents_flows(LOST.flows(leaked=True)).wire(VM)
 
-    with Wiretap(switch) as wiretap:
+    with Wiretap(switch, AGENTS_LOG) as wiretap:
         start = time.time()
         switch.sh(f"{script}; sleep 0.3")
 
     assert wiretap.deletions
-    assert wiretap.shows_the_agent_did_it(VM.number, VM.mac, start, time.time()) == is_excused
+    assert wiretap.shows_the_agent_did_it(VM.number, VM.mac, "this", start, time.time()) == is_excused
