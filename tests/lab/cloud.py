@@ -147,11 +147,14 @@ class Vm:
         wait_for(f"{name} to get a tag", lambda: self.host.vsctl("get", "Port", name, "tag") not in ("[]", "4095"))
         return self
 
-    def notice_lost_device(self):
+    def lose_number(self):
         """The userspace datapath does not see a device go, as the kernel's would."""
         self.host.sh(f"ovs-appctl dpctl/del-if netdev@ovs-netdev {self.tap}", check=False, tools=True)
         self.host.nudge_switch()
         wait_for(f"{self.tap} to go to -1", lambda: self.host.ofport(self.tap) < 0)
+
+    def notice_lost_device(self):
+        self.lose_number()
         self.host.nudge_agent()
         wait_for("the agent to see it", lambda: not self.host.flows(f"table=60,in_port={self.ofport}"), interval=0.5)
         time.sleep(1.5)
@@ -165,13 +168,13 @@ class Vm:
         self.host.settle()
         return self
 
-    def lose_device(self, at_once=False, keeps_domain=False):
+    def lose_device(self, at_once=False, keeps_domain=False, wakes_agent=True):
         if not at_once:
             self.finish_booting()
         self.host.sh(f"ip link delete {self.tap}; ip netns delete {self.namespace}")
         if not keeps_domain:
             self.host.sh(f"{self.host.virsh} undefine {self.instance}", check=False)
-        self.notice_lost_device()
+        (self.notice_lost_device if wakes_agent else self.lose_number)()
         return self
 
     def start(self, *settings):

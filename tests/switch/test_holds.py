@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 
+from lab.bridges import Port
 from lab.host import STATE_DIR
 from lab.switch import CANARY
 
@@ -62,6 +63,32 @@ def test_a_hold_outlives_the_flows_that_showed_it(switch, leaked):
     switch.add_port("tapheir", 21)
 
     assert codes(switch.clean(min_row_age=0)) == {"taplost": "number_inherited"}
+
+
+@pytest.mark.parametrize("release", ["the other port leaves", "the agent restarts"])
+def test_a_row_whose_mac_a_live_port_has_is_held_although_its_flows_are_gone(switch, release):
+    dead = Port.numbered(10)
+    live = Port.numbered(11)._replace(mac=dead.mac)
+    switch.with_agents_flows(dead.flows()).wire(live)
+    switch.add_dead_row("taplost", dead.mac)
+    assert switch.clean(keep_runs=1)["removed"]["flows"]
+    prune_journal(switch)
+
+    assert codes(switch.clean(min_row_age=0)) == {"taplost": "shared_mac"}
+
+    if release == "the agent restarts":
+        switch.add_flows([CANARY])
+    else:
+        switch.vsctl("del-port", live.name)
+    assert switch.clean(min_row_age=0)["removed"]["rows"] == 1
+
+
+def test_a_row_that_the_agent_has_seen_at_minus_one_goes_although_a_live_port_has_its_mac(switch):
+    dead = Port.numbered(10)
+    switch.with_agents_flows(dead.flows(leaked=True)).wire(Port.numbered(11)._replace(mac=dead.mac))
+    switch.add_dead_row("taplost", dead.mac)
+
+    assert switch.clean(min_row_age=0)["removed"]["rows"] == 1
 
 
 @contextlib.contextmanager

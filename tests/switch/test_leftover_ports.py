@@ -120,6 +120,16 @@ def test_a_trunk_bridge_that_gets_a_port_after_the_last_look_stays(host):
     assert (result["changed"], "tbr-1" in host.vsctl("list-br")) == (False, True)
 
 
+@pytest.mark.parametrize(("tag", "stays"), [(VM.tag, True), (VM.tag + 1, False)], ids=["same network", "another"])
+def test_an_abandoned_tap_stays_while_a_live_port_on_its_network_has_its_mac(host, tag, stays):
+    twin = GONE._replace(mac=VM.mac, tag=tag)
+    host.sh(host.wiring_script(twin.name, twin.number, twin.mac, twin.flows(), twin.tag, ids(twin)))
+
+    result = host.clean(min_row_age=0, kinds=["idle_port"])
+
+    assert ("shared_mac" in result["held_reasons"], twin.name in host.rows()) == (stays, stays)
+
+
 def test_a_tap_that_is_opened_after_the_last_look_stays(host):
     host.sh(f"""
         ip link add {GONE.name} group 7 type veth peer name qemu; ip link set {GONE.name} up

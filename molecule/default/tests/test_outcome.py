@@ -81,6 +81,23 @@ def test_the_agent_taking_a_shared_macs_flows_during_a_cleanup_is_reported_and_i
     assert (alarm["port_name"], alarm["reason_code"]) == (staying.tap, "lost_flows")
 
 
+def test_a_row_is_held_if_the_agent_would_take_a_shared_macs_steering_with_it(network, here):
+    leaving, staying = (network.boot(here, allowed_address_pairs=[VRRP]).finish_booting() for _ in range(2))
+    steering = f"table=60,dl_dst={VRRP['mac_address']}"
+    leaving.lose_device(wakes_agent=False)
+
+    first, once_its_flows_are_gone = here.clean(min_row_age=0), here.clean(min_row_age=0)
+
+    assert first["removed"]["flows"]
+    assert first["held_reasons"]["shared_mac"] == once_its_flows_are_gone["held_reasons"]["shared_mac"] == 1
+    assert leaving.tap in here.rows()
+    assert here.flows(steering)
+
+    with here.mutated("_engine/verdicts.py", "if others:", "if False:"):
+        unguarded = here.clean(min_row_age=0, rescue_seconds=4, fails=True)
+    assert [harm["port_name"] for harm in unguarded["harmed"]] == [staying.tap]
+
+
 @pytest.mark.slow
 def test_a_subport_with_its_parents_mac_is_left_alone_and_can_be_rewired(neutron, network, here):
     sub_network = neutron.network("203.0.113.0/24")

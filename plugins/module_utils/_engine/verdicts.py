@@ -25,6 +25,24 @@ NO_GUARD = alarms(
     cures.RESTART_AGENT,
 )
 INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
+SHARED_MAC = alarms(
+    "shared_mac",
+    "{other} also has {mac}, and the agent could delete its steering if {name} went. "
+    "When that VM can take a pause, delete the port by hand and clean up with rewire.",
+    cures.DELETE_PORT,
+)
+
+
+def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
+    """With a row, the agent deletes the steering of all that port's MACs, whoever else has them."""
+    rows = finding.remedy.rows if finding.is_stale else []
+    for row in (row for row in rows if row.bridge == look.snapshot.bridge):
+        wired = look.wiring.live_ports.get(row.ofport or 0)
+        for mac in sorted(wired.sends_from if wired else finding.remedy.former_macs):
+            others = [port.row.name for port in look.wiring.sharers(row, mac) if port.row not in rows]
+            if others:
+                return finding.held(SHARED_MAC(other=others[0], mac=mac, name=row.name))
+    return finding
 
 
 def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -> Finding:
@@ -56,7 +74,8 @@ def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
     prober, unseen = Prober(look.snapshot), look.unseen.keys()
     found = (finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look))
-    return [_named(_if_it_can_be_removed_safely(finding, look, prober), look) for finding in found]
+    safe = (_if_it_can_be_removed_safely(_unless_a_mac_is_shared(finding, look), look, prober) for finding in found)
+    return [_named(finding, look) for finding in safe]
 
 
 def unchecked_kinds(look: Look) -> List[str]:

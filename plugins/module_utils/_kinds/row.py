@@ -1,6 +1,7 @@
 """An Interface row at ofport -1, also on an OVN host."""
 
-from typing import Dict, Iterator, Optional
+from collections import defaultdict
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 from .._core import cures
 from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, Why, about_row, alarms, removes
@@ -42,21 +43,37 @@ def _former_ofports(look: Look) -> Dict[str, int]:
     }
 
 
+def _unnoticed_macs(look: Look) -> Dict[str, Set[str]]:
+    """By MAC, all that its dead port sent from. The agent deletes those flows once it sees the row at -1."""
+    found: Dict[str, Set[str]] = defaultdict(set)
+    for port in look.leftovers.dead_ports:
+        macs = look.wiring.sent_from.get(port.ofport, set())
+        for mac in macs:
+            found[mac] |= macs
+    return found
+
+
+def _recalled(remembered: Any) -> Tuple[Optional[int], List[str]]:
+    """A number, or a list of that number and MACs."""
+    number, *macs = remembered if remembered and isinstance(remembered, list) else [remembered]
+    return number if isinstance(number, int) else None, [str(mac) for mac in macs]
+
+
 def judge(look: Look) -> Iterator[Finding]:
     dead = sorted((row for row in look.snapshot.rows if row.ofport == -1), key=lambda row: row.name)
     # A row that the switch has not handled yet may be live in a moment.
     live_by_port_id = {row.port_id: row for row in look.snapshot.every_row if row.ofport != -1} if dead else {}
-    former = _former_ofports(look) if dead else {}
+    former, unnoticed = (_former_ofports(look), _unnoticed_macs(look)) if dead else ({}, {})
     for row in dead:
         why = _not_ours_to_judge(row, live_by_port_id)
         finding = about_row(KIND, row, why or AGE_UNKNOWN())
         finding = finding if why else by_the_witnesses(look, finding, [row], lambda age: ORPHANED_ROW(age=age))
-        remembered = look.memory.of_findings.get(finding.id)
-        number = former.get(row.mac) or (remembered if isinstance(remembered, int) else None)
+        number, macs = _recalled(look.memory.of_findings.get(finding.id))
+        number, macs = former.get(row.mac) or number, sorted({*macs, *unnoticed.get(row.mac, ())})
         heir = look.wiring.live_ports.get(number or 0)
         if heir:
             finding = finding.held(NUMBER_INHERITED(heir=heir.row.name, name=row.name))
         domain = look.domain_of(row)
         hurts = [row] if finding.needs_action and domain and domain.running and domain.has(row) else []
-        remedy = Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos), unless_taken=number)
-        yield finding._replace(remedy=remedy, remember=number, hurts=hurts)
+        remedy = Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos), unless_taken=number, former_macs=macs)
+        yield finding._replace(remedy=remedy, remember=[number, *macs] if macs else number, hurts=hurts)
