@@ -54,13 +54,23 @@ class Churn:
         self.traffic.watch(self.name(vm), vm, self.witness(vm), self.is_filtered(vm))
         return vm
 
-    def arrive(self, vm):
+    def mend_missed(self, vm, fault, since):
+        """An unpatched agent can miss a port. That is noted, and judged like any other fault."""
+        self.mute_arrivals.append((vm.row_name, fault, since))
+        self.neutron.update_port(vm.port, name=str(since))
+
+    def arrive(self, vm, come, *settings):
+        since = time.time()
+        try:
+            come(*settings)
+        except TimeoutError:
+            self.mend_missed(vm, "not wired on arrival", since)
+            vm.wait_until_wired()
         self.live.append(vm)
         self.name(vm)
         since = time.time()
-        if not vm.reaches(self.witness(vm), 15):  # An unpatched agent can miss a port. That is noted, then mended.
-            self.mute_arrivals.append((vm.row_name, "mute on arrival", since))
-            self.neutron.update_port(vm.port, name=str(since))
+        if not vm.reaches(self.witness(vm), 15):
+            self.mend_missed(vm, "mute on arrival", since)
             vm.wait_to_reach(self.witness(vm))
         return self.watch(vm)
 
@@ -79,7 +89,8 @@ class Churn:
         kinds = [{}, {"security_groups": [self.closed_group]}, {"port_security_enabled": False}]
         kind = self.random.choice(kinds[:2] if "allowed_address_pairs" in fields else kinds)
         port = self.networks[network].port(self.host, **kind, **fields)
-        return self.arrive(Vm(self.neutron, port, self.host, self.prefix).plug(*settings))
+        vm = Vm(self.neutron, port, self.host, self.prefix)
+        return self.arrive(vm, vm.plug, *settings)
 
     def share_an_address_pair(self):
         return self.plug(allowed_address_pairs=[VRRP])
@@ -110,7 +121,7 @@ class Churn:
     def come_back(self, vm=None):
         vm = vm or self.random.choice(self.departed)
         self.departed.remove(vm)
-        return self.arrive(vm.plug())
+        return self.arrive(vm, vm.plug)
 
     def displaced(self):
         return [vm for vm in self.departed if vm.ofport in {other.ofport for other in self.live}]
@@ -125,8 +136,8 @@ class Churn:
     def start(self):
         vm = self.take(self.stopped)
         assert vm.tap in self.host.rows(), "the row of a stopped VM was removed"
-        self.restarted.add(vm.start())
-        return self.arrive(vm)
+        self.restarted.add(vm)
+        return self.arrive(vm, vm.start)
 
     def able_to_change_group(self):
         # The unpatched Stein agent wires a restarted VM but has forgotten it, and ignores its updates.

@@ -115,10 +115,10 @@ class Vm:
 
     @property
     def device_script(self):
+        """The tap is up from the start, since a switch that opens it writes back the flags that it has just read."""
         return f"""
             ip netns add {self.namespace}
-            ip link add {self.tap} type veth peer name eth0 address {self.mac} netns {self.namespace}
-            ip link set {self.tap} up
+            ip link add {self.tap} up type veth peer name eth0 address {self.mac} netns {self.namespace}
             ip -n {self.namespace} address add {self.ip}/{self.port["prefix_length"]} dev eth0
             ip -n {self.namespace} link set eth0 up
         """
