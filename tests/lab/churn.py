@@ -46,8 +46,8 @@ class Churn:
         return self.names.setdefault(vm, f"vm{len(self.names)}")
 
     def port_of(self, name, moment):
-        """The number that a VM had then, its MAC and its port's id."""
-        seen = [(ofport, vm.mac, vm.id) for at, vm, ofport in self.numbers if self.names[vm] == name and at <= moment]
+        """A VM, and the number that it had then."""
+        seen = [(vm, ofport) for at, vm, ofport in self.numbers if self.names[vm] == name and at <= moment]
         return seen[-1] if seen else None
 
     def watch(self, vm):

@@ -163,8 +163,14 @@ class Run:
         if not any(start <= began <= end + REACH_OF_A_CHANGE_SECONDS for start, end in self.changes):
             return False
         port = self.churn.port_of(name, began if pings else ended)
+        if not port:
+            return True
+        vm, ofport = port
         # Pings show just when a fault began. A check shows only that it began before the check ended.
-        return not (port and self.wiretap.shows_the_agent_did_it(*port, began, began if pings else ended))
+        span = (began, began if pings else ended)
+        # A check also misses the steering of an address pair, which names only one of the ports that share it.
+        pairs = [] if pings else [pair["mac_address"] for pair in vm.port["allowed_address_pairs"]]
+        return not any(self.wiretap.shows_the_agent_did_it(ofport, mac, vm.id, *span) for mac in [vm.mac, *pairs])
 
 
 class WatchedRun(Run):
