@@ -6,7 +6,7 @@ from typing import Dict, FrozenSet, List, NamedTuple, Set
 from . import shapes
 from .flow import Flow
 from .shapes import PortFlow
-from .snapshot import DEAD_VLAN, ROUTER_PORT_PREFIXES, Row, Snapshot
+from .snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
 
 
 class LivePort(NamedTuple):
@@ -54,7 +54,7 @@ class Wiring:
 
     def sharers(self, row: Row, mac: str) -> List[LivePort]:
         """The ports to which the native firewall steers this MAC on the row's network. They share one flow."""
-        vlans = frozenset([row.tag] if row.tag and row.tag != DEAD_VLAN else [])
+        vlans = frozenset([row.tag] if row.tag and row.is_enabled else [])
         return [port for port in self._by_mac.get(mac, ()) if same_network(port.vlans, vlans) and port.firewall_entries]
 
     def _sort(self, snapshot: Snapshot) -> None:
