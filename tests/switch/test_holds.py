@@ -91,6 +91,14 @@ def test_a_row_that_the_agent_has_seen_at_minus_one_goes_although_a_live_port_ha
     assert switch.clean(min_row_age=0)["removed"]["rows"] == 1
 
 
+def test_a_row_goes_if_the_port_that_has_its_mac_has_no_native_firewall(switch):
+    dead = Port.numbered(10)
+    switch.with_agents_flows(dead.flows()).wire(Port.numbered(11)._replace(mac=dead.mac), [])
+    switch.add_dead_row("taplost", dead.mac)
+
+    assert switch.clean(min_row_age=0)["removed"]["rows"] == 1
+
+
 @contextlib.contextmanager
 def clock_ahead(switch, seconds):
     """A container cannot set its clock, so the modules' is moved."""
