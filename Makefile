@@ -27,7 +27,7 @@ shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; mkdir -p .cache; \
 	wait $$lab || { cat .cache/lab.log; exit 1; }; trap - EXIT; \
 	pytest --durations=5 --numprocesses=2 --dist=loadfile tests/switch; $(call scenario,default)
 
-.PHONY: command test-awx generate demo test test-all lint unit lab bench soak
+.PHONY: command mutants test-awx generate demo test test-all lint unit lab bench soak
 .NOTPARALLEL:
 
 # Needs nothing but Python.
@@ -58,6 +58,9 @@ lint: $(READY)
 
 unit: $(READY)
 	pytest
+
+mutants: $(READY)
+	python -m mutants
 
 generate: $(READY)
 	python -m generate

@@ -32,12 +32,16 @@ def _names_vms(variables: Mapping[str, Any], hosts: List[str]) -> bool:
     return any(own.get(name) for own in itertools.chain([variables], of_hosts) for name in _NAMING_VMS)
 
 
+def _has_own_value(variable: Variable, variables: Mapping[str, Any]) -> bool:
+    return variable.name in variables and variables[variable.name] != variable.default
+
+
 class ActionModule(ActionBase):
     _requires_connection = False
 
     def _read(self, variable: Variable, variables: Mapping[str, Any]) -> Any:
         setting = variable.setting
-        is_set = variable.name in variables and variables[variable.name] != variable.default
+        is_set = _has_own_value(variable, variables)
         name = variable.name if is_set else variable.shared
         if name not in variables:
             return setting.default
@@ -87,4 +91,11 @@ class ActionModule(ActionBase):
         for name, value in (("known_vms", _known_vms(variables)), ("origin", _origin.of_run(variables))):
             for module in (module for module in options if value and name in MODULES[module].declared()):
                 options[module][name] = value
-        return {**result, "changed": False, "options": options}
+        # Only what the operator gave, for a module that keeps what it is not told to change.
+        named = {
+            name: chosen[name]
+            for role, chosen in zip(roles, values)
+            for name, variable in role.variables.items()
+            if variable.shared and (_has_own_value(variable, variables) or variable.shared in variables)
+        }
+        return {**result, "changed": False, "options": options, "named": named}

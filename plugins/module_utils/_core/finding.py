@@ -195,6 +195,11 @@ def listed(words: Iterable[str], most: int = 5) -> str:
     return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if unique[most:] else "")
 
 
+def bridge_id(kind: Kind, bridge: str) -> str:
+    """An id goes into commands, where neither the shell nor Ansible may find anything to evaluate or to split."""
+    return f"{kind.name}:{names.encoded(bridge)}"
+
+
 def flows_id(kind: Kind, ofport: Optional[int], macs: Set[str]) -> str:
     """With the MAC in it, an approval does not pass to the next port that dies on this number."""
     return ":".join([kind.name, str(ofport or 0), *(mac.replace(":", "") for mac in sorted(macs)[:1])])

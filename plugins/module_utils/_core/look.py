@@ -39,6 +39,13 @@ class Answer(NamedTuple):
     why: Optional[Why] = None  # A no that has one is proof enough, with no wait.
 
 
+class AgentProcess(NamedTuple):
+    """Of a host on which an OVS agent is installed."""
+
+    age: Optional[float]  # None if it does not run.
+    lacks_rabbitmq: bool = False
+
+
 class Testimony:
     """What one witness says. None is no opinion."""
 
@@ -67,6 +74,9 @@ class Testimony:
         return None
 
     def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
+        return None
+
+    def agent(self) -> Optional[AgentProcess]:
         return None
 
     def vm_ports(self) -> Sequence[VmPort]:
@@ -128,6 +138,10 @@ class Look:
     @property
     def domains(self) -> Optional[Sequence[Domain]]:
         return self._first(lambda testimony: testimony.domains())
+
+    @property
+    def agent(self) -> Optional[AgentProcess]:
+        return self._first(lambda testimony: testimony.agent())
 
     @property
     def directory(self) -> Directory:

@@ -9,7 +9,7 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 MAC = re.compile(r"[0-9a-f]{2}(?::[0-9a-f]{2}){5}")
 PORT_PREFIXES = ("tap", "qvo", "vhu", "tpi-", "spi-", "qr-", "qg-", "sg-", "fg-", "ha-")
 PORT_NAME = re.compile(f"(?:{'|'.join(PORT_PREFIXES)})[0-9a-f]{{8}}-[0-9a-f]{{2}}")
-FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})?|{UUID.pattern}|t?br-[\w.-]+)")
+FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})?|{UUID.pattern}|t?br-[\w.%-]+)")
 
 _ADDRESS = re.compile(r"(?:[0-9]+(?:\.[0-9]+){3}|[0-9a-f:]*::[0-9a-f:]*|(?:[0-9a-f]+:){7}[0-9a-f]+)(?:/[0-9]+)?")
 _OTHER_MAC = re.compile(r"[0-9a-f]{2}(?:-[0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2}|[0-9a-f]{12}")
@@ -26,6 +26,11 @@ def _normal(name: str) -> str:
 def normal(names: Iterable[str]) -> Set[str]:
     """In lower case, each MAC with colons however a switch or Windows prints it, and each IP in its short form."""
     return {_normal(name) for name in names if name}
+
+
+def encoded(name: str) -> str:
+    """As in a URL."""
+    return re.sub(rb"[^\w.-]", lambda odd: b"%%%02x" % ord(odd.group()), name.encode("utf-8", "replace")).decode()
 
 
 def port_names(port_id: str) -> Set[str]:

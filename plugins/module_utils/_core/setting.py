@@ -36,12 +36,16 @@ class Setting(Generic[T]):
         minimum: int = 0,
         required: bool = False,
         protects: bool = False,
+        repeats: bool = True,
         variable: Union[str, bool] = True,
         fields: Optional[Mapping[str, Any]] = None,
     ) -> None:
-        """`protects`: falling back to the default could remove more. `variable`: its name in roles, or False."""
+        """`protects`: falling back to the default could remove more. `variable`: its name in roles, or False.
+
+        `repeats`: a command that a run prints is given it again. False for what belongs to one run alone.
+        """
         self.default, self.description, self.choices, self.minimum = default, description, choices, minimum
-        self.required, self.protects, self.fields = required, protects, fields
+        self.required, self.protects, self.repeats, self.fields = required, protects, repeats, fields
         self.name = ""
         self._variable = variable
 

@@ -160,11 +160,15 @@ class Cleanup(Approving, Removing):
         protects=True,
         variable=False,
     )
-    run_id = Text("", "The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.")
+    run_id = Text(
+        "",
+        "The run's name. A clean-up makes one if none is given; restore takes last, or lists the runs.",
+        repeats=False,
+    )
 
 
 class Undo(Signing, Only, Tools, State):
-    run_id = Text("", "The run to undo, or last for the newest. Without it, the runs are only listed.")
+    run_id = Text("", "The run to undo, or last for the newest. Without it, the runs are only listed.", repeats=False)
 
 
 class Recorded(Fleet, Bridge):
@@ -193,11 +197,14 @@ class Lookup(Source):
 
 class Question(Settings):
     vm = Text(
-        "", "The VM that cannot be reached: an instance id or name, a port id, a tap, a MAC or an IP.", required=True
+        "",
+        "The VM that cannot be reached: an instance id or name, a port id, a tap, a MAC or an IP.",
+        required=True,
+        repeats=False,
     )
-    peer = Text("", "A second VM, from which a packet is traced to the first. It takes the same names.")
-    protocol = Text("icmp", "The protocol of that packet.", choices=["icmp", "tcp", "udp", "sctp"])
-    port = Integer(0, "Its destination port, for tcp, udp and sctp.")
+    peer = Text("", "A second VM, from which a packet is traced to the first. It takes the same names.", repeats=False)
+    protocol = Text("icmp", "The protocol of that packet.", choices=["icmp", "tcp", "udp", "sctp"], repeats=False)
+    port = Integer(0, "Its destination port, for tcp, udp and sctp.", repeats=False)
 
     def require_sense(self) -> None:
         if not self.peer and (self.port or self.protocol != "icmp"):

@@ -156,6 +156,7 @@ class NeutronPort(NamedTuple):
     expected_here: bool
     admin_state_up: Optional[bool] = None
     vif_type: str = ""
+    device_owner: str = ""
 
     @property
     def is_bound_elsewhere(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
 from .._core import cures
-from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, listed
+from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, bridge_id, listed
 from .._core.flow import Flow, jumps
 from .._core.look import Look
 from .._core.snapshot import Row
@@ -106,4 +106,4 @@ def judge(look: Look) -> Iterator[Finding]:
     for bridge, own in by_bridge.items():
         why = FLOWS_MISSING(bridge=bridge, what=listed(lack.what for lack in own))
         hurts = {row.name: row for lack in own for row in lack.hurts}
-        yield Finding(f"{KIND.name}:{bridge}", KIND, why, hurts=list(hurts.values()))
+        yield Finding(bridge_id(KIND, bridge), KIND, why, hurts=list(hurts.values()))

@@ -3,7 +3,7 @@
 from typing import Iterator, List, Optional
 
 from .._core import cures
-from .._core.finding import ROW, Extras, Finding, Kind, Remedy, alarms, removes, waits
+from .._core.finding import ROW, Extras, Finding, Kind, Remedy, alarms, bridge_id, removes, waits
 from .._core.look import Look
 from .._core.ripeness import abandoned
 from .._core.snapshot import Row
@@ -39,14 +39,14 @@ def _of_used_bridge(look: Look, bridge: str, tap: Row, patches: List[Row]) -> Op
     if any(row.name.startswith("tpi-") for row in patches):
         return None
     why = TRUNK_NOT_WIRED(name=tap.name, bridge=bridge, integration=look.snapshot.bridge)
-    return Finding(f"{KIND.name}:{bridge}", KIND, why, row=tap, hurts=[tap])
+    return Finding(bridge_id(KIND, bridge), KIND, why, row=tap, hurts=[tap])
 
 
 def _of_idle_bridge(look: Look, bridge: str, rows: List[Row], patches: List[Row]) -> Finding:
     ports = [row for row in rows + patches if row.is_neutron_port]
     parents = [row for row in ports if not row.name.startswith("spi-")] or ports
     finding = Finding(
-        f"{KIND.name}:{bridge}",
+        bridge_id(KIND, bridge),
         KIND,
         TRUNK_WITHOUT_VM(bridge=bridge),
         macs=tuple(sorted({row.mac for row in ports} - {""})),

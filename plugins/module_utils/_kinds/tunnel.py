@@ -3,7 +3,7 @@
 from typing import AbstractSet, Iterator, Optional, Sequence
 
 from .._core import cures
-from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, listed, waits
+from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, listed, waits
 from .._core.flow import Flow
 from .._core.look import Look
 from .._core.shapes import UNICAST_MAC
@@ -58,7 +58,7 @@ def _of_flows(look: Look, link: Link) -> Iterator[Finding]:
         why = reason(bridge=link.bridge, numbers=numbers, what=what)
         tags = {flow.vlan for flow in used}
         hurts = topology.behind(link) if None in tags else topology.ports_on(tags)
-        yield Finding(f"{KIND.name}:{link.bridge}", KIND, why, macs=tuple(macs), hurts=hurts)
+        yield Finding(bridge_id(KIND, link.bridge), KIND, why, macs=tuple(macs), hurts=hurts)
 
 
 def judge(look: Look) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from typing import Iterator
 
-from .._core.finding import Finding, Kind, alarms
+from .._core.finding import Finding, Kind, alarms, bridge_id
 from .._core.look import Look
 
 KIND = Kind("unknown_flows")
@@ -24,7 +24,7 @@ def judge(look: Look) -> Iterator[Finding]:
     for ofport, flows in sorted(look.leftovers.unknown.items()):
         yield Finding(f"{KIND.name}:{ofport}", KIND, UNKNOWN_SHAPE(ofport=ofport), ofport, unknown_flows=flows)
     for bridge, sign in sorted(look.snapshot.cut_dumps.items()):
-        yield Finding(f"{KIND.name}:{bridge}", KIND, CUT_DUMP(bridge=bridge, sign=sign), concerns_all=True)
+        yield Finding(bridge_id(KIND, bridge), KIND, CUT_DUMP(bridge=bridge, sign=sign), concerns_all=True)
     lines = look.wiring.unreadable
     if lines:
         yield Finding(f"{KIND.name}:unreadable", KIND, UNREADABLE(count=len(lines), line=ascii(lines[0][:200])))

@@ -2,7 +2,7 @@
 
 from typing import Iterator, Optional
 
-from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, waits
+from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
 from .._core.look import Look
 from .._core.snapshot import Row
 from .._core.topology import Link
@@ -41,7 +41,7 @@ def _of_bare_bridge(look: Look, link: Link) -> Iterator[Finding]:
         entries = (flow for flow in look.snapshot.flows.others if flow[:2] == (0, 3))
         had_one = any(flow.packets for flow in entries if flow.in_port == link.near.ofport)
         why = (UPLINK_GONE if had_one else NO_UPLINK)(bridge=link.bridge)
-        yield Finding(f"{KIND.name}:{link.bridge}", KIND, why, hurts=topology.behind(link))
+        yield Finding(bridge_id(KIND, link.bridge), KIND, why, hurts=topology.behind(link))
 
 
 def judge(look: Look) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from typing import Iterator, Sequence
 
 from .._core import cures
-from .._core.finding import Finding, Kind, alarms
+from .._core.finding import Finding, Kind, alarms, bridge_id
 from .._core.look import Look
 from .._core.snapshot import Row
 
@@ -27,7 +27,7 @@ def _finding(look: Look, bridge: str, hurts: Sequence[Row]) -> Finding:
     ids = look.snapshot.datapath_ids
     twin = next((name for name, own in ids.items() if name != bridge and own and own == ids.get(bridge)), None)
     why = SHARED_DATAPATH_ID(bridge=bridge, twin=twin) if twin else NO_FLOWS(bridge=bridge)
-    return Finding(f"{KIND.name}:{bridge}", KIND, why, hurts=hurts)
+    return Finding(bridge_id(KIND, bridge), KIND, why, hurts=hurts)
 
 
 def judge(look: Look) -> Iterator[Finding]:
