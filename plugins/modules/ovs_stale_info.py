@@ -32,6 +32,11 @@ status:
   description: V(clean), V(findings), or V(not_applicable) where nothing depends on Open vSwitch.
   returned: success
   type: str
+status_words:
+  description: The status as a person is told it. That is V(clean in part) where C(not_checked) names something.
+  returned: success
+  type: str
+  version_added: 1.2.0
 summary:
   description: The integers C(stale_flows), C(stale_rows), C(held_flows) and C(held_rows).
   returned: success

@@ -12,7 +12,7 @@ ROOT = REPO / "plugins/module_utils"
 MAY_IMPORT = {
     "_core": set(),
     "_host": {"_core"},
-    "_witnesses": {"_core", "_host"},
+    "_witnesses": {"_core", "_host", "_agent"},
     "_history": {"_core", "_host"},
     "_kinds": {"_core"},
     "_agent": {"_core", "_host"},

@@ -163,6 +163,17 @@ def find_process(chosen: settings.Agent) -> Optional[Process]:
     return _find(chosen)[1]
 
 
+def locate_process(chosen: settings.Agent) -> Optional[Agent]:
+    """Without its source, which takes longer to find. None unless an agent runs here, or is meant to."""
+    place, process = _find(chosen)
+    if process or place.container:
+        return Agent(place, process, "", "", "")
+    service = chosen.service or _service(place, None)
+    unit = systemd.properties(Runner(place.timeout), service, "ActiveState", "UnitFileState") if service else {}
+    is_unused = unit.get("ActiveState") == "inactive" and unit.get("UnitFileState") in ("disabled", "masked")
+    return Agent(place, None, service, "", "") if service and not is_unused else None
+
+
 def locate(chosen: settings.Agent) -> Optional[Agent]:
     """None on a host that has no agent."""
     place, process = _find(chosen)

@@ -40,10 +40,14 @@ def _answers(broker: Tuple[str, int]) -> bool:
     return True
 
 
+def is_connected_to_rabbitmq(agent: Agent, process: Process, present: config.Settings) -> bool:
+    ports = {port for _host, port in config.brokers(present)} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
+    return bool(ports & _connected_ports(agent, process))
+
+
 def _rabbitmq(agent: Agent, process: Process, present: config.Settings, coming: config.Settings) -> Optional[str]:
     brokers = config.brokers(coming)
-    ports = {port for _host, port in config.brokers(present)} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
-    if not ports & _connected_ports(agent, process):
+    if not is_connected_to_rabbitmq(agent, process, present):
         return "The agent has no connection to RabbitMQ, and a restart without one cuts provider traffic."
     if brokers and not any(map(_answers, brokers)):
         return "RabbitMQ does not answer this host, and a restart without it cuts provider traffic."

@@ -7,7 +7,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Seq
 from . import names
 from .domain import Domain
 from .errors import Failure
-from .snapshot import Snapshot
+from .snapshot import Row, Snapshot
 
 _OWN_ADDRESS = re.compile(r"(?:arp_spa|nw_src|ipv6_src|nd_target)=([0-9a-f.:]+)(?![0-9a-f.:/])")
 _SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})")
@@ -16,7 +16,7 @@ _ANTI_SPOOFING_TABLE = 24
 
 
 class VmPort(NamedTuple):
-    """What one source knows of a port. Only the MAC is always there."""
+    """What one source knows of a port. It has a MAC, unless pasted text shows no more than its row's name."""
 
     mac: str
     port_id: str = ""
@@ -33,12 +33,18 @@ class VmPort(NamedTuple):
 
     def is_same_as(self, other: "VmPort") -> bool:
         """A trunk's subport, or a port of another network, may have the same MAC."""
+        if not self.mac or not other.mac:
+            return any(map(names.PORT_NAME.fullmatch, self.names & other.names))
         return self.mac == other.mac and (not self.port_id or not other.port_id or self.port_id == other.port_id)
 
     def joined(self, other: "VmPort") -> "VmPort":
         texts = {name: ours or theirs for name, ours, theirs in zip(self._fields, self, other)}
         lists = {name: list(dict.fromkeys([*getattr(self, name), *getattr(other, name)])) for name in ("ips", "labels")}
         return read_port({**texts, **lists})
+
+
+def port_of_row(row: Row) -> VmPort:
+    return VmPort(row.mac, row.port_id, row.instance_id, labels=[row.name])
 
 
 def read_port(given: Mapping[str, Any]) -> VmPort:
@@ -50,8 +56,9 @@ def read_port(given: Mapping[str, Any]) -> VmPort:
 
 def merged(ports: Iterable[VmPort]) -> List[VmPort]:
     by_mac: Dict[str, List[VmPort]] = defaultdict(list)
-    for port in sorted(ports, key=lambda port: not port.port_id):
-        known = by_mac[port.mac]
+    for port in sorted(ports, key=lambda port: (not port.mac, not port.port_id)):
+        same = (mac for mac, known in by_mac.items() if any(map(port.is_same_as, known)))
+        known = by_mac[port.mac or next(same, "")]
         index = next((index for index, other in enumerate(known) if other.is_same_as(port)), None)
         if index is None:
             known.append(port)
@@ -79,11 +86,11 @@ def ports_of_switch(snapshot: Snapshot) -> Iterator[VmPort]:
         if address not in ("0.0.0.0", "::"):
             ips[ofport].add(address)
             yield from [VmPort(mac, ips=[address])] if mac and ofport not in live else []
-    for row in (row for row in snapshot.every_row if row.mac):
+    for row in (row for row in snapshot.every_row if row.mac or row.is_neutron_port):
         own = ips.get(row.ofport or 0, set()) if row.bridge == snapshot.bridge else set()
         network = (row.port_config or {}).get("net_uuid", "")
         addresses = sorted(own, key=lambda address: (":" in address, address.startswith("fe80"), address))
-        yield VmPort(row.mac, row.port_id, row.instance_id, network, addresses, [row.name])
+        yield port_of_row(row)._replace(network_id=network, ips=addresses)
     for flow in (flow for flows in snapshot.other_flows.values() for flow in flows if "arp_tpa=" in flow.match):
         answer = _ANSWERS_WITH.search(flow.actions)  # The ARP responder knows other hosts' ports.
         for mac in names.normal([answer.group(2) or answer.group(1).zfill(12)]) if answer else ():
@@ -105,8 +112,13 @@ class Directory:
                 self._by_name[name].append(port)
 
     def find(self, name: str) -> List[VmPort]:
-        return [port for normal in names.normal([name]) for port in self._by_name.get(normal, ())]
+        found = [port for normal in names.normal([name]) for port in self._by_name.get(normal, ())]
+        if not found and names.UUID.fullmatch(name.lower()):  # A row is named after the start of its port's id.
+            rows = sorted(names.port_names(name.lower()))
+            return [port for row in rows for port in self._by_name.get(row, ()) if not port.port_id]
+        return found
 
     def widened(self, given: Iterable[str]) -> Set[str]:
         """With the MAC of each port that is named, since its leftovers may be known by that alone."""
-        return names.normal(given) | {port.mac for name in given for port in self.find(name)}
+        ports = [port for name in given for port in self.find(name)]
+        return names.normal([*given, *(port.mac or port.labels[0] for port in ports if port.mac or port.labels)])

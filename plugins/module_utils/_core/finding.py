@@ -201,8 +201,8 @@ def bridge_id(kind: Kind, bridge: str) -> str:
 
 
 def flows_id(kind: Kind, ofport: Optional[int], macs: Set[str]) -> str:
-    """With the MAC in it, an approval does not pass to the next port that dies on this number."""
-    return ":".join([kind.name, str(ofport or 0), *(mac.replace(":", "") for mac in sorted(macs)[:1])])
+    """With every MAC in it, an approval does not pass to the next port that dies on this number."""
+    return ":".join([kind.name, str(ofport or 0), *(mac.replace(":", "") for mac in sorted(macs))])
 
 
 def stale(findings: Iterable[Finding]) -> List[Finding]:

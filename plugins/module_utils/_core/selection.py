@@ -15,8 +15,8 @@ NOT_APPROVED = alarms("not_approved", "It is stale, but was not in the approved 
 
 NO_SUCH_VM = "No such VM on this host: "
 _BLIND_SPOT = (
-    "Some stale flows are known only by their MAC, so a port or instance in only or spare could not be matched "
-    "against them. Give the MAC, or let Neutron be asked."
+    "Some stale flows are known only by their MAC, so a port or instance in only, spare or accepted could not be "
+    "matched against them. Give the MAC, or let Neutron be asked."
 )
 
 
@@ -26,7 +26,7 @@ def _could_mean(name: str, finding: Finding) -> bool:
         return False
     if names.FINDING_ID.fullmatch(name):  # Another host's, unless it is this one's cut short or with a slip in it.
         subject = name.rpartition(":")[2]
-        return finding.id.startswith(f"{name}:") or (len(subject) >= 12 and finding.id.endswith(subject))
+        return finding.id.startswith(f"{name}:") or (len(subject) >= 12 and subject in finding.id.split(":"))
     if not names.UUID.fullmatch(name) and not names.PORT_NAME.fullmatch(name):
         return True  # Such as an IP address, a VM's display name or a MAC with a digit missing.
     if finding.neutron_ports is not None or not finding.macs:
@@ -38,7 +38,7 @@ def _unmatched(given: Sequence[str], judged: List[Finding], look: Look) -> Set[s
     unmatched = {name for name in names.normal(given) if not look.directory.find(name)}
     if unmatched:
         unmatched -= names.normal(name for row in look.snapshot.every_row for name in row.names)
-        unmatched = unmatched.difference(*(finding.names for finding in judged))
+        unmatched = unmatched.difference(*map(_protected_by, judged))
     return unmatched
 
 
@@ -57,9 +57,15 @@ def _within(kinds: Sequence[str], finding: Finding) -> Finding:
     return finding
 
 
+def _protected_by(finding: Finding) -> Set[str]:
+    """An id that spares or accepts flows goes on doing so when another VM's flows join them."""
+    parts = finding.id.split(":")
+    return finding.names | {":".join([*parts[:2], mac]) for mac in parts[2:]}
+
+
 def _accepting(acceptance: Acceptance, finding: Finding, look: Look) -> bool:
     """A fault of the whole bridge hurts many VMs, so the name of one of them does not accept it."""
-    return bool(look.directory.widened([acceptance.name]) & finding._replace(hurts=()).names)
+    return bool(look.directory.widened([acceptance.name]) & _protected_by(finding._replace(hurts=())))
 
 
 class Selection(NamedTuple):
@@ -68,13 +74,16 @@ class Selection(NamedTuple):
     kinds: Optional[Sequence[str]] = None
     approved: Optional[Sequence[str]] = None  # An empty approval approves nothing.
     accepted: Sequence[Acceptance] = ()
-    about: Sequence[str] = ()  # Narrows as `only` does, and beside it.
 
     @classmethod
     def of(cls, chosen: Choosing) -> "Selection":
         kinds, approved = (chosen.kinds, chosen.approved) if isinstance(chosen, Cleanup) else (None, None)
         accepted = [Acceptance(**each) for each in chosen.accepted]
-        return cls(chosen.only, chosen.spare, kinds, approved, accepted, chosen.about)
+        return cls(chosen.only, chosen.spare, kinds, approved, accepted)
+
+    @property
+    def _in_force(self) -> List[Acceptance]:
+        return [each for each in self.accepted if not each.has_lapsed]
 
     def lapsed(self, findings: List[Finding], look: Look) -> List[str]:
         return [
@@ -85,19 +94,15 @@ class Selection(NamedTuple):
 
     def apply(self, findings: List[Finding], look: Look) -> List[Finding]:
         only, spare = (look.directory.widened(given) if given else set() for given in (self.only, self.spare))
-        approved, about = names.normal(self.approved or ()), names.normal(self.about)
-        in_force = [each for each in self.accepted if not each.has_lapsed]
+        approved, in_force = names.normal(self.approved or ()), self._in_force
         chosen = []
         for finding in findings:
-            known = finding.names if only or spare or about else set()
-            if about and not about & {*known, names.of_ofport(finding.ofport or 0)}:
-                continue
-            if only and not only & known and not finding.concerns_all:
+            if only and not only & finding.names and not finding.concerns_all:
                 continue
             acceptance = next((each for each in in_force if _accepting(each, finding, look)), None)
             if acceptance:
                 finding = finding.accepted_by(acceptance)
-            elif spare & known:
+            elif spare and spare & _protected_by(finding):
                 finding = finding.held(SPARED())._replace(remedy=Remedy())
             elif self.kinds is not None:
                 finding = _within(self.kinds, finding)
@@ -112,7 +117,7 @@ class Selection(NamedTuple):
 
     def notes(self, judged: List[Finding], look: Look) -> List[str]:
         """A VM whose row is known by its instance id may have lost another port's row as well."""
-        given = [*self.only, *self.spare]
+        given = [*self.only, *self.spare, *(each.name for each in self._in_force)]
         rows = look.snapshot.every_row if given else ()
         instances = names.normal(given) & names.normal(row.instance_id for row in rows)
         in_part = any(_could_mean(name, finding) for name in instances for finding in stale(judged))
@@ -124,12 +129,15 @@ class Selection(NamedTuple):
     def not_checked(self) -> List[str]:
         return [f"Not checked: all that does not concern {listed(self.only)}, because only is set."] * bool(self.only)
 
-    def require_spare_resolved(self, judged: List[Finding], chosen: List[Finding], look: Look) -> None:
-        unresolved = _unresolved(self.spare, judged, chosen, look)
-        if unresolved:
-            macs = sorted({mac for f in stale(chosen) if _could_mean(unresolved[0], f) for mac in f.macs})
-            raise BadSetting(
-                f"spare names {', '.join(unresolved)}, which nothing on this host matches, so it may be among what "
-                f"is stale ({', '.join(macs[:5]) or 'no MAC is known'}). Nothing was changed. Give the VM's MAC as "
-                "spare. Its other names work if its present host is in the run, or Neutron is asked."
-            )
+    def require_protections_resolved(self, judged: List[Finding], chosen: List[Finding], look: Look) -> None:
+        """A name that is to keep something from being removed never fails open."""
+        for setting, given in (("spare", self.spare), ("accepted", [each.name for each in self._in_force])):
+            unresolved = _unresolved(given, judged, chosen, look)
+            if unresolved:
+                macs = sorted({mac for f in stale(chosen) if _could_mean(unresolved[0], f) for mac in f.macs})
+                raise BadSetting(
+                    f"{setting} names {', '.join(unresolved)}, which nothing on this host matches, so it may be among "
+                    f"what is stale ({', '.join(macs[:5]) or 'no MAC is known'}). Nothing was changed. Give the VM's "
+                    f"MAC or the finding's id in {setting}. A VM's other names work if its present host is in the "
+                    "run, or Neutron is asked."
+                )

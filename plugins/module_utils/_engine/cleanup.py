@@ -82,7 +82,7 @@ class Cleanup:
 
     def _plan(self, survey: Survey) -> Plan:
         self._weigh_approval(survey)
-        self._surveyor.selection.require_spare_resolved(survey.judged, survey.findings, survey.look)
+        self._surveyor.selection.require_protections_resolved(survey.judged, survey.findings, survey.look)
         return make_plan(survey.findings, self._settings.rewire, self._settings.max_ports)
 
     def _still_stale(self, planned: Set[str]) -> List[Finding]:

@@ -4,7 +4,7 @@ import ipaddress
 from typing import Callable, Iterator, Optional, Sequence, Tuple
 
 from .._core import cures, settings
-from .._core.directory import VmPort
+from .._core.directory import VmPort, port_of_row
 from .._core.errors import Failure
 from .._core.look import Look
 from .._core.snapshot import Row
@@ -109,14 +109,26 @@ class Tracer:
             return NOT_CHECKED, f"{row.name} may not send a ping"
         return FINE, f"a ping from {row.name} goes on"
 
+    def _has_remote_group(self, port: VmPort, table: int) -> bool:
+        """Such a rule is half of a conjunction. The other half, the members' addresses, is shared by the network."""
+        numbers = [row.ofport or 0 for row in self._look.topology.ports if port.is_same_as(port_of_row(row))]
+        flows = (flow for number in numbers for flow in self._look.snapshot.flows.matching_reg5(number)[0])
+        return any(flow.table == table and "conjunction(" in flow.actions for flow in flows)
+
     def _judged(self, trace: Trace, what: str, is_through: bool, sender: VmPort, target: VmPort) -> Step:
         if trace.is_filtered(self._bridge):
             table = trace.last(self._bridge).table
             direction, owner = ("ingress", target) if table in (69, 82) else ("egress", sender)
             whose = "firewall group" if table < 70 else "security groups"
             text = (
-                f"No {direction} rule in the {whose} of {owner.port_id or owner.mac} allows {what}. That is no fault."
+                f"The {direction} flows of {owner.port_id or owner.mac} do not allow {what}. Neutron's rules were not "
+                f"read. If one in its {whose} allows this packet, its flow is lost: restart the agent."
             )
+            if self._has_remote_group(owner, table):
+                text += (
+                    " The port has a rule for a remote group. If that rule covers this packet and the other VM is a "
+                    "member, the flows lack its address, which is a fault."
+                )
             return Step(
                 SECURITY_GROUP,
                 FILTERED,

@@ -4,7 +4,7 @@ import shlex
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from .._core import cures, finding, names, settings
-from .._core.directory import VmPort
+from .._core.directory import VmPort, port_of_row
 from .._core.domain import Domain
 from .._core.finding import Finding, listed
 from .._core.look import Look
@@ -20,8 +20,15 @@ ABSENT, LEFTOVER, STOPPED, IN_USE = range(4)
 
 def _row_of(look: Look, port: VmPort) -> Optional[Row]:
     """The one on the integration bridge, as a trunk's parent has another on its own."""
-    rows = [row for row in look.snapshot.every_row if row.mac and port.is_same_as(VmPort(row.mac, row.port_id))]
+    rows = [row for row in look.snapshot.every_row if port.is_same_as(port_of_row(row))]
     return max(rows, key=lambda row: (row.bridge == look.snapshot.bridge, row.is_live), default=None)
+
+
+def _trunk_of(look: Look, row: Optional[Row]) -> List[Row]:
+    """For a subport, the rows on its trunk's bridge that lead to the VM. No domain lists the subport itself."""
+    peers = [each for each in look.snapshot.other_rows if row and row.name.startswith("spi-") and each.name == row.peer]
+    beyond = look.topology.rows_on[peers[0].bridge] if peers else []
+    return [each for each in beyond if each.is_neutron_port and each.type != "patch"]
 
 
 class Walk:
@@ -30,7 +37,9 @@ class Walk:
         self.row = _row_of(survey.look, port)
         self._look, self._tracer, self._findings = survey.look, tracer, survey.findings
         ids = {"attached-mac": port.mac, "iface-id": port.port_id, "vm-uuid": port.instance_id}
-        self._domain: Optional[Domain] = survey.look.domain_of(self.row or Row("", "", "", None, ids))
+        self._trunk = _trunk_of(survey.look, self.row)
+        claimed = [*self._trunk, self.row or Row("", "", "", None, ids)]
+        self._domain: Optional[Domain] = next(filter(None, map(survey.look.domain_of, claimed)), None)
 
     @property
     def presence(self) -> int:
@@ -44,7 +53,7 @@ class Walk:
 
     def _concerns_it(self, each: Finding) -> bool:
         rows = [*each.hurts, *filter(None, [each.row])]
-        return each.concerns_all or any(row.mac and self.port.is_same_as(VmPort(row.mac, row.port_id)) for row in rows)
+        return each.concerns_all or any(self.port.is_same_as(port_of_row(row)) or row in self._trunk for row in rows)
 
     def _of_domain(self) -> Step:
         domain, row = self._domain, self.row
@@ -65,7 +74,7 @@ class Walk:
         return Step(finding.DOMAIN, BROKEN, f"{domain.name} is shut off.", f"openstack server start {domain.uuid}")
 
     def _of_device(self) -> Step:
-        row, interfaces = self.row, self._domain.interfaces if self._domain else ()
+        row, interfaces = next(iter(self._trunk), self.row), self._domain.interfaces if self._domain else ()
         name = next((each.device for each in interfaces if each.mac == self.port.mac), "") or (row.name if row else "")
         reboot = cures.HARD_REBOOT.format(instance=self._domain.uuid) if self._domain else ""
         if row and row.is_closed:
@@ -109,7 +118,8 @@ class Walk:
         steps = {step.name: step for step in (self._of_domain(), self._of_device(), *self._of_switch())}
         for each in reversed([each for each in self._findings if self._concerns_it(each) and not each.is_stale]):
             known, cure = steps.get(each.kind.step), each.cure_on(self._look.snapshot)
-            if each.hurts or (cure and known and known.state == BROKEN):
+            is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in finding.STEPS
+            if each.hurts or is_of_the_host or (cure and known and known.state == BROKEN):
                 steps[each.kind.step] = Step(each.kind.step, BROKEN, each.reason, cure)
             elif each.concerns_all and known and known.state != BROKEN:
                 steps[each.kind.step] = Step(each.kind.step, NOT_CHECKED, each.reason)
@@ -119,6 +129,8 @@ class Walk:
     def capture(self) -> Step:
         """What this host does with packets for the VM, supposing that it lives elsewhere."""
         port, networks = self.port, self._look.topology.networks
+        if not port.mac:
+            return Step(OTHER_HOSTS, NOT_CHECKED, "its MAC is not known")
         others = {tag for tag, each in networks.items() if each.config and each.config["net_uuid"] != port.network_id}
         holding = [
             (each, flow.vlans)
@@ -149,7 +161,8 @@ class Walk:
             row.options.get("remote_ip", "")
             for link in topology.links
             for flow in topology.flows_on(link)
-            if flow.table == TO_ONE_TUNNEL and self.port.mac in flow.match and flow.vlan in tags and not flow.is_learned
+            if flow.table == TO_ONE_TUNNEL and flow.vlan in tags and not flow.is_learned
+            if flow.fields.get("dl_dst") == self.port.mac
             for row in topology.uplinks(link)
             if row.ofport in flow.outputs
         ]

@@ -111,8 +111,9 @@ def explain(vm: str, peer: str, answers: Mapping[str, Json], unasked: Sequence[s
         found += [(f"peer {_title(port)}", *each) for each in fleet.path(port, "peer_ports") if each[1].state == BROKEN]
     found += [(f"from {peer}", *each) for each in fleet.between()] if peer else []
     steps = [{"port": title, "host": host, **step._asdict()} for title, host, step in found]
+    causes = sorted(found, key=lambda each: each[2].name == finding.AGENT)  # Flows outlive their agent.
     for state, verdict in ((BROKEN, "broken"), (FILTERED, "security_group")):
-        for _title_of_port, host, step in (each for each in found if each[2].state == state):
+        for _title_of_port, host, step in (each for each in causes if each[2].state == state):
             return Explanation(verdict, step.text, host, step.cure, steps)
     if not any(step.name == finding.ROW for _title_of_port, _host, step in found):
         return Explanation("not_checked", f"{vm} is on no host that was asked, and none captures it.", steps=steps)

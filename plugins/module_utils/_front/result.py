@@ -111,7 +111,7 @@ def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
 
 def not_applicable(why: str) -> Dict[str, Any]:
     nothing = {"summary": summary([]), "subjects": _subjects([]), "findings": [], "findings_omitted": 0}
-    return {"status": "not_applicable", "passed_over": why, **nothing}
+    return {"status": "not_applicable", "status_words": "not_applicable", "passed_over": why, **nothing}
 
 
 def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
@@ -134,6 +134,7 @@ def report(survey: Survey, chosen: Choosing, notes: Sequence[str]) -> Dict[str, 
     return {
         **_verdicts(findings),
         **_listed(findings, chosen.max_findings, snapshot),
+        "status_words": "findings" if findings else "clean in part" if gaps else "clean",
         "narrowed": bool(chosen.only),
         "not_checked": gaps,
         "unchecked_kinds": unchecked_kinds(survey.look),

@@ -5,7 +5,7 @@ from typing import Iterator, Optional
 from .._core import cures
 from .._core.finding import AGENT, TAG, Finding, Kind, Remedy, Why, about_row, alarms, cutting_off, waits
 from .._core.look import NO, PORT_ARRIVING, Look
-from .._core.snapshot import DEAD_VLAN, Row
+from .._core.snapshot import DEAD_VLAN, NeutronPort, Row
 
 KIND = Kind("dead_vlan", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
 
@@ -35,9 +35,19 @@ DEAD_VLAN_FLOW = alarms(
 )
 
 
+_ROUTER_OWNERS = ("network:router_gateway", "network:router_centralized_snat")
+
+
+def _is_standby(look: Look, port: NeutronPort) -> bool:
+    """An HA router has its ports on several hosts, and Neutron binds them to the active one."""
+    has_ha_router = any(row.name.startswith("ha-") for row in look.topology.ports)
+    is_replicated = port.device_owner == "network:ha_router_replicated_interface"
+    return not port.expected_here and (is_replicated or (has_ha_router and port.device_owner in _ROUTER_OWNERS))
+
+
 def _why(look: Look, row: Row) -> Optional[Why]:
     domain, port = look.domain_of(row), look.neutron_port(row)
-    if port and port.admin_state_up is False:
+    if port and (port.admin_state_up is False or _is_standby(look, port)):
         return None
     if domain and domain.paused:
         return PORT_ARRIVING(name=row.name)
@@ -45,7 +55,8 @@ def _why(look: Look, row: Row) -> Optional[Why]:
         return BINDING_FAILED(name=row.name, port=port.id, host=port.host)
     if port and port.expected_here and port.admin_state_up and not row.is_closed:
         return PARKED_WHILE_UP(name=row.name)
-    if not domain and any(answer.says == NO and answer.why for answer in look.answers(row)):
+    is_on_every_host = port and port.device_owner == "network:router_interface_distributed"
+    if not domain and not is_on_every_host and any(answer.says == NO and answer.why for answer in look.answers(row)):
         return PARKED_LEFTOVER(name=row.name)
     return DOWN_OR_UNBOUND(name=row.name, port=row.port_id or "PORT_ID")
 

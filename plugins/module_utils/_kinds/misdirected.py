@@ -1,4 +1,4 @@
-"""Flows that steer a departed MAC to the port that inherited its number."""
+"""Flows that steer a MAC to a live port which does not have it: a departed VM's, or a removed address pair's."""
 
 from typing import Iterator
 
@@ -6,11 +6,12 @@ from .._core import cures, shapes
 from .._core.finding import WHOLE_FLOWS, Finding, Kind, Remedy, alarms, flows_id, removes, waits
 from .._core.leftovers import Stranger
 from .._core.look import NUMBER_INHERITED, Look
+from .._core.wiring import same_network
 
 KIND = Kind("misdirected", removable=True, needs=[WHOLE_FLOWS], checks="MACs that are steered to another port")
 
 DEPARTED_MAC = removes(
-    "departed_mac", "{mac} has left, and is steered to {heir}, which has its old ofport. A clean-up removes the flows."
+    "departed_mac", "{mac} is steered to {heir}, which does not have it. {story}. A clean-up removes the flows."
 )
 MAYBE_GATEWAY = waits(
     "maybe_gateway",
@@ -35,6 +36,19 @@ def _may_be_a_gateway(stranger: Stranger) -> bool:
     return heir.row.is_neutron_port and not (heir.row.serves_a_vm or secured or through_a_firewall)
 
 
+def _story(look: Look, stranger: Stranger) -> str:
+    """The same flows stay when an address pair is removed, and when a departed port's number is reused."""
+    mac, heir = stranger.mac, stranger.heir
+    is_of_a_port = mac in look.memory.former_ofports or any(
+        port.mac == mac for testimony in look.testimonies for port in testimony.vm_ports()
+    )
+    if is_of_a_port or not all(same_network(each.vlans, heir.vlans) for each in stranger.flows):
+        return "It belongs to a port that has left, and that had the same ofport"
+    if mac[:8] != heir.row.mac[:8]:  # Neutron gives all ports' MACs one prefix.
+        return "It is most likely left from an address pair that was removed from this port"
+    return "It is left from an address pair that was removed, or from a port that had the same ofport before"
+
+
 def judge(look: Look) -> Iterator[Finding]:
     for stranger in look.leftovers.strangers:
         mac, heir, flows, is_proven = stranger
@@ -43,6 +57,6 @@ def judge(look: Look) -> Iterator[Finding]:
             why = NUMBER_INHERITED(heir=heir.row.name, name=row.name)
         else:
             reason = MAYBE_GATEWAY if _may_be_a_gateway(stranger) else DEPARTED_MAC if is_proven else NUMBER_TAKEN
-            why = reason(mac=mac, heir=heir.row.name)
+            why = reason(mac=mac, heir=heir.row.name, story=_story(look, stranger))
         remedy = Remedy(remove_flows=flows, heir=heir.row)
         yield Finding(flows_id(KIND, heir.ofport, {mac}), KIND, why, heir.ofport, (mac,), row, flows, remedy)

@@ -5,6 +5,7 @@ from typing import Callable, Iterable, List, Tuple
 from .._core.finding import Finding, Kind
 from .._core.look import Look
 from . import (
+    agent,
     dead_vlan,
     flows,
     frozen,
@@ -47,5 +48,6 @@ KINDS: List[Tuple[Kind, Callable[[Look], Iterable[Finding]]]] = [
     (patch_port.KIND, patch_port.judge),
     (uplink.KIND, uplink.judge),
     (tunnel.KIND, tunnel.judge),
+    (agent.KIND, agent.judge),
     (qos.KIND, qos.judge),
 ]

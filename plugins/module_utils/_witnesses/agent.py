@@ -1,0 +1,40 @@
+"""The OVS agent's process: whether it runs, and whether it can hear Neutron."""
+
+from typing import List, Optional
+
+from .._agent import config
+from .._agent.locate import locate_process
+from .._agent.risks import is_connected_to_rabbitmq
+from .._core import settings
+from .._core.errors import Failure
+from .._core.look import AgentProcess, Testimony, Witness
+from .._core.snapshot import Snapshot
+
+
+class AgentSeen(Testimony):
+    def __init__(self, process: Optional[AgentProcess], error: str = "") -> None:
+        self._process = process
+        self._error = error
+
+    def agent(self) -> Optional[AgentProcess]:
+        return self._process
+
+    def gaps(self) -> List[str]:
+        return [f"Not checked: whether the agent runs. {self._error}"] if self._error else []
+
+
+class Agent(Witness):
+    def ask(self, snapshot: Snapshot) -> Testimony:
+        try:
+            return AgentSeen(None if snapshot.is_ovn else self._process())
+        except Failure as error:
+            return AgentSeen(None, str(error))
+
+    def _process(self) -> Optional[AgentProcess]:
+        values = self.settings.values
+        agent = locate_process(settings.Agent({**values, **(values.get("agent") or {})}))
+        if agent is None or agent.process is None:
+            return agent and AgentProcess(None)
+        configured = config.read_settings(agent)
+        is_cut_off = bool(config.brokers(configured)) and not is_connected_to_rabbitmq(agent, agent.process, configured)
+        return AgentProcess(agent.process.age, is_cut_off)

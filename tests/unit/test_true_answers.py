@@ -1,0 +1,63 @@
+"""Answers that were once wrong, on recorded hosts."""
+
+import re
+
+import pytest
+
+from lab.bridges import SHARED_FLOWS, Port, findings_of
+from lab.field import Case
+
+SUBPORT = "fa:16:3e:7a:31:2a"
+
+
+def test_a_healthy_subport_has_the_domain_of_its_trunk(tmp_path):
+    answer = Case("healthy-subport", tmp_path).why(SUBPORT)
+
+    assert answer["verdict"] == "fine"
+    assert "instance-00000029 is running" in [step["text"] for step in answer["steps"]]
+
+
+def test_a_subports_own_fault_is_its_cause(tmp_path):
+    case = Case("healthy-subport", tmp_path).edit("*_show", r"(Port spi-2a317ab2-47\n) +tag: \d+\n", r"\1")
+
+    assert "has no tag" in case.why(SUBPORT)["cause"]
+
+
+def test_a_subport_is_cut_off_with_the_vm_of_its_trunk(tmp_path):
+    case = Case("healthy-subport", tmp_path).edit("virsh*", r"\d+( +instance-00000029 +)running", r"-\1paused")
+
+    assert case.why(SUBPORT)["cause"] == "instance-00000029 is paused."
+
+
+@pytest.mark.parametrize("name", ["tap15317ab2-47", "15317ab2-4700-4000-8000-000000000000"])
+def test_a_pasted_port_with_no_flows_is_known_by_its_name(tmp_path, name):
+    answer = Case("paste-why-by-name", tmp_path).why(name)
+
+    assert answer["verdict"] == "broken"
+    assert re.match("tap15317ab2-47 has no tag", answer["cause"])
+
+
+def test_every_port_of_a_paste_can_be_asked_about(tmp_path):
+    case = Case("paste-why-by-name", tmp_path)
+    ports = set(re.findall(r'Port "?((?:tap|qr-)[0-9a-f-]+)', (case.path / "paste.txt").read_text()))
+
+    assert len(ports) > 1
+    assert {case.why(name)["verdict"] for name in ports - {"tap15317ab2-47"}} == {"fine"}
+
+
+@pytest.mark.parametrize(
+    ("mac", "tag", "story"),
+    [
+        ("02:00:00:00:00:99", 1, "most likely left from an address pair that was removed"),
+        ("fa:16:3e:00:00:99", 1, "an address pair that was removed, or from a port that had the same ofport"),
+        ("fa:16:3e:00:00:99", 2, "a port that has left"),
+    ],
+)
+def test_a_mac_that_is_steered_to_a_live_port_gets_the_story_that_the_evidence_allows(mac, tag, story):
+    live = Port(14, "fa:16:3e:00:00:01", 1)
+    left = [flow for flow in Port(14, mac, tag).flows() if "0xe->reg5" in flow and f"dl_dst={mac}" in flow]
+
+    [finding] = findings_of([*SHARED_FLOWS, *live.flows(), *left], [live])
+
+    assert finding.why.code == "departed_mac"
+    assert story in finding.reason
