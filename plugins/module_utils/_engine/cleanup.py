@@ -8,7 +8,6 @@ from .._core import approval, bundles, settings
 from .._core.bundles import Part
 from .._core.errors import Failure
 from .._core.finding import Finding, stale
-from .._core.look import YES, answers_about
 from .._core.outcome import HARMED, UNPROVEN, Change, Outcome
 from .._core.plan import Plan, make_plan, rescues_in
 from .._core.shared_probes import Sharing
@@ -17,6 +16,7 @@ from .._host import origin, rows
 from .._host.journal import Journal, Step
 from .._host.records import Record
 from .._host.switch import PortCameBack
+from . import rescue
 from .proof import Proof
 from .restore import Restoration
 from .survey import Survey, Surveyor
@@ -103,9 +103,8 @@ class Cleanup:
         self._holds_are_saved = self._surveyor.memory.save()
         return step
 
-    def _narrow_journal(self, step: Step) -> None:
-        gone = {finding.id for finding in self.outcome.removed}
-        self._journal.narrow(step, [record for record in step.records if record.finding in gone])
+    def _close_journal(self, step: Step) -> None:
+        self._journal.close(step, {finding.id for finding in self.outcome.removed})
 
     @contextlib.contextmanager
     def _proven(self, restored: Optional[Restoration] = None) -> Iterator[None]:
@@ -143,7 +142,7 @@ class Cleanup:
             step = self._write_journal([Record.of(finding) for finding in findings])
             with self._proven():
                 planned = self._delete_in_bundles(findings, attempt)
-                self._narrow_journal(step)
+                self._close_journal(step)
             self._require_gone()
             if planned and attempt < MAX_ATTEMPTS:
                 self._surveyor.settle(self._latest)
@@ -195,6 +194,11 @@ class Cleanup:
         removed: Set[str] = set()
         if records:
             step = self._write_journal(list(records.values()))
+            try:
+                rescue.stand_by(self._settings, step)
+            except Failure:
+                self._journal.close(step, set())
+                raise
             with self._proven():
                 try:
                     for batch in rows.delete(self._switch, doomed, records, self._latest.snapshot.other_rows):
@@ -204,20 +208,18 @@ class Cleanup:
                     self.outcome.unconfirmed += [finding for finding in doomed if finding.id not in removed]
                     raise
                 self._watch_for_returns([record for record in step.records if record.finding in removed])
-                self._narrow_journal(step)
+                self._close_journal(step)
         if len(removed) < len(planned):
             self.outcome.notes.append(f"{len(planned) - len(removed)} rows changed after the last look and were left.")
 
     def _watch_for_returns(self, records: List[Record]) -> None:
-        """os-vif reuses a row without a trace, so only the VM's device or domain shows that it is wanted."""
+        """A VM that comes this soon is in the run's own result. The background process serves later ones."""
         deadline, snapshot = time.monotonic() + self._settings.rescue_seconds, self._latest.snapshot
-        watched = [(record, row) for record in records for row in record.as_rows() if row.port_id]
-        while watched:
-            testimonies = self._surveyor.hear(snapshot)
-            wanted = {r.finding: r for r, row in watched if any(a.says == YES for a in answers_about(row, testimonies))}
+        while any(row.port_id for record in records for row in record.as_rows()):
+            wanted = rescue.wanted(records, self._surveyor.hear(snapshot))
             if wanted:
-                self._rescue(Restoration(self._switch, self._switch.look(snapshot), list(wanted.values())))
-                watched = [(record, row) for record, row in watched if record.finding not in wanted]
+                self._rescue(Restoration(self._switch, self._switch.look_at_rows(), wanted))
+                records = [record for record in records if record not in wanted]
             if time.monotonic() >= deadline:
                 return
             time.sleep(min(1.0, max(0.0, deadline - time.monotonic())))
@@ -237,9 +239,7 @@ class Cleanup:
             with self._proven(restoration):
                 self._rescue(restoration)
             for step in (step for step in steps if not step.damage):
-                self._journal.narrow(
-                    step, [record for record in step.records if record.finding not in restoration.rows]
-                )
+                self._journal.forget(step, restoration.rows.keys())
 
     def _put_back(self, restoration: Restoration) -> None:
         try:

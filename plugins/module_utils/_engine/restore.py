@@ -60,6 +60,10 @@ class Restoration:
             (self._plan_row if record.has_rows else self._plan_flows)(record)
 
     @property
+    def changes(self) -> bool:
+        return bool(self.flows or self.rows)
+
+    @property
     def change(self) -> Change:
         added = [each.flow for flows in self.flows.values() for each in flows]
         restored = {row.name for record in self.rows.values() for row in record.as_rows()}

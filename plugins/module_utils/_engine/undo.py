@@ -67,7 +67,7 @@ class Undo:
                 for bridge, records in by_bridge.items():
                     self._restore(bridge, records, rehearse)
             finally:
-                if not rehearse and any(each.flows or each.rows for each in self.restorations):
+                if not rehearse and any(each.changes for each in self.restorations):
                     self._journal.undos.add(self.run_id, origin.of(chosen), chosen.only, self._warnings)
         damage = "; ".join(step.damage for step in steps if step.damage)
         if damage:
@@ -88,7 +88,7 @@ class Undo:
         before = surveyor.look()
         restoration = Restoration(switch, before.snapshot, records)
         self.restorations.append(restoration)
-        if (restoration.flows or restoration.rows) and not rehearse:
+        if restoration.changes and not rehearse:
             self.outcome.state = UNPROVEN
             try:
                 restoration.apply()

@@ -5,6 +5,7 @@ from .._core import settings
 from .._core.errors import Failure
 from .._core.selection import Selection
 from .._engine import walk
+from .._engine.cut_off import as_it_went
 from .._engine.offline import survey_sosreport
 from .._engine.presence import NotConcerned, switch_of
 from .._engine.source import survey_of
@@ -28,7 +29,9 @@ def _inspect(task: Task[settings.Audit]) -> Result:
         return result.not_applicable(str(why))
     extras = {
         "sightings": surveyor.memory.update(),
-        "local_runs": runs.made_on_the_host(surveyor.memory.steps, Undos(chosen.state_dir)),
+        "local_runs": runs.made_on_the_host(
+            as_it_went(surveyor.memory.steps, survey.snapshot), Undos(chosen.state_dir)
+        ),
         "watcher": WatcherRecord(chosen.state_dir, chosen.bridge, task.warnings).describe(),
     }
     return {**result.report(survey, chosen, task.warnings), **{key: value for key, value in extras.items() if value}}

@@ -36,6 +36,9 @@ def journalled(runs_by_host: Mapping[str, Sequence[Json]]) -> List[str]:
         own = sorted(by_host.values(), key=lambda run: str(run["time"]))
         removed = amount(sum(run["flows"] for run in own), sum(run["rows"] for run in own)) or "nothing"
         lines.append(f"run {run_id} at {own[0]['time']} removed {removed} on {listed(by_host)}")
+        cut_off = [host for host, run in by_host.items() if run.get("was_cut_off")]
+        if cut_off:
+            lines.append(f"    It did not finish on {listed(cut_off)}. What the switch still has is not counted.")
         vms = [" ".join([vm["mac"], *vm["ids"][:2]]) for run in own for vm in run.get("vms", ())]
         lines += [f"    VMs: {listed(vms)}"] if vms else []
         lines += [f"    {signature(own[0]['origin'])}"] if own[0].get("origin") else []

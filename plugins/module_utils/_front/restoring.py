@@ -1,16 +1,32 @@
 """The work of ovs_stale_restore and of the command's `restore`."""
 
+import contextlib
+from typing import Optional
+
 from .._core import settings
 from .._core.errors import Failure
+from .._core.snapshot import Snapshot
+from .._engine.cut_off import as_it_went
 from .._engine.undo import Undo
-from .._host.journal import Journal
+from .._host.journal import Journal, by_run
+from .._host.switch import find_switch
 from . import result, runs
 from .task import Result, Task, as_failure
 
 
+def _snapshot(chosen: settings.Undo, bridge: str) -> Optional[Snapshot]:
+    with contextlib.suppress(Failure):
+        switch = find_switch(chosen, bridge)
+        return switch.look() if switch else None
+    return None
+
+
 def _list_runs(task: Task[settings.Undo]) -> Result:
     journal = Journal(task.settings.state_dir)
-    listed = [runs.describe(steps, journal.undos, task.warnings) for steps in journal.runs(task.warnings).values()]
+    steps = journal.every_step(task.warnings)
+    for bridge in {step.bridge for step in steps if step.is_open}:
+        steps = as_it_went(steps, _snapshot(task.settings, bridge))
+    listed = [runs.describe(own, journal.undos, task.warnings) for own in by_run(steps).values()]
     return {"runs": listed, "notes": task.warnings}
 
 

@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Sequence
 
 from .._core import names
 from .._host import origin
-from .._host.journal import Step
+from .._host.journal import Step, by_run
 from .._host.records import Record
 from .._host.undos import Undos
 from .result import timestamp
@@ -34,6 +34,7 @@ def describe(steps: Sequence[Step], undos: Undos, warnings: List[str]) -> Dict[s
         "created": steps[-1].created,
         "flows": sum(len(record.flows) for record in records),
         "rows": sum(record.has_rows for record in records),
+        "was_cut_off": any(step.is_open for step in steps),
         "origin": dict(steps[0].origin),
         "ids": list(dict.fromkeys(record.finding for record in records))[:MAX_VMS],
         "vms": vms[:MAX_VMS],
@@ -45,9 +46,6 @@ def describe(steps: Sequence[Step], undos: Undos, warnings: List[str]) -> Dict[s
 
 def made_on_the_host(steps: Sequence[Step], undos: Undos) -> List[Dict[str, Any]]:
     """The recent runs of the command and the watcher, of which no controller knows."""
-    runs: Dict[str, List[Step]] = {}
-    for step in steps:
-        is_recent = time.time() - step.created < LOCAL_RUN_DAYS * 86400
-        if is_recent and step.origin.get("tool") in (origin.COMMAND, origin.WATCHER):
-            runs.setdefault(step.run_id, []).append(step)
+    recent = (step for step in steps if time.time() - step.created < LOCAL_RUN_DAYS * 86400 and step.records)
+    runs = by_run([step for step in recent if step.origin.get("tool") in (origin.COMMAND, origin.WATCHER)])
     return [describe(own, undos, []) for own in list(runs.values())[-MAX_LOCAL_RUNS:]]

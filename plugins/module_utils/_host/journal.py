@@ -9,7 +9,7 @@ import json
 import os
 import re
 import time
-from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
+from typing import AbstractSet, Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from .._core.errors import BadSetting, Failure
 from .._core.settings import Bridge
@@ -36,6 +36,7 @@ class Step(NamedTuple):
     sequence: int = 0  # Orders the steps whatever the clock does. 1.0.0 kept none.
     agent: str = ""  # Its marker's cookie. 1.0.0 kept none.
     origin: Mapping[str, str] = {}  # 1.0.0 kept none.
+    is_open: bool = False  # The switch has not confirmed its deletes, so some may not have happened.
     damage: str = ""
     is_newer: bool = False  # A later release wrote it.
     is_copy: bool = False  # It lies in another run's folder.
@@ -80,6 +81,7 @@ def _read_step(path: str, run_id: str) -> Step:
             sequence=int(header.get("sequence", 0)),
             agent=str(header.get("agent", "")),
             origin=origin.read(header.get("origin")),
+            is_open=bool(header.get("is_open")),
             damage=f"{path} has lost {lost} of its {header['records']} records" if lost else "",
         )
     except Failure as newer:
@@ -89,6 +91,14 @@ def _read_step(path: str, run_id: str) -> Step:
         return step._replace(
             bridge=named.group(1).decode() if named else Bridge().bridge, damage=f"{path} has lost its header"
         )
+
+
+def by_run(steps: Sequence[Step]) -> Dict[str, List[Step]]:
+    """In the order of their last steps."""
+    runs: Dict[str, List[Step]] = {}
+    for step in steps:
+        runs[step.run_id] = [*runs.pop(step.run_id, ()), step]
+    return runs
 
 
 class Journal:
@@ -125,11 +135,7 @@ class Journal:
         return sorted(steps, key=lambda step: (place(step), step.created))
 
     def runs(self, warnings: List[str]) -> Dict[str, List[Step]]:
-        """By id, in the order of their last steps."""
-        runs: Dict[str, List[Step]] = {}
-        for step in self.every_step(warnings):
-            runs[step.run_id] = [*runs.pop(step.run_id, ()), step]
-        return runs
+        return by_run(self.every_step(warnings))
 
     def resolved(self, run_id: str) -> str:
         """1.0.0 let a run be called "last", and that one keeps its name."""
@@ -144,7 +150,8 @@ class Journal:
         numbers = [int(os.path.basename(step.path).split(".")[0]) for step in self.steps(run_id)]
         path = os.path.join(self.directory, run_id, f"{max(numbers, default=0) + 1:04d}.jsonl")
         sequence = max((step.sequence for step in self.every_step([])), default=0) + 1
-        step = Step(path, run_id, bridge, time.time(), records, sequence, "" if marker is None else hex(marker), by)
+        agent = "" if marker is None else hex(marker)
+        step = Step(path, run_id, bridge, time.time(), records, sequence, agent, by, is_open=True)
         try:
             _write(step)
         except OSError as error:
@@ -156,13 +163,15 @@ class Journal:
             ) from error
         return step
 
-    def narrow(self, step: Step, records: Sequence[Record]) -> None:
-        """Leaves in a step only what is really gone. If that fails, undo skips the surplus as still there."""
-        with contextlib.suppress(OSError):
-            if not records:
-                _remove(step)
-            elif len(records) < len(step.records):
-                _write(step._replace(records=records))
+    def close(self, step: Step, gone: AbstractSet[str]) -> None:
+        """Leaves in a step only the findings that are really gone. If that fails, undo skips the others."""
+        _rewrite(step._replace(records=[record for record in step.records if record.finding in gone], is_open=False))
+
+    def forget(self, step: Step, back: AbstractSet[str]) -> None:
+        """Takes out the findings whose rows were put back for their VMs."""
+        left = [record for record in step.records if record.finding not in back]
+        if len(left) < len(step.records):
+            _rewrite(step._replace(records=left))
 
     def prune(self, keep_runs: int, current: str, warnings: List[str]) -> None:
         """The watcher's runs are counted apart, so that a busy day does not push an operator's out."""
@@ -183,9 +192,15 @@ def _is_watchers(steps: Sequence[Step]) -> bool:
 
 def _write(step: Step) -> None:
     kept = {key: getattr(step, key) for key in ("run_id", "bridge", "created", "sequence", "agent", "origin")}
+    kept.update({"is_open": True} if step.is_open else {})
     lines: List[Dict[str, Any]] = [{"version": VERSION, **kept, "records": len(step.records)}]
     lines += [record.as_line() for record in step.records]
     write_atomically(step.path, "".join(json.dumps(line) + "\n" for line in lines).encode())
+
+
+def _rewrite(step: Step) -> None:
+    with contextlib.suppress(OSError):
+        _write(step) if step.records else _remove(step)
 
 
 def _remove(step: Step) -> None:

@@ -11,7 +11,9 @@ from .files import read_document, write_document
 
 T = TypeVar("T")
 
-_OURS = re.compile(r"journal|undos|agent|lost\+found|(?:sightings|holds|watcher)-.*\.json|watcher-.*\.lock|\..*\.new")
+_OURS = re.compile(
+    r"journal|undos|agent|lost\+found|(?:sightings|holds|watcher)-.*\.json|watcher-.*\.lock|rescue-.*\.pyz|\..*\.new"
+)
 # What a decoder raises for JSON of another shape.
 DAMAGE = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 

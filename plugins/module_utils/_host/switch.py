@@ -193,6 +193,12 @@ class Switch:
             raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")
         return snapshot
 
+    def look_at_rows(self) -> Snapshot:
+        """With no flows, so it is cheap, and nothing may be judged by it."""
+        rows = ovsdb.rows_of(self.select(ovsdb.COLUMNS))
+        own, others = ([row for row in rows if (row.bridge == self.bridge) is wanted] for wanted in (True, False))
+        return Snapshot(self.bridge, FlowDump(), frozenset(), own, others, [])
+
     def trace(self, packet: str) -> str:
         """Sends nothing, and teaches the switch nothing."""
         # From outside its container, ovs-appctl cannot find the daemon by its pid file.

@@ -1,0 +1,52 @@
+"""A program that goes on after the run which started it, for as long as its file stays."""
+
+import contextlib
+import os
+import sys
+from typing import Tuple
+
+from .files import write_atomically
+from .runner import CommandFailed, Runner
+
+# In a scope of its own, it outlives the login or the unit that started it.
+_SCOPE = ["systemd-run", "--scope", "--quiet", "--description=fleetops.neutron_ovs: puts a row back for a late VM"]
+
+
+def start(path: str, program: bytes, stdin: bytes, timeout: float) -> None:
+    """Returns once the program has called `Background`. The one that ran from this path before then ends."""
+    write_atomically(path, program)
+    argv = [sys.executable, "-I", os.path.abspath(path)]
+    with contextlib.suppress(CommandFailed):
+        Runner(timeout, _SCOPE).run(argv, stdin)
+        return
+    Runner(timeout).run(argv, stdin)  # Without systemd, nothing ends a login's processes.
+
+
+def _identity(path: str) -> Tuple[int, int]:
+    status = os.stat(path)
+    return status.st_ino, status.st_mtime_ns
+
+
+class Background:
+    """Making one lets the starter go on, and this process with no terminal."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._identity = _identity(path)
+        if os.fork():
+            os._exit(0)
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in range(3):
+            os.dup2(nowhere, stream)
+
+    @property
+    def is_wanted(self) -> bool:
+        try:
+            return _identity(self._path) == self._identity
+        except OSError:
+            return False
+
+    def end(self) -> None:
+        """The caller holds the lock under which a successor would be started."""
+        if self.is_wanted:
+            os.unlink(self._path)
