@@ -70,7 +70,7 @@ class Neutron:
         for host in hosts:
             host.settle()
             host.clean()
-            host.sh(f"rm -rf {STATE_DIR}/journal {STATE_DIR}/holds-*")
+            host.sh(f"rm -rf {STATE_DIR}/journal {STATE_DIR}/holds-* {STATE_DIR}/rescue-*")
 
     def network(self, cidr="192.0.2.0/24", **fields):
         return Network(self, cidr, **fields)

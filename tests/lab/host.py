@@ -183,6 +183,14 @@ class Host:
         """By reason."""
         return {f["reason_code"]: f for f in self.audit(**arguments)["findings"] if f["needs_action"]}
 
+    def rescuers(self):
+        """The processes that wait for a VM to come for a removed row."""
+        return self.sh("pgrep -f 'rescue-br-int[.]pyz'", check=False).split()
+
+    def end_rescuer(self):
+        self.sh(f"rm -f {STATE_DIR}/rescue-*.pyz")
+        wait_for("the rescuer to end", lambda: not self.rescuers())
+
     def restore(self, run_id, **arguments):
         return self.module("ovs_stale_restore", run_id=run_id, **arguments)
 

@@ -219,9 +219,10 @@ def test_a_vm_whose_domain_appears_just_after_its_row_went_gets_the_row_back(swi
     assert switch.rows() == {"tapold"}
 
 
-def test_a_vm_that_comes_after_the_run_is_reported_and_the_next_run_gives_its_row_back(switch):
+def test_a_vm_that_comes_after_the_rescuer_has_ended_is_reported_and_the_next_run_gives_its_row_back(switch):
     [name] = switch.add_dead_rows(1)
     run_id = switch.clean(min_row_age=0)["run_id"]
+    switch.end_rescuer()
     switch.sh(switch.device_script(name))
 
     [finding] = switch.audit()["findings"]

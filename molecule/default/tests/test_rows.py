@@ -35,10 +35,21 @@ def test_an_orphaned_row_comes_of_age_through_audits_and_goes_with_its_flows(net
 def test_undo_rescues_a_vm_that_came_back_just_as_its_old_row_went(network, here):
     neighbour, vm = network.boot(here), network.boot(here).lose_device()
     run_id = here.clean(min_row_age=0)["run_id"]
+    here.end_rescuer()
     here.sh(vm.device_script)  # libvirt makes the tap, and no row.
     assert not neighbour.reaches(vm, seconds=1)
 
     here.restore(run_id)
+
+    neighbour.wait_to_reach(vm.wait_until_wired())
+    assert not vm.can_spoof_to(neighbour, network.subnet["gateway_ip"])
+
+
+def test_a_vm_that_comes_after_the_playbook_has_ended_gets_its_network(network, here):
+    neighbour, vm = network.boot(here), network.boot(here).lose_device()
+    assert playbook("cleanup", [here.over_ssh()], min_row_age=0).host(here)["removed"]["rows"] == 1
+
+    here.sh(vm.device_script)
 
     neighbour.wait_to_reach(vm.wait_until_wired())
     assert not vm.can_spoof_to(neighbour, network.subnet["gateway_ip"])

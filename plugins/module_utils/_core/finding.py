@@ -89,6 +89,7 @@ class Remedy(NamedTuple):
     put_back: Optional[RemovedRow] = None
     heir: Optional[Row] = None  # The live port to whose number the flows lead.
     unless_taken: Optional[int] = None  # The row stays if a port gets this number first.
+    is_quiet: bool = False  # The agent must not notice the row going.
     former_macs: Sequence[str] = ()  # Those that the agent may still hold for a row that has lost its number.
 
     @property

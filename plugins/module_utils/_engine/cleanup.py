@@ -200,10 +200,12 @@ class Cleanup:
                 self._journal.close(step, set())
                 raise
             with self._proven():
+                quiet = [row for finding in doomed if finding.remedy.is_quiet for row in finding.remedy.rows]
                 try:
-                    for batch in rows.delete(self._switch, doomed, records, self._latest.snapshot.other_rows):
-                        removed |= {finding.id for finding in batch}
-                        self.outcome.removed += batch
+                    with rows.hidden(self._switch, quiet):
+                        for batch in rows.delete(self._switch, doomed, records, self._latest.snapshot.other_rows):
+                            removed |= {finding.id for finding in batch}
+                            self.outcome.removed += batch
                 except Failure:
                     self.outcome.unconfirmed += [finding for finding in doomed if finding.id not in removed]
                     raise

@@ -1,7 +1,7 @@
 """Puts back what some records of a journal hold, and never over something newer."""
 
 import time
-from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import AbstractSet, Any, Dict, List, NamedTuple, Optional, Sequence
 
 from .._core import bundles, shapes
 from .._core.bundles import Part
@@ -36,6 +36,12 @@ def _without(record: Record, table: str, column: str) -> Record:
     return record._replace(row={**copy, table: {name: value for name, value in copy[table].items() if name != column}})
 
 
+def _hidden(record: Record) -> Record:
+    copy, ids = record.row or {}, rows.without_mac(record.as_rows()[0]).external_ids
+    interface = {**copy["interface"], "external_ids": ["map", [list(pair) for pair in ids.items()]]}
+    return record._replace(row={**copy, "interface": interface})
+
+
 class Restoration:
     """Plans on construction. After `apply`, also one that failed, `flows` and `rows` are what was added."""
 
@@ -55,13 +61,14 @@ class Restoration:
         self._rows_by_name = {row.name: row for row in snapshot.every_row}
         self._live_port_ids = {row.port_id: row for row in snapshot.every_row if row.ofport != -1}
         self._live_macs = {(row.mac, row.tag): row for row in snapshot.rows if row.is_live and row.mac}
+        self._left_hidden: List[Row] = []  # By a run that was cut off.
         self._qos: Optional[Dict[str, Any]] = None
         for record in records:
             (self._plan_row if record.has_rows else self._plan_flows)(record)
 
     @property
     def changes(self) -> bool:
-        return bool(self.flows or self.rows)
+        return bool(self.flows or self.rows or self._left_hidden)
 
     @property
     def change(self) -> Change:
@@ -77,7 +84,9 @@ class Restoration:
     def _has_successor(self, record: Record, row: Row) -> bool:
         existing = self._rows_by_name.get(row.name)
         if existing:
-            if (existing.is_live and not row.is_live) or existing.external_ids != row.external_ids:
+            if row.mac and existing.external_ids == rows.without_mac(row).external_ids:
+                self._left_hidden.append(row)
+            elif (existing.is_live and not row.is_live) or existing.external_ids != row.external_ids:
                 self._skip(record.finding, f"A newer row is named {row.name}.")
             return True
         # A trunk's parent, or a port of another network, may have the same MAC.
@@ -143,7 +152,8 @@ class Restoration:
     def _is_anothers(self, port_flow: PortFlow) -> bool:
         return any(port.ofport not in self._owned_numbers for port in self._wiring.holders(port_flow))
 
-    def apply(self) -> None:
+    def apply(self, quietly: AbstractSet[str] = frozenset()) -> None:
+        """The agent is not to notice the rows of the findings in `quietly` coming back."""
         flows, records, self.flows, self.rows = self.flows, self.rows, {}, {}
         parts, prober = [], Prober(self._snapshot)
         for finding, port_flows in flows.items():
@@ -157,12 +167,21 @@ class Restoration:
             except (CommandFailed, PortCameBack):
                 for part in bundle:  # One port that came back must not stop the others' undo.
                     self._add_what_the_switch_takes(part)
-        inserted = rows.insert(self._switch, list(records.values()), self._snapshot.other_rows)
-        for (finding, record), is_back in zip(records.items(), inserted):
+        self._insert(records, quietly)
+
+    def _insert(self, records: Dict[str, Record], quietly: AbstractSet[str]) -> None:
+        copies = [_hidden(record) if finding in quietly else record for finding, record in records.items()]
+        for record, is_back in zip(records.values(), rows.insert(self._switch, copies, self._snapshot.other_rows)):
             if is_back:
-                self.rows[finding] = record
+                self.rows[record.finding] = record
             else:
-                self._skip(finding, "OVSDB refused the row: a port has just taken its place, or its record is damaged.")
+                reason = "OVSDB refused the row: a port has just taken its place, or its record is damaged."
+                self._skip(record.finding, reason)
+        hidden = [row for finding in self.rows.keys() & quietly for row in self.rows[finding].as_rows()]
+        rows.reveal(self._switch, [*hidden, *self._left_hidden])
+        for row in (self._rows_by_name[each.name] for each in self._left_hidden):
+            if row.is_live:  # Its VM came while the agent could not see it.
+                rows.rewire(self._switch, row)
 
     def _add_what_the_switch_takes(self, part: Part) -> None:
         # A meter goes with the agent's memory of it, and a flow cannot name a meter that is gone.

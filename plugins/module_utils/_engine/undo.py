@@ -1,13 +1,18 @@
 """Undoes one run on this host, or the part of it that `only` names."""
 
 import contextlib
-from typing import Dict, List, Sequence
+import socket
+from typing import Dict, List, Sequence, Set
 
+from .._agent.fixes import LP1992109
+from .._agent.locate import locate
 from .._core import settings
 from .._core.directory import Directory, read_port
 from .._core.errors import Failure
+from .._core.l2population import RemotePorts
 from .._core.outcome import UNPROVEN, Outcome
 from .._core.selection import Selection
+from .._core.topology import Topology
 from .._host import origin
 from .._host.files import locked
 from .._host.journal import Journal, Step
@@ -75,6 +80,18 @@ class Undo:
                 f"The journal is not whole: {damage}. Every whole record was restored; the rest needs a backup."
             )
 
+    def _to_hide(self, restoration: Restoration, topology: Topology) -> Set[str]:
+        """Up to Ussuri, the agent reports a new row that has no device as a port that went down."""
+        remote, devices = RemotePorts(topology), {name for _index, name in socket.if_nameindex()}
+        copies = {finding: record.as_rows()[0] for finding, record in restoration.rows.items() if record.row}
+        dead = {finding: row for finding, row in copies.items() if not row.is_live and row.name not in devices}
+        concerned = {finding for finding, row in dead.items() if remote.may_include(row)}
+        try:
+            agent = locate(settings.Agent(self._settings.values)) if concerned else None
+            return concerned if agent and LP1992109.is_needed(agent.source()) else set()
+        except Failure:
+            return concerned
+
     def _restore(self, bridge: str, records: List[Record], rehearse: bool) -> None:
         switch = find_switch(self._settings, bridge)
         if switch is None:
@@ -91,7 +108,7 @@ class Undo:
         if restoration.changes and not rehearse:
             self.outcome.state = UNPROVEN
             try:
-                restoration.apply()
+                restoration.apply(self._to_hide(restoration, before.look.topology))
             except Failure:
                 with contextlib.suppress(Failure):
                     Proof(surveyor, self.outcome, before).prove(restoration.change)

@@ -6,6 +6,7 @@ from typing import Dict, List
 from .._core import cures
 from .._core.finding import WHOLE_FLOWS, Finding, alarms, listed, waits
 from .._core.flow import Flow, FlowKey
+from .._core.l2population import RemotePorts
 from .._core.look import Look
 from .._core.probes import Blocked, Prober
 from .._kinds.registry import KINDS
@@ -31,6 +32,12 @@ SHARED_MAC = alarms(
     "When that VM can take a pause, delete the port by hand and clean up with rewire.",
     cures.DELETE_PORT,
 )
+RUNS_ELSEWHERE = alarms(
+    "runs_elsewhere",
+    "{mac} may be in use on another host, and if {name} went, l2population would make the other hosts forget where. "
+    "Delete the port by hand. If its VM runs, then restart the agent on the VM's host, which announces it again.",
+    cures.DELETE_PORT,
+)
 
 
 def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
@@ -42,6 +49,17 @@ def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
             others = [port.row.name for port in look.wiring.sharers(row, mac) if port.row not in rows]
             if others:
                 return finding.held(SHARED_MAC(other=others[0], mac=mac, name=row.name))
+    return finding
+
+
+def _minding_other_hosts(finding: Finding, remote: RemotePorts) -> Finding:
+    """A dead row can go unnoticed. For a live one the agent must delete the flows, and so would report it down."""
+    is_deleted = finding.neutron_ports is not None and not finding.neutron_ports
+    for row in finding.remedy.rows if finding.is_stale and not is_deleted else ():
+        if row.port_config and remote.may_include(row):
+            if finding.kind.is_dead_row:
+                return finding._replace(remedy=finding.remedy._replace(is_quiet=True))
+            return finding.held(RUNS_ELSEWHERE(mac=row.mac, name=row.name))
     return finding
 
 
@@ -74,8 +92,9 @@ def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
     prober, unseen = Prober(look.snapshot), look.unseen.keys()
     found = (finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look))
-    safe = (_if_it_can_be_removed_safely(_unless_a_mac_is_shared(finding, look), look, prober) for finding in found)
-    return [_named(finding, look) for finding in safe]
+    named, remote = (_named(finding, look) for finding in found), RemotePorts(look.topology)
+    harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
+    return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
 
 
 def unchecked_kinds(look: Look) -> List[str]:

@@ -74,6 +74,7 @@ class Record(NamedTuple):
                 ovsdb.mapping(copy["interface"].get("external_ids")),
                 copy["interface"].get("type", ""),
                 tag=int(ovsdb.optional(copy["port"].get("tag")) or 0) or None,
+                port_config=ovsdb.mapping(copy["port"].get("other_config")),
                 ofport_request=ovsdb.optional(copy["interface"].get("ofport_request")),
             )
             for copy in self.copies

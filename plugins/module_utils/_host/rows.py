@@ -16,6 +16,7 @@ Operation = Dict[str, Any]
 # ovsdb-client takes a transaction as one argument, and Linux allows an argument 128 KiB.
 MAX_TRANSACTION_BYTES = 126_000
 MAX_CONFLICTS = 10
+MAC_KEY = "attached-mac"
 _SERVER_FAULTS = ("I/O error", "resources exhausted", "not allowed", "permission error")
 
 # Columns that people and os-vif write. ovs-vswitchd fills in the others.
@@ -131,23 +132,70 @@ def _number_is_free(number: int, elsewhere: Sequence[Row]) -> Operation:
     return _expect("Interface", [["ofport", "==", number], *others], found=False)
 
 
+def _has_ids(row: Row) -> List[Any]:
+    return ["external_ids", "==", ["map", [list(pair) for pair in row.external_ids.items()]]]
+
+
 def _unchanged(row: Row) -> List[Any]:
     if not row.is_live:
         return [_is("_version", row.version)]  # That is new after any change to a row.
     # A live row changes with its statistics.
-    ids = ["map", [list(pair) for pair in row.external_ids.items()]]
     link = ["set", [row.link_state] if row.link_state else []]
     return [
         _is("_uuid", row.uuid),
         ["ofport", "==", row.ofport],
-        ["external_ids", "==", ids],
+        _has_ids(row),
         ["link_state", "==", link],
     ]
 
 
+def without_mac(row: Row) -> Row:
+    """The agent takes no notice of a row that lacks this key."""
+    return row._replace(external_ids={key: value for key, value in row.external_ids.items() if key != MAC_KEY})
+
+
+def _change_ids(where: List[Any], verb: str, ids: Any) -> Operation:
+    return {"op": "mutate", "table": "Interface", "where": where, "mutations": [["external_ids", verb, ids]]}
+
+
+def _transact_in_batches(switch: Switch, operations: Sequence[Operation]) -> None:
+    for part in _batches(list(map(_size, operations))):
+        switch.transact(operations[part])
+
+
+def reveal(switch: Switch, rows: Sequence[Row]) -> None:
+    """Gives each row its MAC back, if it is there and lacks only that."""
+    _transact_in_batches(
+        switch,
+        [
+            _change_ids(
+                [["name", "==", row.name], _has_ids(without_mac(row))],
+                "insert",
+                ["map", [[MAC_KEY, row.external_ids[MAC_KEY]]]],
+            )
+            for row in rows
+        ],
+    )
+
+
+@contextlib.contextmanager
+def hidden(switch: Switch, rows: Sequence[Row]) -> Iterator[None]:
+    """In a transaction of its own, since the agent is told of a deleted row as it was before its transaction."""
+    try:
+        _transact_in_batches(switch, [_change_ids(_unchanged(row), "delete", MAC_KEY) for row in rows])
+        yield
+    finally:
+        reveal(switch, rows)
+
+
+def _still_hidden(row: Row) -> List[Any]:
+    return [_is("_uuid", row.uuid), ["ofport", "==", -1], _has_ids(without_mac(row))]
+
+
 def _preconditions(remedy: Remedy, elsewhere: Sequence[Row]) -> List[Operation]:
     (_rows, bridge, qos), rows = remedy.remove_extras, remedy.rows
-    checks = [_expect("Interface", _unchanged(row), found=True) for row in rows]
+    as_it_was = _still_hidden if remedy.is_quiet else _unchanged
+    checks = [_expect("Interface", as_it_was(row), found=True) for row in rows]
     checks += [_expect("Port", [_is("_version", row.port_version)], found=True) for row in rows]
     checks += _no_live_twins(rows)
     if remedy.unless_taken:

@@ -1,0 +1,58 @@
+"""Under l2population, a row that a VM left behind must go and come back without other hosts forgetting that VM."""
+
+import contextlib
+import time
+import uuid
+
+import pytest
+
+from lab.computes import compute
+
+
+@pytest.fixture(params=[14, 29])
+def cloud(request, clouds):
+    neutron = clouds(request.param)
+    with contextlib.ExitStack() as stack:
+        hosts = []
+        stack.callback(neutron.vms.clear)
+        for letter in "abc":
+            name = f"novs-vxlan-{uuid.uuid4().hex[:4]}{letter}"
+            hosts.append(stack.enter_context(compute(name, request.param, dvr="true", tunnels="true")))
+            neutron.wait_for_agents(hosts[-1])
+            hosts[-1].wait_for_sync()
+        # A stock agent has lost track of the port, and so has nothing to report when its row goes.
+        hosts[0].module("neutron_agent_rollout")
+        yield neutron, *hosts
+
+
+def knows(host, vm):
+    """Whether it has both the VM's unicast flow and its ARP answer, once the agents have had time to act."""
+    time.sleep(5)
+    flows = host.sh("ovs-ofctl -O OpenFlow13 --no-stats dump-flows br-tun")
+    told = [line for line in flows.splitlines() if "hard_timeout" not in line]
+    return any(f"dl_dst={vm.mac}" in line for line in told) and any(f"arp_tpa={vm.ip} " in line for line in told)
+
+
+def test_other_hosts_keep_a_vm_whose_old_row_goes_and_comes_back(cloud):
+    neutron, old, new, third = cloud
+    network = neutron.network("10.9.0.0/24", **{"provider:network_type": "vxlan"})
+    network.boot(old)
+    observer = network.boot(third)
+    guarded, unguarded = (network.boot(old).lose_device().move_to(new).finish_booting() for _ in range(2))
+    new.restart_agent()  # The old host's agent may itself have reported them down by now.
+    ids = old.vsctl("get", "Interface", guarded.tap, "external_ids")
+    assert knows(third, guarded) and knows(third, unguarded)
+
+    with old.mutated("_core/l2population.py", "if not row.mac or", "if True or"):
+        assert old.clean(min_row_age=0, only=[unguarded.mac])["removed"]["rows"] == 1
+    assert not knows(third, unguarded)
+
+    result = old.clean(min_row_age=0)
+    assert (result["removed"]["rows"], result["outcome"]) == (1, "proven")
+    assert knows(third, guarded)
+
+    assert old.restore(result["run_id"])["restored"]["rows"] == 1
+    assert knows(third, guarded)
+    assert old.vsctl("get", "Interface", guarded.tap, "external_ids") == ids
+    old.clean(min_row_age=0)
+    observer.wait_to_reach(guarded)
