@@ -12,9 +12,12 @@ SEED ?= 1
 EVENTS ?= 1000
 CLEANER ?= module
 
+# Shows a command's output only if it fails.
+quietly = { mkdir -p .cache; $(1) >.cache/lab.log 2>&1 || { cat .cache/lab.log; false; }; }
+
 # Runs a command on a scenario's lab, and takes the lab down whatever happens.
-on_lab = trap 'molecule destroy -s $(1)' EXIT; trap 'exit 130' INT TERM; \
-	molecule destroy -s $(1) && molecule converge -s $(1) && $(2)
+on_lab = trap '$(call quietly,molecule destroy -s $(1))' EXIT; trap 'exit 130' INT TERM; \
+	echo "==> Starting the lab"; $(call quietly,molecule destroy -s $(1)) && $(call quietly,molecule converge -s $(1)) && $(2)
 
 # Molecule's output ends with its clean-up, so what failed is said again after it.
 scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/failures.txt; exit 1; }
@@ -75,9 +78,10 @@ $(READY): requirements-dev.txt
 	@echo "==> Installing the development tools into .venv"
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
 		$$sudo apt-get update; $$sudo apt-get install -y python3-venv; }
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --no-compile -r requirements-dev.txt
+	@$(PYTHON) -m venv $(VENV)
+	@$(call quietly,$(VENV)/bin/pip install --no-compile -r requirements-dev.txt)
 	@touch $@
 
 lab: $(READY)
-	@python -m lab
+	@echo "==> Building the lab's image, which takes up to 10 minutes the first time. The log is .cache/lab.log"
+	@$(call quietly,python -m lab)

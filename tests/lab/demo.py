@@ -22,12 +22,11 @@ def show_ping(sender, receiver, wanted):
 
 
 def remediate(hosts):
-    with started("remediate", hosts, settle_seconds=5, environment={"ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"}) as (
-        run,
-        report,
-    ):
-        sys.stdout.writelines(line for line in run.stdout if line.strip())
-        expect("exit code", run.wait(), 0)
+    with started("remediate", hosts, settle_seconds=5) as (run, report):
+        output = run.communicate()[0]
+        summary = output.rpartition("Show the report")[2].partition("\n")[2].partition("PLAY RECAP")[0]
+        print(output if run.returncode else summary.strip(), flush=True)
+        expect("exit code", run.returncode, 0)
         shutil.copytree(report.parent, Path("neutron-ovs-report"), dirs_exist_ok=True)
         return json.loads(report.read_text())
 

@@ -4,7 +4,13 @@ import re
 
 import pytest
 
-from lab.bridges import SHARED_FLOWS, Port, findings_of
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.look import Look
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.memory import Memory
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.settings import Judging
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
+from lab.bridges import SHARED_FLOWS, Port, findings_of, snapshot_of
 from lab.field import Case
 
 SUBPORT = "fa:16:3e:7a:31:2a"
@@ -61,3 +67,23 @@ def test_a_mac_that_is_steered_to_a_live_port_gets_the_story_that_the_evidence_a
 
     assert finding.why.code == "departed_mac"
     assert story in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("owner", "others", "codes"),
+    [
+        ("network:ha_router_replicated_interface", [], []),
+        ("network:router_gateway", ["ha-0a1b2c3d-4f"], []),
+        ("network:router_gateway", [], ["parked_leftover"]),
+        ("network:router_interface", ["ha-0a1b2c3d-4f"], ["parked_leftover"]),
+    ],
+)
+def test_a_standby_routers_port_is_no_leftover_though_neutron_binds_it_elsewhere(owner, others, codes):
+    parked = Row("1", "qr-0a1b2c3d-4e", "br-int", 14, {"iface-id": "p"}, "internal", tag=4095)
+    rows = [parked, *(Row("2", name, "br-int", 15, {"iface-id": "h"}, "internal", tag=1) for name in others)]
+    port = {"id": "p", "mac": "fa:16:3e:00:00:01", "instance_id": "r", "project_id": "t", "device_owner": owner}
+    answers = {"as_of": 0, "asked_port_ids": ["p"], "ports": [{**port, "host": "net2", "expected_here": False}]}
+
+    findings = judge(Look(snapshot_of(SHARED_FLOWS, [], rows), [Answers(answers, 0)], Memory({}), Judging()))
+
+    assert [finding.why.code for finding in findings] == codes

@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 
+from lab.cloud import Vm
 from lab.computes import compute
 
 
@@ -56,3 +57,10 @@ def test_other_hosts_keep_a_vm_whose_old_row_goes_and_comes_back(cloud):
     assert old.vsctl("get", "Interface", guarded.tap, "external_ids") == ids
     old.clean(min_row_age=0)
     observer.wait_to_reach(guarded)
+
+    # The VM moves back, onto the row that os-vif had found in place just before it went.
+    guarded.unplug()
+    neutron.update_port(guarded.port, **{"binding:host_id": old.neutron_name})
+    returned = Vm(neutron, guarded.port, old)
+    old.sh(returned.device_script)
+    observer.wait_to_reach(returned.wait_until_wired())
