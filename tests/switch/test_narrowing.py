@@ -40,3 +40,10 @@ def test_an_accepted_name_that_may_be_a_stale_ports_stops_the_clean_up(switch, n
     known = [{"mac": FIRST.mac, "port_id": FIRST.id, "ips": ["192.0.2.9"], "labels": ["web-1"]}]
     assert switch.clean(accepted=accepted(name), known_vms=known)["held_reasons"] == {"accepted": 1}
     assert switch.flows() == before
+
+
+def test_another_hosts_accepted_card_stops_nothing(switch):
+    result = switch.with_agents_flows(FIRST.flows(leaked=True)).clean(accepted=accepted("eth9"))
+
+    assert result["after"]["status"] == "clean"
+    assert not any("known only by their MAC" in note for note in result["notes"])

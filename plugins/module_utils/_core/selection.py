@@ -85,6 +85,11 @@ class Selection(NamedTuple):
     def _in_force(self) -> List[Acceptance]:
         return [each for each in self.accepted if not each.has_lapsed]
 
+    @property
+    def _accepted_vms(self) -> List[str]:
+        """A fault of one host's card or tunnel is accepted by that port's name, which other hosts need not know."""
+        return [each.name for each in self._in_force if not names.HOSTS_OWN_PORT.fullmatch(each.name)]
+
     def lapsed(self, findings: List[Finding], look: Look) -> List[str]:
         return [
             f"The acceptance of {each.name} ended on {each.until} ({each.why}). Cure it, or give it a later day."
@@ -117,7 +122,7 @@ class Selection(NamedTuple):
 
     def notes(self, judged: List[Finding], look: Look) -> List[str]:
         """A VM whose row is known by its instance id may have lost another port's row as well."""
-        given = [*self.only, *self.spare, *(each.name for each in self._in_force)]
+        given = [*self.only, *self.spare, *self._accepted_vms]
         rows = look.snapshot.every_row if given else ()
         instances = names.normal(given) & names.normal(row.instance_id for row in rows)
         in_part = any(_could_mean(name, finding) for name in instances for finding in stale(judged))
@@ -131,7 +136,7 @@ class Selection(NamedTuple):
 
     def require_protections_resolved(self, judged: List[Finding], chosen: List[Finding], look: Look) -> None:
         """A name that is to keep something from being removed never fails open."""
-        for setting, given in (("spare", self.spare), ("accepted", [each.name for each in self._in_force])):
+        for setting, given in (("spare", self.spare), ("accepted", self._accepted_vms)):
             unresolved = _unresolved(given, judged, chosen, look)
             if unresolved:
                 macs = sorted({mac for f in stale(chosen) if _could_mean(unresolved[0], f) for mac in f.macs})
