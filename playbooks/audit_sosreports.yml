@@ -4,16 +4,19 @@
   hosts: localhost
   gather_facts: false
   vars:
-    __neutron_ovs_names: >-
-      {{ [neutron_ovs_only | default([]), neutron_ovs_spare | default([])] | fleetops.neutron_ovs.names_to_look_up }}
+    __neutron_ovs_names: "{{ __settings.vm_names }}"
   tasks:
-    - name: Check the names of the settings
+    - name: Check the settings
       fleetops.neutron_ovs.check_settings:
+        roles: [fleet_report]
+        modules: [ovs_sosreport_info]
+        hosts: []
+      register: __settings
 
     - name: List the reports
       ansible.builtin.import_tasks: tasks/list_reports.yml
 
-    - name: Look up the VMs that only and spare name
+    - name: Look up the VMs that only, spare and accepted name
       ansible.builtin.include_role: {name: fleetops.neutron_ovs.vm_path, tasks_from: find_in_reports, rolespec_validate: false}
       when: __neutron_ovs_names | length > 0
 
@@ -23,12 +26,9 @@
           fleetops.neutron_ovs.ovs_sosreport_info:
             path: "{{ item.path }}"
             member: "{{ item.member }}"
-            bridge: "{{ neutron_ovs_bridge | default(omit) }}"
-            only: "{{ neutron_ovs_only | default(omit) }}"
-            spare: "{{ neutron_ovs_spare | default(omit) }}"
             known_vms: "{{ vm_path_fleet.known_vms | default(omit) }}"
-            max_findings: "{{ neutron_ovs_max_findings | default(omit) }}"
-            max_bytes: "{{ neutron_ovs_max_bytes | default(omit) }}"
+          module_defaults:
+            fleetops.neutron_ovs.ovs_sosreport_info: "{{ __settings.options.ovs_sosreport_info }}"
           loop: "{{ __neutron_ovs_reports }}"
           loop_control: {label: "{{ item.name }}"}
           register: __reports

@@ -6,6 +6,9 @@
   vars:
     __proposal: "{{ neutron_ovs_result_proposal | default({'curable': false, 'lines': ['The review left no result.']}) }}"
   tasks:
+    - name: Check the settings
+      fleetops.neutron_ovs.check_settings:
+
     - name: Hand the proposal to the notification
       ansible.builtin.set_stats:
         data: {neutron_ovs_result_proposal: "{{ __proposal }}"}

@@ -7,6 +7,7 @@
     - name: Check the settings
       fleetops.neutron_ovs.check_settings:
         roles: [fleet_report]
+        modules: [ovs_stale]
 
 - name: Report
   ansible.builtin.import_playbook: plays/report.yml

@@ -4,7 +4,10 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Check the settings, and see what AWX has
+    - name: Check the settings
+      fleetops.neutron_ovs.check_settings:
+
+    - name: Check the set-up's own settings, and see what AWX has
       ansible.builtin.set_fact:
         __awx: "{{ lookup('fleetops.neutron_ovs.awx_objects') }}"
 

@@ -5,7 +5,7 @@
   gather_facts: false
   become: "{{ inventory_hostname != 'localhost' }}"
   tasks:
-    - name: Check the names of the settings
+    - name: Check the settings
       fleetops.neutron_ovs.check_settings:
 
     - name: Read the history

@@ -5,7 +5,7 @@
   become: true
   ignore_unreachable: true
   # Neutron's answers expire after five minutes, so a large fleet goes in batches.
-  serial: "{{ neutron_ovs_serial | default(100) }}"
+  serial: "{{ 100 if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_serial | default(100) }}"
   tasks:
     - name: Audit
       block:

@@ -1,21 +1,18 @@
 ---
 # A host knows the leftovers of a VM that has moved only by its MAC. Its other names are on its present host.
-- name: Look up the VMs that only and spare name
+- name: Look up the VMs that only, spare and accepted name
   hosts: "{{ neutron_ovs_hosts | default('all') if __wanted else '!all' }}"
   gather_facts: false
   become: true
   ignore_unreachable: true
   vars:
-    __wanted: "{{ hostvars.localhost.__neutron_ovs_names_vms | default(false) and not hostvars.localhost.__neutron_ovs_stopped }}"
-    __neutron_ovs_names: >-
-      {{ query('ansible.builtin.vars', *__settings, default=[]) | fleetops.neutron_ovs.names_to_look_up }}
-    __settings: [neutron_ovs_only, neutron_ovs_spare, stale_audit_only, stale_audit_spare, stale_cleanup_only, stale_cleanup_spare, stale_restore_only]
+    __neutron_ovs_names: "{{ hostvars.localhost.__neutron_ovs_vm_names | default([]) }}"
+    __wanted: "{{ __neutron_ovs_names | length > 0 and not hostvars.localhost.__neutron_ovs_stopped }}"
   tasks:
     - name: Look them up
       block:
-        - name: Look them up if there are any
+        - name: Ask every host, and Neutron
           ansible.builtin.include_role: {name: fleetops.neutron_ovs.vm_path, tasks_from: find, rolespec_validate: false}
-          when: __neutron_ovs_names | length > 0
       rescue:
         - name: Go on, since the check of the settings says what is wrong
           ansible.builtin.debug:

@@ -13,7 +13,7 @@
 
     - name: Note how the run goes on
       ansible.builtin.set_fact:
-        __neutron_ovs_names_vms: "{{ __neutron_ovs_opening.names_vms | default(true) }}"
+        __neutron_ovs_vm_names: "{{ __neutron_ovs_opening.vm_names | default([]) }}"
         __neutron_ovs_stopped: "{{ __refusal ~ __neutron_ovs_opening.msg if __neutron_ovs_opening.msg is defined else '' }}"
       vars:
         __refusal: "The run stopped before it changed any host, because a setting is wrong: "

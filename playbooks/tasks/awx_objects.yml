@@ -46,13 +46,14 @@
     job_slice_count: "{{ item.job_slice_count }}"
     ask_limit_on_launch: "{{ item.ask_limit_on_launch }}"
     ask_job_type_on_launch: "{{ item.ask_job_type_on_launch }}"
-    extra_vars: "{{ item.extra_vars }}"
+    extra_vars: "{{ item.extra_vars | combine(neutron_ovs_awx_extra_vars | default({}, true)) }}"
     survey_enabled: "{{ item.survey_enabled }}"
     survey_spec: "{{ item.survey_spec | default(omit) }}"
     notification_templates_error: "{{ item.notification_templates_error | default(omit) }}"
     notification_templates_success: "{{ item.notification_templates_success | default(omit) }}"
   loop: "{{ __awx.job_templates }}"
   loop_control: {label: "{{ item.name }}"}
+  no_log: "{{ ansible_verbosity > 0 }}"  # Ansible would then print the variables, which may be secret.
 
 - name: Create the workflow
   awx.awx.workflow_job_template:

@@ -1,25 +1,21 @@
 """Checks a host's variables once, before anything is changed, and turns them into the modules' options."""
 
-import itertools
 from typing import Any, Dict, List, Mapping, Optional
 
-from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._core.errors import BadSetting
-from ..plugin_utils import _origin, _settings
-from ..plugin_utils._roles import MODULES, PREFIX, ROLES, Role, Variable
+from ..filter.names_to_look_up import names_to_look_up
+from ..plugin_utils import _extra_vars, _needs, _origin
+from ..plugin_utils._roles import MODULES, NAMING, OF_PLAYS, ROLES, VARIABLES, Variable, shared_variables
 from ..plugin_utils._spelling import misspellings
+from ..plugin_utils._variables import Reader
 
 OPTIONS = {
     "roles": {"type": "list", "elements": "str", "choices": list(ROLES), "default": []},
+    "modules": {"type": "list", "elements": "str", "default": []},
     "hosts": {"type": "list", "elements": "str"},
 }
-_NAMING_VMS = [
-    f"{start}_{end}"
-    for start in ("neutron_ovs", "stale_audit", "stale_cleanup", "stale_restore")
-    for end in ("only", "spare")
-]
+Json = Dict[str, Any]
 
 
 def _known_vms(variables: Mapping[str, Any]) -> Any:
@@ -27,75 +23,64 @@ def _known_vms(variables: Mapping[str, Any]) -> Any:
     return (variables.get("vm_path_fleet") or {}).get("known_vms")
 
 
-def _names_vms(variables: Mapping[str, Any], hosts: List[str]) -> bool:
-    of_hosts = (variables["hostvars"].raw_get(host) for host in hosts)
-    return any(own.get(name) for own in itertools.chain([variables], of_hosts) for name in _NAMING_VMS)
+def _vm_names(task: Reader, hosts: List[str]) -> List[str]:
+    """Of the whole run: what one host is to spare may be known only to another."""
+    naming = {name: variable for name, variable in VARIABLES.items() if variable.setting.name in NAMING}
+    readers = [task, *(Reader.of_host(task.variables["hostvars"], host) for host in hosts)]
+    return names_to_look_up(
+        [each.value(variable) for each in readers for name, variable in naming.items() if name in each.variables]
+    )
 
 
-def _has_own_value(variable: Variable, variables: Mapping[str, Any]) -> bool:
-    return variable.name in variables and variables[variable.name] != variable.default
+def _not_secret(wanted: Mapping[str, Variable], values: Json) -> Json:
+    """Ansible prints a task's result under -v, and AWX stores it."""
+    return {name: value for name, value in values.items() if not wanted[name].setting.is_secret(value)}
+
+
+def _options(module: str, values: Json, variables: Mapping[str, Any]) -> Json:
+    declared = MODULES[module].declared()
+    of_the_run = {"known_vms": _known_vms(variables), "origin": _origin.of_run(variables)}
+    return {
+        **{name: values[name] for name, setting in declared.items() if setting.variable and name in values},
+        **{name: value for name, value in of_the_run.items() if value and name in declared},
+    }
 
 
 class ActionModule(ActionBase):
     _requires_connection = False
 
-    def _read(self, variable: Variable, variables: Mapping[str, Any]) -> Any:
-        setting = variable.setting
-        is_set = _has_own_value(variable, variables)
-        name = variable.name if is_set else variable.shared
-        if name not in variables:
-            return setting.default
-        try:
-            given = self._templar.template({"value": variables[name]})
-        except AnsibleError as error:
-            # For a shared variable, the role's default() reads an undefined name as no value at all.
-            if setting.protects or is_set or not isinstance(error, AnsibleUndefinedVariable):
-                raise BadSetting(f"{name} cannot be worked out: {error}.") from error
-            return setting.default
-        if "value" not in given or (isinstance(given["value"], str) and given["value"] == variables.get("omit")):
-            return setting.default
-        # An option that one module requires is a choice in the role.
-        return setting.default if setting.required and not given["value"] else setting.read(given["value"], name)
+    def _shared_problems(self, reader: Reader, extra_vars: Json, every_setting: bool) -> List[str]:
+        """An extra variable is checked even if this run has no use for it, since printed commands pass it on."""
+        problems = [*_extra_vars.mistakes(self._loader), *misspellings(reader.variables)]
+        names = [*OF_PLAYS, *(reader.variables if every_setting else extra_vars)]
+        reader.values({name: VARIABLES[name] for name in names if name in VARIABLES}, problems)
+        return problems
 
-    def _values(
-        self, wanted: Mapping[str, Variable], variables: Mapping[str, Any], problems: List[str]
-    ) -> Dict[str, Any]:
-        values = {}
-        for name, variable in wanted.items():
-            try:
-                values[name] = self._read(variable, variables)
-            except BadSetting as problem:
-                problems.append(str(problem))
-        return values
-
-    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
-        result = super().run(tmp, task_vars)
+    def run(self, tmp: None = None, task_vars: Optional[Json] = None) -> Json:
+        result = {**super().run(tmp, task_vars), "changed": False, "options": {}, "named": {}, "settings": {}}
         given, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
-        roles: List[Role] = [ROLES[name] for name in given["roles"]]
+        extra_vars = self._task.get_variable_manager().extra_vars
+        task = Reader.of_task(self._templar, variables)
+        reader = task if given["hosts"] is None else Reader.of_task(self._templar, extra_vars)
+        problems = self._shared_problems(reader, extra_vars, every_setting=not given["roles"] + given["modules"])
+        for role in map(ROLES.__getitem__, given["roles"]):
+            # The report is made once, with the first host's variables.
+            of_role, wanted = task if role.name == "fleet_report" else reader, role.variables
+            values = of_role.values(wanted, problems)
+            problems += _needs.unmet(values) if role.name != "vm_path" else ()  # It answers without Neutron too.
+            values = _not_secret(wanted, values)
+            result["settings"].update(values)
+            result["options"].update({module: _options(module, values, variables) for module in role.modules})
+            # Only what the operator gave, for a module that keeps what it is not told to change.
+            result["named"].update(
+                {name: value for name, value in values.items() if wanted[name].shared and reader.is_given(wanted[name])}
+            )
+        for module in given["modules"]:
+            wanted = shared_variables(MODULES[module])
+            result["options"][module] = _options(module, _not_secret(wanted, task.values(wanted, problems)), variables)
         if given["hosts"] is not None:
-            result["names_vms"] = _names_vms(variables, given["hosts"])
-            variables = self._task.get_variable_manager().extra_vars
-        problems = list(misspellings(variables))
-        of_plays = {name: Variable("", PREFIX + name, each) for name, each in _settings.Plays.declared().items()}
-        self._values(of_plays, variables, problems)
-        values = [self._values(role.variables, variables, problems) for role in roles]
+            result["vm_names"] = _vm_names(task, given["hosts"])
+            result["names_vms"] = bool(result["vm_names"])
         if problems:
-            return {**result, "failed": True, "stop_run": True, "msg": " ".join(dict.fromkeys(problems))}
-        if given["hosts"] is not None:
-            return {**result, "changed": False}
-        options = {
-            module: {name: chosen[name] for name, setting in MODULES[module].declared().items() if setting.variable}
-            for role, chosen in zip(roles, values)
-            for module in role.modules
-        }
-        for name, value in (("known_vms", _known_vms(variables)), ("origin", _origin.of_run(variables))):
-            for module in (module for module in options if value and name in MODULES[module].declared()):
-                options[module][name] = value
-        # Only what the operator gave, for a module that keeps what it is not told to change.
-        named = {
-            name: chosen[name]
-            for role, chosen in zip(roles, values)
-            for name, variable in role.variables.items()
-            if variable.shared and (_has_own_value(variable, variables) or variable.shared in variables)
-        }
-        return {**result, "changed": False, "options": options, "named": named}
+            result.update(failed=True, stop_run=True, msg=" ".join(dict.fromkeys(problems)))
+        return result

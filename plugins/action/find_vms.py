@@ -2,10 +2,12 @@
 
 from typing import Any, Dict, Optional
 
+from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.directory import merged, read_port
+from ..module_utils._core.errors import BadSetting
 from ..module_utils._front.options import argument_spec
 from ..plugin_utils._neutron_api import NoWitness, look_up
 from ..plugin_utils._settings import Search
@@ -18,7 +20,10 @@ class ActionModule(ActionBase):
 
     def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
-        search = Search(self.validate_argument_spec(OPTIONS)[1])
+        try:
+            search = Search(self.validate_argument_spec(OPTIONS)[1])
+        except BadSetting as error:
+            raise AnsibleActionFail(str(error)) from error
         ports = [read_port(port) for answer in search.found for port in answer.get("ports", ())]
         try:
             ports += look_up(search, [*search.names, *(port.port_id for port in ports)]) if search.ask_neutron else []

@@ -1,7 +1,7 @@
 """Builds the fleet report once, on the controller."""
 
 import os
-from typing import Any, List, Optional
+from typing import List, Optional
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
@@ -9,7 +9,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._core import settings
 from ..module_utils._history import keeping
 from ..module_utils._history.store import Run
-from ..plugin_utils import _fleet
+from ..plugin_utils import _extra_vars, _fleet, _needs
 from ..plugin_utils._report import (
     artifacts,
     document,
@@ -23,9 +23,13 @@ from ..plugin_utils._report import (
     queries,
     summary,
     table,
+    telling,
 )
-from ..plugin_utils._report.commands import commands_of
 from ..plugin_utils._report.hosts import Json
+from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._roles import ROLES, VARIABLES
+from ..plugin_utils._spelling import misspellings
+from ..plugin_utils._variables import Reader
 
 OPTIONS: Json = {
     "hosts": {"type": "list", "elements": "str", "default": []},
@@ -42,21 +46,18 @@ OPTIONS: Json = {
     "history_dir": {"type": "str"},
     "from_slices": {"type": "dict"},
 }
+CORRECT_AND_RUN_AGAIN = summary.Step("Correct the setting, and run the same command again.")
 NO_HISTORY = "This job's folder goes with it, so there is no history. Set neutron_ovs_report_host."
 
 
 class ActionModule(ActionBase):
     _requires_connection = False
 
-    def _setting(self, name: str) -> Any:
-        shared = self._variables.get(f"neutron_ovs_{name}", "")
-        return self._templar.template(self._variables.get(f"fleet_report_{name}", shared))
-
     def _gather(self) -> gathering.Gathered:
         options = self._options
         if options["from_slices"] is None:
-            return gathering.of_this_run(options, self._variables, self._setting)
-        return gathering.of_slices(options["hosts"], options["playbook"], self._variables, self._setting)
+            return gathering.of_this_run(options, self._reader)
+        return gathering.of_slices(options["hosts"], options["playbook"], self._reader)
 
     def _keep(self, record: Run) -> Json:
         """On the host to which the task is delegated, or else here."""
@@ -78,7 +79,7 @@ class ActionModule(ActionBase):
             self._remarks.append(NO_HISTORY)
             return {}
         try:
-            return self._keep(history.record_of(report, results))
+            return self._keep(history.record_of(report, results, list(self._ways)))
         except (OSError, AnsibleConnectionFailure) as error:
             self._problems.append(f"The history cannot be kept: {error}. Check neutron_ovs_report_dir or its host.")
             return {}
@@ -95,7 +96,7 @@ class ActionModule(ActionBase):
         if self._is_slice:
             scope = {**gathered.scope, **({"stopped": gathered.stopped} if gathered.stopped else {})}
             return artifacts.of_slice(variables.get("awx_job_id"), options["playbook"], gathered.results, scope)
-        extra = {**gathered.spent_artifacts, artifacts.SUMMARY: "\n".join([*told.facts, *summary.hurt_lines(report)])}
+        extra = {**gathered.spent_artifacts, artifacts.SUMMARY: "\n".join([*told.facts, *summary.details(report)])}
         if options["from_slices"] is not None and options["playbook"] == "audit":
             offer = proposal.of(report, gathered.results, settings.Cleanup(options["from_slices"]))
             workflow = variables.get("awx_workflow_job_id")
@@ -103,12 +104,47 @@ class ActionModule(ActionBase):
         has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
         return extra if has_template else {}  # Only a template's notifications read these.
 
+    def _artifacts(self, report: Json, results: Json) -> Json:
+        entries = {} if self._is_slice else artifacts.of(report)
+        if self._options["from_slices"] is not None and self._options["playbook"] == "audit":
+            chosen = settings.Cleanup(self._options["from_slices"])
+            artifacts.narrow(entries, proposal.ids_by_host(report, results, chosen))
+        return entries
+
+    def _has_wrong_setting(self) -> bool:
+        """A command that repeated the others, and not this one, could remove more."""
+        extra_vars = self._task.get_variable_manager().extra_vars
+        problems = [*_extra_vars.mistakes(self._loader), *misspellings(extra_vars)]
+        self._reader.values({name: VARIABLES[name] for name in extra_vars if name in VARIABLES}, problems)
+        return bool(problems)
+
+    def _add_commands(self, report: Json, results: Json, kept_as: str) -> summary.Step:
+        """Returns the next step."""
+        if self._has_wrong_setting():
+            return CORRECT_AND_RUN_AGAIN
+        if self._options["sosreports"]:
+            return summary.next_step(report, [], None, "")
+        commands = commands_of(self, self._variables, self._options["playbook"])
+        document.add_commands(report, commands, kept_as)
+        chosen = {name: gathering.setting(self._reader, "cleanup", name) for name in ("kinds", "rewire")}
+        step = summary.next_step(report, proposal.shares(report, results, settings.Cleanup(chosen)), commands, kept_as)
+        self._remarks += commands.remarks if step.command else []
+        return step
+
     def _prepare(self, variables: Json) -> None:
         self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables
         self._under_awx = "awx_job_id" in variables
         self._is_slice = bool(variables.get(_fleet.SLICE)) and self._options["from_slices"] is None
         self._problems: List[str] = []
         self._remarks: List[str] = []
+        self._reader = Reader.of_task(self._templar, variables)
+        wrong: List[str] = []
+        own = self._reader.values(ROLES["fleet_report"].variables, wrong)
+        unmet = {way: list(_needs.unmet({way: own[way]})) for way in telling.WAYS}
+        if not self._options["stopped"]:  # A playbook has said so already.
+            self._problems += wrong + [problem for problems in unmet.values() for problem in problems]
+        self._tells = not variables.get("ansible_check_mode") and not self._is_slice
+        self._ways = {way: own[way] for way in telling.WAYS if own[way] and not unmet[way] and self._tells}
         if self._is_slice:  # The job that reviews the slices does these for the whole fleet.
             self._options.update(directory="", history_dir="", fail_when="")
 
@@ -116,23 +152,20 @@ class ActionModule(ActionBase):
         result = super().run(tmp, task_vars)
         self._prepare(task_vars or {})
         options, variables, problems, gathered = self._options, self._variables, self._problems, self._gather()
-        results, extra_vars = gathered.results, self._task.get_variable_manager().extra_vars
-        commands = None if options["sosreports"] else commands_of(variables, extra_vars)
-        rehearsed = bool(variables.get("ansible_check_mode"))
-        report = document.build(results, options["playbook"], commands, rehearsed, gathered.stopped, gathered.scope)
+        results, rehearsed = gathered.results, bool(variables.get("ansible_check_mode"))
+        report = document.build(results, options["playbook"], None, rehearsed, gathered.stopped, gathered.scope)
         rollout = hosts.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
         problems += ending.unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))
         changes = self._changes(report, results)
         history.annotate(report, changes)
+        kept_as = os.path.abspath(f"{options['directory']}/history/{report['id']}.json") if changes else ""
+        step = self._add_commands(report, results, "" if self._under_awx else kept_as)
         asked = queries.ask(report, options["select"], options["fail_when"])
         problems += filter(None, [asked.condition, asked.error])
 
         name, paths = options["file_name"] or options["playbook"], []
-        kept_as = os.path.abspath(f"{options['directory']}/history/{report['id']}.json") if changes else ""
         where = self._where(name)
-        told = summary.of(
-            report, results, commands, "" if self._under_awx else kept_as, problems + self._remarks + where
-        )
+        told = summary.of(report, step, problems + self._remarks + where)
         markdown = summary.as_markdown(told, report)
         try:
             if options["directory"]:
@@ -141,12 +174,17 @@ class ActionModule(ActionBase):
         except OSError as error:
             problems.append(f"The report cannot be written: {error}. Set neutron_ovs_report_dir.")
             told.facts.append(problems[-1])
+        has_news = bool(report["totals"]["news"] or report["stopped"]) and self._tells
         return {
             **result,
             "changed": False,
             "lines": (asked.lines or table.lines(asked.shown)) + told.lines,
             "markdown": markdown,
-            "has_news": bool(report["totals"]["news"] or report["stopped"]) and not rehearsed and not self._is_slice,
+            "has_news": has_news,
+            # With a history, its notices say what each way is owed.
+            "messages": telling.messages(
+                told, report, has_news and not changes, changes.get("notices", ()), self._ways
+            ),
             "files": paths,
             "history_files": [kept_as, *([] if options["history_dir"] else [changes["record"]])]
             if paths and changes
@@ -157,7 +195,7 @@ class ActionModule(ActionBase):
             "problems": problems,
             "ending": ending.of(report, options, problems, asked.condition),
             "artifacts": {
-                **({} if self._is_slice else artifacts.of(report)),
+                **self._artifacts(report, results),
                 **self._for_awx(report, gathered, told, where),
             },
             "metrics": metrics.by_host(report, results) if options["with_metrics"] else {},

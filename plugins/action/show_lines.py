@@ -4,9 +4,8 @@ from typing import Any, Dict, Optional
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._front.explanation import plain
 from ..plugin_utils import _terminal
-from ..plugin_utils._report.commands import commands_of
+from ..plugin_utils._report.repeating import commands_of
 
 OPTIONS = {
     "lines": {"type": "list", "elements": "str", "required": True},
@@ -22,7 +21,7 @@ class ActionModule(ActionBase):
         options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
         lines = list(options["lines"])
         if options["next_playbook"]:
-            commands = commands_of(variables, self._task.get_variable_manager().extra_vars)
+            commands = commands_of(self, variables)
             lines.append(f"Next: {commands.playbook(options['next_playbook'], variables.get('ansible_limit'))}")
-        _terminal.show(map(plain, lines))
+        _terminal.show(lines)
         return {**result, "changed": False, "lines": lines}

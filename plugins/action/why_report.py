@@ -9,7 +9,7 @@ from ansible.utils.display import Display
 from ..module_utils._front import explanation
 from ..plugin_utils import _terminal
 from ..plugin_utils._report import files
-from ..plugin_utils._report.commands import commands_of
+from ..plugin_utils._report.repeating import commands_of
 
 VERSION = 1
 OPTIONS = {
@@ -29,9 +29,10 @@ class ActionModule(ActionBase):
         answers = {host: each["answer"] for host, each in options["results"].items() if each.get("answer")}
         errors = {host: str(each.get("msg")) for host, each in options["results"].items() if "answer" not in each}
         explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
-        commands = commands_of(task_vars or {}, self._task.get_variable_manager().extra_vars)
+        commands = commands_of(self, task_vars or {})
         shown = explanation.as_result(explained, commands.cure)
         shown["lines"] += [explanation.plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
+        shown["lines"] += commands.remarks if shown["cure"] else []
         _terminal.show(shown["lines"])
         if options["directory"]:
             document = {"version": VERSION, "vm": options["vm"], **shown, "errors": errors}

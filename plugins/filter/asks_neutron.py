@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 positional: cloud
 options:
   _input: {description: The operator's choice., type: str, choices: [auto, always, never], required: true}
-  cloud: {description: The name of a cloud in C(clouds.yaml) or an empty string., type: str, required: true}
+  cloud: {description: A cloud's name or its mapping or an empty string., type: raw, required: true}
 """
 
 EXAMPLES = r"""
@@ -26,12 +26,14 @@ from typing import Any, Callable, Dict
 
 from ansible.errors import AnsibleFilterError
 
+from ..module_utils._core.secrecy import shown
+
 CREDENTIAL_VARIABLES = ("OS_CLOUD", "OS_CLIENT_CONFIG_FILE", "OS_AUTH_URL", "OS_AUTH_TYPE")
 
 
-def asks_neutron(choice: str, cloud: str) -> bool:
+def asks_neutron(choice: str, cloud: Any) -> bool:
     if choice not in ("auto", "always", "never"):
-        raise AnsibleFilterError(f"neutron_ovs_api is {choice!r}. Use auto, always or never.")
+        raise AnsibleFilterError(f"neutron_ovs_api is {shown(choice)}. Use auto, always or never.")
     return choice == "always" or (choice == "auto" and bool(cloud or any(map(os.environ.get, CREDENTIAL_VARIABLES))))
 
 

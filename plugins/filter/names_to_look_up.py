@@ -10,7 +10,7 @@ description:
   - Passes over a value that is no list of names. The check of the settings says what is wrong with it.
 author: fleetops.neutron_ovs contributors (@fleetops)
 options:
-  _input: {description: Values of C(only) and C(spare)., type: list, elements: raw, required: true}
+  _input: {description: Values of C(only) and C(spare) and C(accepted)., type: list, elements: raw, required: true}
 """
 
 EXAMPLES = r"""
@@ -22,7 +22,7 @@ _value: {description: The names., type: list, elements: str}
 """
 
 import contextlib
-from typing import Any, Callable, Dict, List, Sequence
+from typing import Any, Callable, Dict, List, Mapping, Sequence
 
 from ..module_utils._core import names
 from ..module_utils._core.errors import BadSetting
@@ -33,7 +33,8 @@ def names_to_look_up(values: Sequence[Any]) -> List[str]:
     found: List[str] = []
     for value in values:
         with contextlib.suppress(BadSetting):
-            found += Names([]).read(value, "")
+            entries = value if isinstance(value, list) else Names([]).read(value, "")
+            found += Names([]).read([each.get("name") if isinstance(each, Mapping) else each for each in entries], "")
     return sorted(names.to_look_up(found))
 
 

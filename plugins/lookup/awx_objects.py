@@ -27,16 +27,17 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._core.errors import BadSetting
 from ..plugin_utils._awx import objects, wishes
+from ..plugin_utils._variables import copied
 
 
 class LookupModule(LookupBase):
     def run(self, terms: List[Any], variables: Dict[str, Any], **_options: Any) -> List[Dict[str, Any]]:
         def value_of(name: str) -> Any:
             try:
-                return self._templar.template(variables[name])
-            except AnsibleError as error:
+                return copied(self._templar.template(variables[name]))
+            except AnsibleError:  # Its message quotes the value.
                 raise BadSetting(
-                    f"{name} cannot be worked out here: {error}. Put !unsafe before a value that is for the job."
+                    f"{name} cannot be worked out here. Put !unsafe before a value that is for the job."
                 ) from None
 
         def ask(kind: str, **filters: Any) -> List[Dict[str, Any]]:

@@ -32,14 +32,17 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._core.errors import BadSetting
 from ..plugin_utils import _fleet
+from ..plugin_utils._settings import Plays
 
 
 class LookupModule(LookupBase):
     def run(self, terms: List[Any], variables: Dict[str, Any], **options: Any) -> List[str]:
         pattern = terms[0] or "!all"
-        found = _fleet.matching(variables, pattern, self._loader)
         only_reads = any(context.CLIARGS.get(option) for option in ("syntax", "listhosts", "listtasks", "listtags"))
         try:
+            found = _fleet.matching(
+                variables, Plays.declared()["hosts"].read(pattern, "neutron_ovs_hosts"), self._loader
+            )
             if not only_reads and (options.get("never_sliced") or not variables.get(_fleet.SLICE)):
                 _fleet.require_hosts(variables, pattern, found)
         except BadSetting as error:

@@ -32,11 +32,14 @@ from typing import Any, Dict, List, Optional, Sequence
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
+from ..module_utils._core.secrecy import holds_credential
 from ..module_utils._host.sos_files import reports_in
 
 
 class LookupModule(LookupBase):
     def run(self, terms: Sequence[str], variables: Optional[Dict[str, Any]] = None, **_options: Any) -> List[Any]:
+        if any(not isinstance(term, str) or "://" in term or holds_credential(term) for term in terms):
+            raise AnsibleLookupError("neutron_ovs_sosreports must be the path of a folder or a file on the controller.")
         # Relative to where ansible-playbook was started, not to the playbook.
         paths = [os.path.realpath(os.path.expanduser(term)) for term in terms]
         reports = [report for path in paths if os.path.exists(path) for report in reports_in(path)]

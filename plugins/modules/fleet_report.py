@@ -56,6 +56,11 @@ EXAMPLES = r"""
 RETURN = r"""
 markdown: {description: The summary as Markdown., returned: success, type: str, version_added: 1.1.0}
 has_news: {description: Whether there is something new., returned: success, type: bool, version_added: 1.1.0}
+messages:
+  description: For each way of delivery that is owed one, its C(subject), C(body) and the C(notices) that it settles.
+  returned: success
+  type: dict
+  version_added: 1.2.0
 history_files: {description: This run's files in the history., returned: success, type: list, version_added: 1.1.0}
 ending:
   description: The C(failures) by host, the C(problems) that are no host's, and the C(hosts) of the last play.

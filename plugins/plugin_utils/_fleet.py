@@ -33,6 +33,7 @@ def require_hosts(variables: Mapping[str, Any], pattern: Any, found: List[str]) 
         if meant:
             raise BadSetting(f"neutron_ovs_hosts names {term}, which is no host and no group. Did you mean {meant}?")
     if not found:
+        named = "neutron_ovs_hosts" if "/" in str(pattern) else repr(pattern)  # No pattern, but perhaps a secret.
         limit = f" within the limit {variables['ansible_limit']}" if variables.get("ansible_limit") else ""
         has = (
             f"The inventory has the groups {listed(sorted(groups), 12)}."
@@ -40,5 +41,5 @@ def require_hosts(variables: Mapping[str, Any], pattern: Any, found: List[str]) 
             else "The inventory is empty."
         )
         raise BadSetting(
-            f"No host matches {pattern!r}{limit}, so nothing was checked. {has} Correct -i or neutron_ovs_hosts."
+            f"No host matches {named}{limit}, so nothing was checked. {has} Correct -i or neutron_ovs_hosts."
         )

@@ -1,7 +1,7 @@
 """Asks Neutron about one host's findings. Whatever goes wrong, the answer is never "the port is gone"."""
 
 import contextlib
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
+from typing import Any, Dict, Iterator, List, Mapping, Sequence, Set
 
 from ..module_utils._core import names as vm_names
 from ..module_utils._core.directory import VmPort
@@ -12,6 +12,7 @@ FIELDS = [
     "id",
     "mac_address",
     "device_id",
+    "device_owner",
     "tenant_id",
     "project_id",
     "binding:host_id",
@@ -37,16 +38,41 @@ def _short(host: str) -> str:
     return host.lower().split(".")[0]
 
 
+def _wait_when_throttled(session: Any, longest: int) -> None:
+    """Below openstacksdk, whose own retries leave out Keystone and ignore Retry-After."""
+    from urllib3.util import Retry
+
+    class Patient(Retry):
+        def parse_retry_after(self, retry_after: str) -> float:
+            return min(super().parse_retry_after(retry_after), longest)
+
+    for adapter in session.adapters.values():
+        adapter.max_retries = Patient(
+            total=4, connect=0, read=False, other=0, allowed_methods=None,
+            status_forcelist=[429], backoff_factor=0.5, raise_on_status=False,
+        )  # fmt: skip
+
+
+def _require_bindings(ports: Sequence[Port]) -> None:
+    """Neutron leaves out a binding that is hidden by its policy, or is not active. Only a VM's can be inactive."""
+    if all(port.binding_host_id is None for port in ports) and not all(
+        (port.device_owner or "").startswith("compute:") for port in ports
+    ):
+        raise NoWitness("the credentials may not see where ports are bound")
+
+
 class NeutronApi:
     _is_system_scoped = False
 
-    def __init__(self, cloud: Optional[str], timeout: int, admin_role: str) -> None:
+    def __init__(self, cloud: Any, timeout: int, admin_role: str) -> None:
         try:
             import openstack
         except ImportError as error:
             raise NoWitness("openstacksdk is not installed on the controller") from error
-        region = openstack.config.get_cloud_region(cloud=cloud or None, api_timeout=timeout)
+        arguments = cloud if isinstance(cloud, Mapping) else {"cloud": cloud or None}
+        region = openstack.config.get_cloud_region(**{"api_timeout": timeout, **arguments})
         region.config = {**RETRIES, **region.config}
+        _wait_when_throttled(region.get_session().session, timeout)
         auth = region.get_auth()
         # Other roles are shown their own project's ports alone, with no sign that any are left out.
         if hasattr(auth, "get_access"):
@@ -67,21 +93,21 @@ class NeutronApi:
 
     def ports(self, field: str, values: Sequence[str], **filters: Any) -> Iterator[Port]:
         for start in range(0, len(values), BATCH):
-            for port in self._network.ports(fields=FIELDS, **{field: values[start : start + BATCH]}, **filters):
-                if port.binding_host_id is None:
-                    raise NoWitness("the credentials may not see where ports are bound")
-                yield port
+            yield from self._network.ports(fields=FIELDS, **{field: values[start : start + BATCH]}, **filters)
 
     def bound_on(self, hosts: Sequence[str], port_ids: Sequence[str]) -> Set[str]:
         """Unlike the field of that name, this filter also fits the inactive binding of a migration's target."""
         return {port.id for port in self.ports("id", port_ids, **{"binding:host_id": list(hosts)})}
 
     def named(self, name: str) -> List[VmPort]:
-        floating: List[str] = []
+        floating: List[str] = []  # The ids of the ports behind it.
         if vm_names.is_address(name):
-            ports = list(self.ports("fixed_ips", [f"ip_address={name}"]))
-            floating = [] if ports else [each.port_id for each in self._network.ips(floating_ip_address=name)]
-            ports += self.ports("id", list(filter(None, floating)))
+            # A floating IP is the fixed IP of a port of its own, which is on no host.
+            holders = list(self.ports("fixed_ips", [f"ip_address={name}"]))
+            ports = [port for port in holders if port.device_owner != "network:floatingip"]
+            if len(ports) < len(holders) or not holders:
+                floating = [each.port_id for each in self._network.ips(floating_ip_address=name) if each.port_id]
+            ports += self.ports("id", floating)
         elif vm_names.UUID.fullmatch(name):
             ports = list(self.ports("id", [name])) or list(self.ports("device_id", [name]))
         else:
@@ -93,8 +119,8 @@ class NeutronApi:
                 port.device_id,
                 port.network_id,
                 [each["ip_address"] for each in port.fixed_ips],
-                [name] if floating else [],
-                port.binding_host_id,
+                [name] if port.id in floating else [],
+                port.binding_host_id or "",
             )
             for port in ports
         ]
@@ -128,22 +154,26 @@ def _describe(
     known_macs = {port.mac_address for port in of_rows.values()}
     of_flows = {port.id: port for port in api.ports("mac_address", [mac for mac in macs if mac not in known_macs])}
     ports = {**of_flows, **of_rows}
+    _require_bindings(list(ports.values()))
     expected = {
         port.id
         for port in ports.values()
-        if here & {_short(port.binding_host_id), _short((port.binding_profile or {}).get("migrating_to") or "")}
+        if here & {_short(port.binding_host_id or ""), _short((port.binding_profile or {}).get("migrating_to") or "")}
     }
-    expected |= api.bound_on(host_names, [identity for identity in of_rows if identity not in expected])
+    in_doubt = (port.id for port in ports.values() if port.id in of_rows or port.binding_host_id is None)
+    expected |= api.bound_on(host_names, [identity for identity in in_doubt if identity not in expected])
     return [
         {
             "id": port.id,
             "mac": port.mac_address.lower(),
             "instance_id": port.device_id,
             "project_id": port.project_id or port.tenant_id,
-            "host": port.binding_host_id,
+            "host": port.binding_host_id or "",
+            "has_active_binding": port.binding_host_id is not None,
             "expected_here": port.id in expected,
             "admin_state_up": port.is_admin_state_up,
             "vif_type": port.binding_vif_type or "",
+            "device_owner": port.device_owner or "",
         }
         for port in ports.values()
     ]
@@ -160,4 +190,7 @@ def ask(questions: Questions) -> Dict[str, Any]:
             ports = _describe(api, host_names, subjects["port_ids"], subjects["macs"])
     except NoWitness as error:
         return {**answers, "error": str(error)}
-    return {**answers, "asked_port_ids": subjects["port_ids"], "asked_macs": subjects["macs"], "ports": ports}
+    # After a failed migration nobody knows where such a port belongs. Without an answer, its row is held.
+    unsettled = {port["id"] for port in ports if not port["has_active_binding"]}
+    answered = [identity for identity in subjects["port_ids"] if identity not in unsettled]
+    return {**answers, "asked_port_ids": answered, "asked_macs": subjects["macs"], "ports": ports}

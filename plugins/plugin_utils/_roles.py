@@ -10,6 +10,8 @@ from ..module_utils._front import options  # noqa: F401  # pylint: disable=unuse
 from . import _settings
 
 PREFIX = "neutron_ovs_"
+HOLDING = ("spare", "accepted")  # An entry that gets lost lets more be removed.
+NAMING = ("only", *HOLDING)  # They name VMs.
 
 MODULES: Dict[str, Type[Settings]] = {
     "find_vms": _settings.Search,
@@ -43,6 +45,12 @@ class Variable(NamedTuple):
         default = self.setting.default
         literal = str(default).lower() if isinstance(default, bool) else repr(default)
         return f"{{{{ {self.shared} | default({literal}) }}}}" if self.shared else default
+
+
+def shared_variables(group: Type[Settings]) -> Dict[str, Variable]:
+    """For settings that are read outside a role. By the setting's name."""
+    declared = group.declared().items()
+    return {name: Variable("", PREFIX + setting.variable, setting) for name, setting in declared if setting.variable}
 
 
 class Role(NamedTuple):
@@ -111,3 +119,24 @@ _ALL = [
     ),
 ]
 ROLES = {role.name: role for role in _ALL}
+# The role whose own variables a playbook's work follows.
+ROLE_OF = {
+    "audit": "stale_audit",
+    "cleanup": "stale_cleanup",
+    "remediate": "stale_cleanup",
+    "restore": "stale_restore",
+    "patch_agent": "agent_patch",
+    "unpatch_agent": "agent_patch",
+}
+OF_PLAYS = {each.shared: each for each in shared_variables(_settings.Plays).values()}
+
+
+def _by_name() -> Dict[str, Variable]:
+    found = dict(OF_PLAYS)
+    for each in (each for role in _ALL for each in role.variables.values() if each.shared):
+        found.setdefault(each.shared, each._replace(name=""))
+        found[each.name] = each
+    return found
+
+
+VARIABLES = _by_name()  # Every variable that an operator sets, the shared ones and the roles' own.

@@ -1,11 +1,14 @@
 """Every setting that only the controller reads. After a change here, run `make generate`."""
 
+import contextlib
+import json
 import re
 import time
 from typing import Any, Mapping
 
 from ..module_utils._core import settings
 from ..module_utils._core.errors import BadSetting
+from ..module_utils._core.secrecy import holds_credential, shown
 from ..module_utils._core.setting import Document, Documents, Flag, Integer, Setting, Settings, Text, Texts
 from ._rollout import deadline
 
@@ -16,13 +19,15 @@ class Pattern(Setting[Any]):
     type = "raw"
 
     def _convert(self, value: Any, spelt: str) -> Any:
+        if any(isinstance(each, Mapping) for each in (value if isinstance(value, list) else [value])):
+            raise BadSetting(f"{spelt} has a mapping, but takes a pattern of hosts.")
         return value
 
 
 class Serial(Pattern):
     def _convert(self, value: Any, spelt: str) -> Any:
         if not all(re.fullmatch("[0-9]+%?", str(size)) for size in (value if isinstance(value, list) else [value])):
-            raise BadSetting(f"{spelt} is {value!r}, but must be a number of hosts or a percentage.")
+            raise BadSetting(f"{spelt} is {shown(value)}, but must be a number of hosts or a percentage.")
         return value
 
 
@@ -31,8 +36,30 @@ class Plays(Settings):
     serial = Serial(100, "The most hosts in one batch. Lower it if Neutron's answers expire. Give it with -e.")
 
 
+class Cloud(Setting[Any]):
+    """As the option `cloud` of openstack.cloud: a name, or the arguments of openstack.connect()."""
+
+    type, secret = "raw", True
+
+    def is_secret(self, value: Any) -> bool:
+        return isinstance(value, Mapping)
+
+    def _convert(self, value: Any, spelt: str) -> Any:
+        if isinstance(value, str) and value.lstrip().startswith("{"):  # What -e NAME=VALUE makes of a mapping.
+            with contextlib.suppress(ValueError):
+                value = json.loads(value)
+        if isinstance(value, Mapping):
+            return json.loads(json.dumps(value, default=str)) or ""  # openstacksdk cannot copy Ansible's own types.
+        if isinstance(value, (list, tuple)) or re.search(r"[{=\n]|://|: ", str(value)) or holds_credential(str(value)):
+            raise BadSetting(f"{spelt} must be a cloud's name in clouds.yaml, or a mapping like one cloud there.")
+        return str(value)
+
+
 class Credentials(settings.Waiting):
-    cloud = Text("", "The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.")
+    cloud = Cloud(
+        "",
+        "A cloud's name in clouds.yaml on the controller, or a mapping like one cloud there. By default from OS_*.",
+    )
     admin_role = Text("admin", "The role that sees every project's ports. Credentials without it are no witness.")
 
 
@@ -76,7 +103,7 @@ class Deadline(Text):
             deadline(str(value), time.time())
         except ValueError as error:
             raise BadSetting(
-                f'{spelt} is {value!r}. Write "04:30" in quotes, 2027-01-31T04:30, either with an offset such as '
+                f'{spelt} is {shown(value)}. Write "04:30" in quotes, 2027-01-31T04:30, either with an offset such as '
                 "+01:00, or a span such as 90m or 2h."
             ) from error
         return str(value)
@@ -115,17 +142,24 @@ class ReportPlace(ReportFolder):
 
 
 class Mail(Document):
+    secret = True
+
     def _convert(self, value: Any, spelt: str) -> Any:
         if not isinstance(value, Mapping) or (value and not value.get("to")):
             raise BadSetting(
                 f"{spelt} must be a mapping with to, as in {{to: ops@example.org, host: smtp.example.org}}."
             )
+        # The module hides only its password, and quotes its other options in errors.
+        if any(holds_credential(str(each)) for key, each in value.items() if key != "password"):
+            raise BadSetting(f"{spelt} has a password inside another option. Give it as username and password.")
         return dict(value)
 
 
 class Address(Text):
+    secret = True
+
     def _convert(self, value: Any, spelt: str) -> str:
-        if not re.fullmatch(r"https?://\S+", str(value).strip()):  # The address is a secret, and is not shown.
+        if not re.fullmatch(r"https?://\S+", str(value).strip()):
             raise BadSetting(f"{spelt} must be an address that starts with https:// or http://.")
         return str(value)
 

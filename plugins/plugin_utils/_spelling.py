@@ -84,4 +84,5 @@ def misspellings(names: Iterable[str]) -> Iterator[str]:
     for name in sorted(map(str, names)):
         right = meant(name)
         if right:
-            yield f"{name} is not a setting. Did you mean {right}? If it is your own variable, rename it."
+            start = re.split(r"[^\w-]", name)[0]  # The rest may be a value, and a secret.
+            yield f"{start} is not a setting. Did you mean {right}? If it is your own variable, rename it."

@@ -5,7 +5,9 @@ from typing import Iterable
 from ansible import constants
 from ansible.utils.display import Display
 
+from ..module_utils._front.explanation import plain
+
 
 def show(lines: Iterable[str]) -> None:
     if "json" not in str(constants.DEFAULT_STDOUT_CALLBACK):  # Those callbacks' output must stay JSON.
-        Display().display("\n".join(["", *lines, ""]))
+        Display().display("\n".join(["", *map(plain, lines), ""]))

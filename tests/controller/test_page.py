@@ -49,7 +49,9 @@ def test_a_thousand_hosts_are_searched_filtered_and_drawn_a_page_at_a_time(show)
     assert "compute0996" in page.inner_text("#hurt")
     rows.first.click()
     assert "any more" in page.inner_text(".detail")
-    assert page.inner_text(".detail code") == "ansible-playbook fleetops.neutron_ovs.cleanup --limit compute0995"
+    assert page.inner_text(".detail code").startswith(
+        "ansible-playbook fleetops.neutron_ovs.cleanup --limit compute0995 "
+    )
 
 
 def test_markup_from_a_host_stays_text(show):
@@ -79,3 +81,16 @@ def test_ten_thousand_hosts_have_a_trend_and_leak_rates_and_no_more_elements_tha
     page.fill("#search", "compute0045")
     assert page.locator("#hosts .leaks").count() == 1
     assert "a day" in page.inner_text("#hosts summary")
+
+
+def test_the_page_says_which_host_is_clean_in_part_and_whose_watcher_is_stuck(show):
+    results = {name: audited("stein-healthy") for name in ("whole", "partly")}
+    watcher = {"alive_at": 1, "running": True, "halted": "", "stuck": "105 ports wait."}
+    results["whole"]["stale_audit_result"].update(not_checked=[], watcher=watcher)
+    results["partly"]["stale_audit_result"]["not_checked"] = ["Not checked: libvirt."]
+    page = show(results)
+
+    assert "clean in part" in page.inner_text("#hosts details:has-text('partly')")
+    assert "105 ports wait." in page.inner_text("#hosts details:has-text('whole')")
+    page.select_option("#status", "clean")
+    assert page.inner_text("#count") == "1 of 2 hosts"

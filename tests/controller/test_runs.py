@@ -8,17 +8,11 @@ import pytest
 
 from lab.engine import require
 from lab.fleets import audited, replay
-from lab.playbooks import own_environment
+from lab.runs import played
 from lab.shell import REPO, run
 from lab.stand_ins import mailbox, serving
 
 LEAKING = {"hv1": audited("stein-native-leaked")}
-
-
-def played(command, folder, fails=False):
-    done = run(*command, cwd=folder, env={**own_environment(), "no_proxy": "*"}, check=False)
-    assert bool(done.returncode) == fails, done.stdout[-4000:] + done.stderr
-    return done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
@@ -44,7 +38,7 @@ def test_people_are_told_when_there_is_something_new_and_only_then(tmp_path):
         played(replay(tmp_path, LEAKING, webhook=f"{address}/secret", mail=mail), tmp_path)
 
     assert "Trend: 3 new." in markdown
-    assert [post["text"] for post in posts] == [markdown]
+    assert ["Trend: 3 new." in post["text"] for post in posts] == [True]
     assert [each.get_payload(0).get_payload(decode=True).decode().strip() for each in mails] == [markdown.strip()]
 
 

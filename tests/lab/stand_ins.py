@@ -6,6 +6,7 @@ import json
 import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 
 @contextlib.contextmanager
@@ -17,6 +18,7 @@ def serving(answer):
             status, document = answer(self.path, self.rfile.read(int(self.headers.get("Content-Length", 0))))
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
+            self.send_header("X-Subject-Token", "token")  # As Keystone gives it.
             self.end_headers()
             self.wfile.write(json.dumps(document).encode())
 
@@ -31,6 +33,45 @@ def serving(answer):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def neutron(ports, floating_ips=(), password="", refusals=()):
+    """Keystone and Neutron with these ports. Gives a cloud as a mapping. `refusals` are the first answers' statuses."""
+    refusals = list(refusals)
+
+    def fits(item, name, wanted):
+        if name == "fixed_ips":
+            return any(f"ip_address={each['ip_address']}" in wanted for each in item[name])
+        hosts = item.get("inactive_on", []) if name == "binding:host_id" else []
+        return name == "fields" or not {item.get(name), *hosts}.isdisjoint(wanted)
+
+    def answer(path, body):
+        kind, query = urlsplit(path).path.rpartition("/")[2], parse_qs(urlsplit(path).query)
+        if refusals and kind in ("tokens", "ports"):
+            return refusals.pop(0), {}
+        if kind == "tokens":
+            given = json.loads(body)["auth"]["identity"]["password"]["user"]["password"]
+            catalog = [{"type": "network", "endpoints": [{"interface": "public", "url": url}]}]
+            token = {"expires_at": "2099-01-01T00:00:00Z", "roles": [{"name": "admin"}], "catalog": catalog}
+            return (201, {"token": token}) if given == password else (401, {})
+        if not kind:
+            links = [{"rel": "self", "href": f"{url}/v2.0/"}]
+            return 200, {"versions": [{"id": "v2.0", "status": "CURRENT", "links": links}]}
+        agents = [{"host": name} for name in query.get("host", ())]
+        items = {"ports": ports, "floatingips": floating_ips, "agents": agents}.get(kind, ())
+        return 200, {kind: [item for item in items if all(fits(item, *each) for each in query.items())]}
+
+    with serving(answer) as url:
+        user = {"username": "admin", "password": password, "user_domain_id": "default", "project_id": "admin"}
+        yield {"auth_type": "v3password", "auth": {"auth_url": f"{url}/v3", **user}}
+
+
+def neutron_port(identity, mac, host, address="192.0.2.1", owner="compute:nova"):
+    """With no host, it has no active binding, and Neutron leaves the binding's fields out."""
+    port = {"id": identity, "mac_address": mac, "device_id": f"vm-{identity}", "device_owner": owner}
+    port.update(tenant_id="project", network_id="network", fixed_ips=[{"ip_address": address}])
+    return port if host is None else {**port, "binding:host_id": host, "binding:vif_type": "ovs"}
 
 
 @contextlib.contextmanager

@@ -1,14 +1,17 @@
 """Answers that the lab's real Neutron cannot be made to give. None of them may read as "the port is gone"."""
 
+import json
 import os
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.look import CANNOT_TELL, NO, YES
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._settings import Questions
-from lab.stand_ins import serving
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask, look_up
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._settings import Credentials, Questions
+from lab.stand_ins import neutron, neutron_port, serving
 
 IDS = [f"port-{number:03d}" for number in range(250)]
 
@@ -63,7 +66,7 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
     assert "old" in Answers(answers, now=401).gaps()[0]
 
 
-@pytest.mark.parametrize("status", [502, 503])
+@pytest.mark.parametrize("status", [429, 502, 503])
 def test_a_server_that_restarts_is_asked_again(asking, status):
     refusals = [(status, {})]
 
@@ -91,3 +94,40 @@ def test_a_bad_answer_is_no_witness(asking, ports, error):
 
 def test_a_cloud_that_shows_no_agent_on_this_host_is_no_witness(asking):
     assert "no agent on here" in asking(lambda query: (200, {"ports": []}), agents=[])["error"]
+
+
+def test_a_port_with_no_active_binding_is_held_and_the_other_answers_stand(asking):
+    ports = {
+        IDS[0]: neutron_port(IDS[0], "m0", None),
+        IDS[1]: neutron_port(IDS[1], "m1", "other"),
+        IDS[2]: neutron_port(IDS[2], "m2", None),
+    }
+
+    def answer(query):
+        wanted = {IDS[2]} if "binding:host_id" in query else ports  # Its inactive binding is on this host.
+        return 200, {"ports": [ports[identity] for identity in query["id"] if identity in wanted]}
+
+    answers = asking(answer)
+    rows = (Row("uuid", "tap", "", None, {"iface-id": identity}) for identity in IDS[:4])
+
+    assert [Answers(answers, now=100).expects(row)[0] for row in rows] == [CANNOT_TELL, NO, YES, NO]
+    assert {port["device_owner"] for port in answers["ports"]} == {"compute:nova"}
+
+
+@pytest.fixture
+def no_credentials(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"no_proxy": "*"})
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_a_cloud_may_be_a_mapping_and_a_floating_ip_names_the_port_behind_it(no_credentials, form):
+    ports = [neutron_port("vm", "m1", "hv1"), neutron_port("own", "m2", "", "203.0.113.9", "network:floatingip")]
+    with neutron(ports, [{"floating_ip_address": "203.0.113.9", "port_id": "vm"}], "s3cr3t") as cloud:
+        [port] = look_up(Credentials({"cloud": form(cloud)}), ["203.0.113.9"])
+
+    assert (port.port_id, port.labels, port.bound_to) == ("vm", ["203.0.113.9"], "hv1")
+
+
+def test_a_keystone_that_throttles_is_asked_again(no_credentials):
+    with neutron([neutron_port("vm", "m1", "hv1")], password="s3cr3t", refusals=[429]) as cloud:
+        assert len(look_up(Credentials({"cloud": cloud}), ["192.0.2.1"])) == 1

@@ -5,10 +5,12 @@ import json
 import jsonschema
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import (
     artifacts,
     document,
     files,
+    metrics,
     queries,
     table,
 )
@@ -33,7 +35,7 @@ def test_hosts_that_were_not_inspected_come_first_and_are_never_clean():
     })  # fmt: skip
 
     assert [host["status"] for host in report["hosts"]] == ["unreachable", "failed", "failed", "findings", "clean"]
-    assert (report["totals"]["clean"], report["totals"]["stale_flows"]) == (1, 75)
+    assert (report["totals"]["clean_in_part"], report["totals"]["stale_flows"]) == (1, 75)
     assert json.loads(files.as_json(report)) == report
     assert "away: no route" in table.lines(report)
 
@@ -54,7 +56,7 @@ def test_a_formula_stays_text_in_the_csv(text):
 
     rows = list(csv.DictReader(io.StringIO(files.as_csv(build(results)))))
 
-    assert rows[0]["port_name"] == "'" + text
+    assert rows[0]["port_name"] == "'" + text.replace("\t", "\\t")
     assert len(rows) == 3
 
 
@@ -74,7 +76,7 @@ def test_select_narrows_the_hosts_or_shows_its_own_answer():
     shown, _lines = queries.select("hosts[?status=='findings']", report)
 
     assert [host["name"] for host in shown["hosts"]] == ["compute0000", "compute0005"]
-    assert queries.select("totals.clean", report)[1] == ["8"]
+    assert queries.select("totals.clean_in_part", report)[1] == ["8"]
 
 
 @pytest.mark.parametrize("expression", ["totals.stael_flows > `0`", "hosts[", "length(`1`)"])
@@ -122,3 +124,39 @@ def test_a_row_that_was_put_back_on_neutrons_word_is_not_remembered_as_removed(t
     assert (host["removed"]["rows"], host["run_id"]) == (0, None)
     [record] = (tmp_path / "history").glob("*.jsonl")
     assert row not in record.read_text()
+
+
+def test_control_characters_never_reach_the_csv():
+    results = {"host\x9b": audited("stein-native-leaked")}
+    results["host\x9b"]["stale_audit_result"]["findings"][0].update(port_name="a\x1b[2J\0\rb", reason="\u202e\x07")
+
+    assert files.as_csv(build(results)).replace("\r\n", "").isprintable()
+
+
+def test_a_host_that_is_clean_in_part_has_those_words_in_every_form():
+    results = {f"hv{number}": audited("stein-healthy", number) for number in range(8)}
+    for name, own in results.items():
+        gaps = [] if name == "hv7" else ["Not checked: libvirt."]
+        own["stale_audit_result"].update(not_checked=gaps, notes=gaps)
+    report = build(results)
+    words = ["clean in part"] * 7 + ["clean"]
+
+    assert [row["status"] for row in csv.DictReader(io.StringIO(files.as_csv(report)))] == words
+    assert [host["status_words"] for host in report["hosts"]] == words
+    assert {host["status"] for host in report["hosts"]} == {"clean"}
+    assert [entry["status_words"] for entry in artifacts.of(report).values()] == words
+    assert (report["totals"]["clean"], report["totals"]["clean_in_part"]) == (1, 7)
+    assert 'neutron_ovs_status{status="clean in part"} 1' in metrics.by_host(report, results)["hv0"]
+    assert "hv0, hv1, hv2, hv3, hv4, hv5, hv6: Not checked: libvirt." in table.lines(report)
+
+
+def test_an_approval_has_only_the_broken_ports_that_a_cleanup_was_shown_to_mend(tmp_path):
+    results = {"hv1": audited("stein-healthy")}
+    subjects = results["hv1"]["stale_audit_result"]["subjects"]
+    subjects.update(miswired_ids=["miswired:1", "dead_vlan:2", "stranded:3"], rewirable_ids=["miswired:1"])
+    subjects["stranded_ids"] = ["stranded:3"]
+    (tmp_path / "audit.json").write_text(files.as_json(build(results)))
+
+    approved = LookupModule().run([str(tmp_path / "audit.json")], {"inventory_hostname": "hv1"})
+
+    assert sorted(approved) == ["miswired:1", "stranded:3"]

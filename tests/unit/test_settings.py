@@ -124,3 +124,34 @@ def test_batches_start_with_the_most_pressing_host_and_double(largest, sizes):
     plan = growing_batches([[f"h{number}", {7: "2", 4: 1}.get(number, 0)] for number in range(10)], largest)
 
     assert (plan["hosts"][:3], plan["sizes"]) == (["h7", "h4", "h0"], sizes)
+
+
+SECRETS = [
+    {"auth": {"password": "s3cr3t"}},
+    [{"auth": {"token": "s3cr3t"}}],
+    {"name": {"s3cr3t": 1}, "why": "w", "until": "2030-01-01"},
+    '{"auth": {"username": "admin", "password": "s3cr3t"}}',
+    "{'application_credential_secret': 's3cr3t'}",
+    '[{"password":"s3cr3t"}]',
+    "auth:\n  password: s3cr3t",
+    "https://admin:s3cr3t,x@keystone.example.org",
+    "to=ops password=s3cr3t",
+]
+
+
+@pytest.mark.parametrize("secret", SECRETS, ids=str)
+def test_no_setting_shows_or_passes_on_a_secret_that_was_meant_for_another(secret):
+    variables = {each.shared: each.setting for role in ROLES.values() for each in role.variables.values()}
+    for name, setting in ((name, setting) for name, setting in variables.items() if name):
+        try:
+            value = setting.read(secret, name)
+        except BadSetting as refusal:
+            assert "s3cr3t" not in str(refusal), name
+        else:
+            assert name in ("neutron_ovs_cloud", "neutron_ovs_webhook"), name
+            assert setting.is_secret(value), name
+
+
+@pytest.mark.parametrize("note", ["CHG-1: rotate the password of nova", "https://tickets.example.org/?id=7", "a@b:c"])
+def test_a_note_that_holds_no_secret_passes(note):
+    assert Cleanup({"note": note}).note == note

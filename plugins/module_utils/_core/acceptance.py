@@ -5,6 +5,7 @@ import time
 from typing import Any, Dict, List, Mapping, NamedTuple
 
 from .errors import BadSetting
+from .secrecy import shown
 from .setting import Documents, Names, nearest
 
 
@@ -20,16 +21,16 @@ class Acceptance(NamedTuple):
 
 def _read(entry: Any, spelt: str) -> Dict[str, str]:
     if not isinstance(entry, Mapping):
-        raise BadSetting(f"{spelt} has the entry {entry!r}. Each is a mapping with name, why and until.")
+        raise BadSetting(f"{spelt} has an entry that is {shown(entry)}. Each is a mapping with name, why and until.")
     for key in sorted(set(map(str, entry)) - set(Acceptance._fields)):
         meant = nearest(key, Acceptance._fields)
-        raise BadSetting(f"{spelt} has the key {key!r}. Write {meant or 'name, why and until'}.")
+        raise BadSetting(f"{spelt} has the key {shown(key)}. Write {meant or 'name, why and until'}.")
     for key in (key for key in Acceptance._fields if not str(entry.get(key) or "").strip()):
         raise BadSetting(f"An entry of {spelt} has no {key}. Each needs name, why and until.")
     try:
         day = datetime.datetime.strptime(str(entry["until"]).strip(), "%Y-%m-%d").date()
     except ValueError as error:
-        raise BadSetting(f"{spelt} has until: {entry['until']}. Write a day such as 2027-01-31.") from error
+        raise BadSetting(f"{spelt} has until: {shown(entry['until'])}. Write a day such as 2027-01-31.") from error
     [name] = Names([]).read([entry["name"]], spelt)
     return {"name": name, "why": str(entry["why"]).strip(), "until": day.isoformat()}
 
@@ -37,5 +38,5 @@ def _read(entry: Any, spelt: str) -> Dict[str, str]:
 class Acceptances(Documents):
     def _convert(self, value: Any, spelt: str) -> List[Dict[str, str]]:
         if not isinstance(value, (list, tuple)):
-            raise BadSetting(f"{spelt} is {value!r}, but must be a list of mappings with name, why and until.")
+            raise BadSetting(f"{spelt} is {shown(value)}, but must be a list of mappings with name, why and until.")
         return [_read(entry, spelt) for entry in value]

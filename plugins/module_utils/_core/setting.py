@@ -8,6 +8,7 @@ from typing import Any, Dict, Generic, Iterable, List, Mapping, Optional, Sequen
 
 from . import names
 from .errors import BadSetting
+from .secrecy import can_be_shown, holds_credential, shown
 
 T = TypeVar("T")
 
@@ -27,6 +28,7 @@ class Setting(Generic[T]):
 
     type = "str"
     elements: Optional[str] = None
+    secret = False  # Whether it may hold a secret. Any other setting refuses one.
 
     def __init__(
         self,
@@ -57,7 +59,13 @@ class Setting(Generic[T]):
 
     @property
     def variable(self) -> str:
-        return self._variable if isinstance(self._variable, str) else self.name * self._variable
+        if isinstance(self._variable, str):
+            return self._variable
+        return self.name if self._variable else ""
+
+    def is_secret(self, value: Any) -> bool:
+        """Whether this value, as `read` gave it, must stay out of every output."""
+        return self.secret and bool(value)
 
     def spec(self) -> Dict[str, Any]:
         """As Ansible's argument_spec has it."""
@@ -77,17 +85,22 @@ class Setting(Generic[T]):
             if self.protects or self.required or self.default:
                 raise BadSetting(f"{spelt} is empty. Give it a value{'' if self.required else ', or leave it out'}.")
             return self.default
+        if self.variable and not self.secret and holds_credential(str(value)):
+            raise BadSetting(
+                f"{spelt} seems to hold a password or a token, which reports and logs would show. Take it out. "
+                "OpenStack's credentials belong in neutron_ovs_cloud."
+            )
         converted: T = self._convert(value, spelt)
         return converted
 
     def _convert(self, value: Any, spelt: str) -> Any:
         if isinstance(value, (list, tuple, Mapping)):
-            raise BadSetting(f"{spelt} is {value!r}, but takes one value.")
+            raise BadSetting(f"{spelt} is {shown(value)}, but takes one value.")
         text = str(value)
         if self.choices and text not in self.choices:
             meant = nearest(text, self.choices)
             hint = f"Did you mean {meant}? " if meant else ""
-            raise BadSetting(f"{spelt} cannot be {text!r}. {hint}It takes {', '.join(self.choices)}.")
+            raise BadSetting(f"{spelt} cannot be {shown(text)}. {hint}It takes {', '.join(self.choices)}.")
         return text
 
 
@@ -105,7 +118,7 @@ def _number(value: Any, spelt: str, minimum: int) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise BadSetting(f"{spelt} is {value!r}, but must be a number, with no unit.")
+        raise BadSetting(f"{spelt} is {shown(value)}, but must be a number, with no unit.")
     if number < minimum:
         raise BadSetting(f"{spelt} is {value}, but must be at least {minimum}.")
     return number
@@ -134,7 +147,7 @@ class Flag(Setting[bool]):
     def _convert(self, value: Any, spelt: str) -> bool:
         word = str(value).strip().lower()
         if word not in _TRUE + _FALSE:
-            raise BadSetting(f"{spelt} is {value!r}, but must be true or false.")
+            raise BadSetting(f"{spelt} is {shown(value)}, but must be true or false.")
         return word in _TRUE
 
 
@@ -162,9 +175,10 @@ class _List(Setting[T]):
             entries = [entries]
         if entries and isinstance(entries[0], str) and entries[0].lstrip().startswith("["):
             meant = [word.strip("[]'\" ") for entry in entries for word in str(entry).split(",")]
+            example = [word for word in meant if word] if all(map(can_be_shown, meant)) else ["A", "B"]
             raise BadSetting(
                 f"{spelt} is a string that looks like a list. Give a real list, as in "
-                f"-e '{json.dumps({spelt: [word for word in meant if word]})}', or put commas between bare entries."
+                f"-e '{json.dumps({spelt: example})}', or put commas between bare entries."
             )
         return [self._entry(entry, spelt) for entry in entries]
 
@@ -202,7 +216,8 @@ class Names(Texts):
         meant = [word for word in _NOT_IN_A_NAME.split(name) if word]
         is_vm_name = meant == name.split() and not any(map(names.is_identifier, meant))  # Those may have spaces.
         if meant != [name] and not is_vm_name:
-            raise BadSetting(f"{spelt} has the entry {name!r}, which is not one name. Write {json.dumps(meant)}.")
+            advice = f"Write {json.dumps(meant)}." if can_be_shown(name) else "Give a list of names."
+            raise BadSetting(f"{spelt} has an entry that is not one name: {shown(name)}. {advice}")
         return name
 
 

@@ -3,6 +3,7 @@
 from typing import List
 
 from .._host.state import DAMAGE
+from . import notices
 from .store import Json, Run, Store, damaged
 from .trend import Past
 
@@ -20,6 +21,12 @@ def keep(report_dir: str, run: Run, keep_days: int, warnings: List[str]) -> Json
         except DAMAGE as error:
             warnings.append(damaged(store.path(earlier.header["id"], "jsonl"), error))
     changes = past.take(run.header, iter(run.hosts), with_rates=True)
+    notices.owe(store, run, changes)  # First, since the record makes it old news.
     record = store.add(run)
     store.prune([*headers, run.header], keep_days, run.header["at"])
-    return {"hosts": changes, "nights": past.nights(run.header["fleet"])[-MAX_NIGHTS:], "record": record}
+    return {
+        "hosts": changes,
+        "nights": past.nights(run.header["fleet"])[-MAX_NIGHTS:],
+        "record": record,
+        "notices": notices.owed(store, run.header, keep_days, warnings),
+    }

@@ -69,12 +69,13 @@ class Store:
                 self._warnings.append(damaged(os.path.join(self.directory, name), error))
 
     def add(self, run: Run) -> str:
-        os.makedirs(self.directory, exist_ok=True)
-        readable = os.stat(self.directory).st_mode & 0o666
         lines = [{**run.header, "version": VERSION, "hosts": len(run.hosts)}, *run.hosts]
-        path = self.path(run.header["id"], "jsonl")
-        content = "".join(json.dumps(line) + "\n" for line in lines).encode()
-        write_atomically(path, content, lambda descriptor: os.fchmod(descriptor, readable))
+        return self.write(run.header["id"], "jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+
+    def write(self, identity: str, suffix: str, text: str) -> str:
+        os.makedirs(self.directory, exist_ok=True)
+        path, readable = self.path(identity, suffix), os.stat(self.directory).st_mode & 0o666
+        write_atomically(path, text.encode(), lambda descriptor: os.fchmod(descriptor, readable))
         return path
 
     def prune(self, headers: Sequence[Json], keep_days: int, now: float) -> None:

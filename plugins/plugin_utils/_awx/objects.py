@@ -92,7 +92,7 @@ class Objects:
             "job_slice_count": self._wishes.slices if template.sliced else 1,
             "ask_limit_on_launch": template.by_hand,
             "ask_job_type_on_launch": template.by_hand,
-            "extra_vars": extra_vars,
+            "extra_vars": template.extra_vars,  # The task adds the operator's, which may be secret.
             "survey_enabled": bool(template.survey),
             **({"survey_spec": survey} if template.survey else {}),
             # With none named, those that were attached by hand stay.

@@ -3,6 +3,7 @@
 from typing import Any, Callable, Dict, Iterable, Iterator, Mapping
 
 from ...module_utils._core.errors import BadSetting
+from ...module_utils._core.secrecy import shown
 from ...module_utils._core.setting import Document, Integer, Setting, Settings, Text, Texts, nearest
 from .._roles import PREFIX, ROLES
 from .._spelling import misspellings
@@ -12,9 +13,11 @@ SHARED = {each.shared: each.setting for role in ROLES.values() for each in role.
 
 
 class Variables(Document):
+    secret = True
+
     def _convert(self, value: Any, spelt: str) -> Dict[str, Any]:
         if not isinstance(value, Mapping):
-            raise BadSetting(f"{spelt} is {value!r}, but must be a mapping of variables.")
+            raise BadSetting(f"{spelt} is {shown(value)}, but must be a mapping of variables.")
         for problem in misspellings(value):
             raise BadSetting(f"In {spelt}, {problem}")
         for name in (name for name in value if name in SHARED and "{{" not in str(value[name])):

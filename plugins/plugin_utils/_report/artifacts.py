@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import zlib
-from typing import Any, Dict, Mapping, Tuple
+from typing import Any, Dict, Mapping, Sequence, Tuple
 
 from .document import VERSION
 from .hosts import Json
@@ -17,6 +17,7 @@ _KEPT = (
     "fleet",
     "database",
     "status",
+    "status_words",
     "found",
     "removed",
     "remaining",
@@ -46,6 +47,13 @@ def of(document: Json) -> Dict[str, Json]:
         }
         for host in document["hosts"]
     }
+
+
+def narrow(entries: Dict[str, Json], proposed: Mapping[str, Sequence[str]]) -> None:
+    """The artifacts are the approval, so they keep only the ids that the approver is shown."""
+    for entry in entries.values():
+        ids = set(proposed.get(entry["name"], ()))
+        entry.update({name: [each for each in entry[name] if each in ids] for name in ("stale_ids", "miswired_ids")})
 
 
 def workflow_of(variables: Mapping[str, Any]) -> Any:

@@ -1,79 +1,114 @@
-"""Commands for a report, which reach the same fleet in the same way and with the same settings."""
+"""Commands to paste. Each reaches the same fleet with the same settings, and changes no more than the run showed."""
 
 import json
+import re
 import shlex
-from pathlib import Path
-from typing import Any, List, Mapping, NamedTuple, Optional
-
-from ansible import context
+from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from ...module_utils._core import cures
+from ...module_utils._front.explanation import plain
+from .._roles import MODULES, PREFIX, ROLE_OF
 
-# Without these, a command in the report would look elsewhere, or remove more than the report shows.
-REPEATED_SETTINGS = (
-    "hosts", "bridge", "state_dir", "ovs_run_dir", "ovs_command_prefix", "libvirt_uri", "libvirt_command_prefix",
-    "api", "cloud", "admin_role", "neutron_host", "only", "spare", "accepted", "kinds", "min_row_age", "settle_seconds",
-    "fleet", "report_dir", "site_packages", "service", "container",
-)  # fmt: skip
-_REPEATED_CONNECTION = ("user", "port", "connection", "python_interpreter", "become", "become_user", "become_method")
-_REPEATED_VALUES = {
-    "remote_user": "--user",
-    "private_key_file": "--private-key",
-    "ssh_common_args": "--ssh-common-args",
-    "become_password_file": "--become-password-file",
-    "connection_password_file": "--connection-password-file",
-    "vault_password_files": "--vault-password-file",
-    "vault_ids": "--vault-id",
-}
-_REPEATED_FLAGS = {
-    "ask_pass": "--ask-pass",
-    "become_ask_pass": "--ask-become-pass",
-    "ask_vault_pass": "--ask-vault-pass",
-}
-_PLAYBOOKS = Path(__file__).resolve().parents[3] / "playbooks"
+_PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
+_TEMPLATE = re.compile(r"\{[{%#]|^#jinja2:")
+
+
+def literal(value: Any) -> Any:
+    """Ansible fills in templates in -e and -a, unless they are marked like this."""
+    if isinstance(value, Mapping):
+        return {key: literal(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [literal(each) for each in value]
+    return {"__ansible_unsafe": value} if isinstance(value, str) and _TEMPLATE.search(value) else value
+
+
+def pattern_of(*hosts: str) -> str:
+    """Matches these hosts alone. Ansible would split a name at a comma, and read * or ! or a template in it."""
+
+    def exactly(name: str) -> str:
+        return "~" + re.sub(r"[^\w]", lambda odd: f"\\U{ord(odd.group()):08x}", name) + "$"
+
+    return ",".join(name if _PLAIN_HOST.fullmatch(name) else exactly(name) for name in hosts)
+
+
+def _assignment(name: str, value: Any) -> str:
+    """Ansible splits NAME=VALUE at spaces, whatever the shell's quotes are."""
+    entries = value if isinstance(value, list) else [value]
+    is_simple = all(isinstance(each, str) and shlex.quote(each) == each and "," not in each for each in entries)
+    return f"{name}={','.join(entries)}" if entries and is_simple else json.dumps({name: literal(value)})
 
 
 class Commands(NamedTuple):
-    inventory: str = ""  # With the options that connect to it.
-    settings: str = ""
+    inventory: Sequence[str] = ()  # With the options that connect to it.
+    files: Sequence[str] = ()  # Of extra variables.
+    variables: Mapping[str, Any] = {}  # Ready for JSON.
     folder: str = ""  # Of the playbooks, where the collection runs from a clone and may not be installed.
+    approval: str = ""  # The one that the run was given.
+    withheld: Sequence[str] = ()  # The names of secret variables.
+    own_names: Callable[[Optional[str]], Sequence[str]] = lambda _host: ()  # Of roles' variables that are set.
+    host_settings: Callable[[str, Sequence[str]], Dict[str, Any]] = lambda _host, _names: {}
 
-    def playbook(self, name: str, host: Optional[str], *extra: str) -> str:
-        limit = f" --limit {shlex.quote(host)}" if host else ""
-        playbook = shlex.quote(f"{self.folder}/{name}.yml") if self.folder else f"fleetops.neutron_ovs.{name}"
-        start = f"ansible-playbook{self.inventory} {playbook}"
-        return f"{start}{limit}{self.settings}" + "".join(f" -e {each}" for each in extra)
+    @property
+    def remarks(self) -> List[str]:
+        advice = f"Printed commands have no secret. Add {', '.join(self.withheld)} again, or use -e @FILE."
+        return [advice] if self.withheld else []
+
+    def _extra_vars(self, variables: Mapping[str, Any]) -> List[str]:
+        given = [*(f"@{path}" for path in self.files), *([json.dumps(variables, default=str)] if variables else [])]
+        return [word for each in given for word in ("-e", each)]
+
+    def _playbook(self, name: str, limit: Optional[str], host: Optional[str], changes: Mapping[str, Any]) -> str:
+        if name == "cleanup" and self.approval:
+            changes = {"approved_from": self.approval, **changes}
+        assigned = {PREFIX + setting: value for setting, value in changes.items()}
+        # A role's own variable would win over the shared one.
+        own = {f"{ROLE_OF[name]}_{setting}": value for setting, value in changes.items()}
+        assigned.update({each: own[each] for each in self.own_names(host) if each in own})
+        words = [
+            "ansible-playbook",
+            *self.inventory,
+            f"{self.folder}/{name}.yml" if self.folder else f"fleetops.neutron_ovs.{name}",
+            *(["--limit", limit] if limit else []),
+            *self._extra_vars({key: value for key, value in self.variables.items() if key not in assigned}),
+            *(word for key, value in assigned.items() for word in ("-e", _assignment(key, value))),
+        ]
+        return plain(shlex.join(words))
+
+    def playbook(self, name: str, limit: Optional[str], **changes: Any) -> str:
+        """`changes` are settings that take the place of the run's."""
+        return self._playbook(name, limit, None, changes)
+
+    def on_host(self, name: str, host: str, **changes: Any) -> str:
+        return self._playbook(name, pattern_of(host), host, changes)
+
+    def _ad_hoc(self, words: List[str], host: str) -> str:
+        """A module reads no variables, so it is given the host's settings as its options."""
+        module = words[words.index("-m") + 1].rpartition(".")[2]
+        options = self.host_settings(host, list(MODULES[module].declared())) if module in MODULES else {}
+        connection = {key: value for key, value in self.variables.items() if key.startswith("ansible_")}
+        return shlex.join(
+            [
+                "ansible",
+                *self.inventory,
+                *(["--playbook-dir", self.folder] if self.folder else []),
+                pattern_of(host),
+                *words,
+                *(["-a", json.dumps(literal(options))] if options else []),
+                *self._extra_vars(connection),
+            ]
+        )
 
     def cure(self, cure: str, host: str) -> str:
         if cure.startswith(cures.CLEANUP_PLAYBOOK):
-            return self.playbook("cleanup", host) + cure[len(cures.CLEANUP_PLAYBOOK) :]
+            pairs = (word.partition("=") for word in shlex.split(cure) if word.startswith(PREFIX))
+            return self.on_host("cleanup", host, **{name[len(PREFIX) :]: value for name, _equals, value in pairs})
         if cure.startswith(cures.AD_HOC):
-            folder = f" --playbook-dir {shlex.quote(self.folder)}" if self.folder else ""
-            return f"ansible{self.inventory}{folder} {shlex.quote(host)}{cure[len(cures.AD_HOC) :]}"
-        return cure
+            return plain(self._ad_hoc(shlex.split(cure[len(cures.AD_HOC) :]), host))
+        cloud = cure.startswith("openstack ") and self.host_settings(host, ["cloud"]).get("cloud")
+        return plain(cure.replace("openstack", f"openstack --os-cloud {shlex.quote(cloud)}", 1) if cloud else cure)
 
-
-def setting(name: str, value: str) -> str:
-    """Ansible splits NAME=VALUE at spaces, whatever the shell's quotes are."""
-    plain = f"neutron_ovs_{name}={value}"
-    return plain if shlex.quote(plain) == plain else shlex.quote(json.dumps({f"neutron_ovs_{name}": value}))
-
-
-def _connecting(sources: List[str]) -> List[str]:
-    """Ansible names its default inventory as a source even where there is none."""
-    words = [word for source in sources if "," in source or Path(source).exists() for word in ("-i", str(source))]
-    for name, option in _REPEATED_VALUES.items():
-        given = context.CLIARGS.get(name) or ()
-        words += [f"{option}={value}" for value in ([given] if isinstance(given, str) else given)]
-    return words + [option for name, option in _REPEATED_FLAGS.items() if context.CLIARGS.get(name)]
-
-
-def commands_of(variables: Mapping[str, Any], extra_vars: Mapping[str, Any]) -> Commands:
-    keys = [*(f"neutron_ovs_{name}" for name in REPEATED_SETTINGS), *(f"ansible_{n}" for n in _REPEATED_CONNECTION)]
-    settings = {key: extra_vars[key] for key in keys if key in extra_vars}
-    repeated = f" -e {shlex.quote(json.dumps(settings, default=str))}" if settings else ""
-    if "awx_job_id" in variables:  # Its inventory and its project are temporary.
-        return Commands("", repeated)
-    is_clone = any(Path(given).resolve().parent == _PLAYBOOKS for given in context.CLIARGS.get("args") or ())
-    words = _connecting(variables.get("ansible_inventory_sources", []))
-    return Commands("".join(f" {shlex.quote(word)}" for word in words), repeated, str(_PLAYBOOKS) * is_clone)
+    def cleanup(self, host: str, ids: Sequence[str], kept_as: str) -> str:
+        """Of what the report shows on one host. `kept_as` is the path at which that report stays, if it does."""
+        if kept_as and not self.approval:
+            return self.on_host("cleanup", host, approved_from=kept_as)
+        return self.on_host("cleanup", host, only=list(ids))

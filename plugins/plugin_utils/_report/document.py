@@ -7,7 +7,7 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Set, Tuple
 from ...module_utils._front.result import timestamp
 from ...module_utils._history.store import new_id
 from .commands import Commands
-from .hosts import NOTHING, Json, first_look, host_entry, last_look, still_captured
+from .hosts import CLEAN_IN_PART, NOTHING, Json, first_look, host_entry, last_look, still_captured
 
 VERSION = 1
 NO_SCOPE: Json = {"inventory": "", "hosts_pattern": "all", "limit": None, "only": [], "origin": {}}
@@ -106,16 +106,18 @@ def _agent_needs_work(host: Json) -> bool:
 
 
 def totals(hosts: List[Json], hurt: List[Json]) -> Dict[str, int]:
-    statuses = Counter(host["status"] for host in hosts)
+    statuses = Counter(host["status_words"] for host in hosts)
     return {
         "hosts": len(hosts),
         **{status: statuses[status] for status in STATUSES},
+        "clean_in_part": statuses[CLEAN_IN_PART],
         **{key: sum(host["remaining"][key] for host in hosts) for key in NOTHING},
         **{f"removed_{key}": sum(host["removed"][key] for host in hosts) for key in ("flows", "rows")},
         "needs_action": sum(host["needs_action"] for host in hosts),
         "accepted": sum(host["held_reasons"].get("accepted", 0) for host in hosts),
         "hurt_vms": len({vm["instance_id"] or vm["mac"] for vm in hurt if not vm["cleared"]}),
         "agents_to_fix": sum(map(_agent_needs_work, hosts)),
+        "watchers_in_trouble": sum(bool(host["watcher_trouble"]) for host in hosts),
     }
 
 
@@ -128,7 +130,7 @@ def build(
     scope: Optional[Json] = None,
 ) -> Json:
     """`results` holds, for each host, the variables that the roles registered. `stopped` says why the run did."""
-    hosts = [host_entry(name, own, commands, check_mode, bool(stopped)) for name, own in results.items()]
+    hosts = [host_entry(name, own, check_mode, bool(stopped)) for name, own in results.items()]
     looks = {name: first_look(own) for name, own in results.items()}
     affected = [host for host in hosts if host["findings"] or host["findings_omitted"]]
     keys = ("steered_macs", "dormant_macs")
@@ -147,12 +149,13 @@ def build(
     def worst_first(host: Json) -> Tuple[Any, ...]:
         found = host["found"]["stale_flows"] + host["found"]["stale_rows"]
         harm = (host["name"] not in dropping, -hurting[host["name"]], -found, -host["needs_action"])
-        return (STATUSES.index(host["status"]), *harm, not _agent_needs_work(host), host["name"])
+        doubts = (not host["watcher_trouble"], host["status_words"] != CLEAN_IN_PART, not _agent_needs_work(host))
+        return (STATUSES.index(host["status"]), *harm, *doubts, host["name"])
 
     run_ids = {host["run_id"] for host in hosts} - {None}
     run_id = run_ids.pop() if len(run_ids) == 1 else None
     now = time.time()
-    return {
+    report = {
         "version": VERSION,
         "id": new_id(playbook, now),
         "generated_at": timestamp(now),
@@ -164,11 +167,26 @@ def build(
         "check_mode": check_mode,
         "stopped": stopped or None,
         "run_id": run_id,
-        "undo_command": commands.playbook("restore", None, f"neutron_ovs_run_id={run_id}")
-        if commands and run_id
-        else None,
+        "undo_command": None,
         "unmatched": sorted(set.intersection(*inspected)) if inspected else [],
         "totals": totals(hosts, hurt),
         "hurt_vms": sorted(hurt, key=lambda vm: (vm["cleared"], not vm["dropping_traffic"], vm["mac"])),
         "hosts": sorted(hosts, key=worst_first),
     }
+    if commands:
+        add_commands(report, commands)
+    return report
+
+
+def add_commands(report: Json, commands: Commands, kept_as: str = "") -> None:
+    """`kept_as` is the path at which this very report stays."""
+    for host in report["hosts"]:
+        name = host["name"]
+        for finding in (finding for finding in host["findings"] if finding.get("cure")):
+            finding["cure"] = commands.cure(finding["cure"], name)
+        if host["stale_ids"]:
+            host["cleanup_command"] = commands.cleanup(name, host["stale_ids"], kept_as)
+        if host["run_id"]:
+            host["undo_command"] = commands.on_host("restore", name, run_id=host["run_id"])
+    if report["run_id"]:
+        report["undo_command"] = commands.playbook("restore", report["limit"], run_id=report["run_id"])

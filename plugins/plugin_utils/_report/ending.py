@@ -2,6 +2,7 @@
 
 from typing import Dict, Iterator, List, Sequence
 
+from ...module_utils._front.explanation import plain
 from . import document, queries
 from .history import hurt_by_host
 from .hosts import Json
@@ -32,7 +33,7 @@ def merely_unreachable(report: Json) -> List[str]:
 def errors(report: Json, excuse_unreachable: bool) -> Dict[str, str]:
     away = set(merely_unreachable(report))
     return {
-        host["name"]: " ".join(host["errors"]) + _EXCUSE * (host["name"] in away)
+        host["name"]: plain(" ".join(host["errors"])) + (_EXCUSE if host["name"] in away else "")
         for host in report["hosts"]
         if host["errors"] and not (excuse_unreachable and host["name"] in away)
     }
@@ -71,7 +72,7 @@ def of(report: Json, options: Json, problems: Sequence[str], condition: str) -> 
     fine = [next((name for name in in_play if name not in own), "localhost")]
     return {
         "failures": own,
-        "problems": [] if own else [*problems, *others],
+        "problems": [] if own else [plain(each) for each in (*problems, *others)],
         "at_fault": at_fault,
         "hosts": at_fault if problems or others else [*own, *fine] if len(own) < len(in_play) else at_fault,
     }

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Dict, Iterator, List
 from urllib.parse import quote
 
+from ...module_utils._front.explanation import plain
 from .hosts import Json
 
 FINDING_COLUMNS = (
@@ -26,23 +27,27 @@ def as_json(document: Json) -> str:
 
 def _csv_rows(document: Json) -> Iterator[List[Any]]:
     for host in document["hosts"]:
-        start = [host["name"], host["status"], host["agent"] and host["agent"]["state"], " ".join(host["errors"])]
+        start = [host["name"], host["status_words"], host["agent"] and host["agent"]["state"], " ".join(host["errors"])]
+        end = [" ".join(host["not_checked"]), host["watcher_trouble"]]
         for finding in host["findings"]:
-            yield [*start, " ".join(finding["macs"]), *map(finding.get, FINDING_COLUMNS)]
+            yield [*start, " ".join(finding["macs"]), *map(finding.get, FINDING_COLUMNS), *end]
         if not host["findings"] or host["findings_omitted"]:
             cut = f"{host['findings_omitted']} more findings are left out." if host["findings_omitted"] else None
-            yield [*start, None, *(cut if column == "reason" else None for column in FINDING_COLUMNS)]
+            yield [*start, None, *(cut if column == "reason" else None for column in FINDING_COLUMNS), *end]
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run a port name that starts like a formula, and a terminal its control characters."""
+    if not isinstance(value, str):
+        return value
+    return ("'" if value[:1] in _FORMULA_STARTS else "") + plain(value)
 
 
 def as_csv(document: Json) -> str:
     target = io.StringIO()
     writer = csv.writer(target)
-    writer.writerow(["host", "status", "agent_state", "error", "macs", *FINDING_COLUMNS])
-    # A spreadsheet would run a port name that starts like a formula.
-    writer.writerows(
-        ["'" + cell if isinstance(cell, str) and cell[:1] in _FORMULA_STARTS else cell for cell in row]
-        for row in _csv_rows(document)
-    )
+    writer.writerow(["host", "status", "agent_state", "error", "macs", *FINDING_COLUMNS, "not_checked", "watcher"])
+    writer.writerows(map(_cell, row) for row in _csv_rows(document))
     return target.getvalue()
 
 

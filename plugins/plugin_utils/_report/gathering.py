@@ -1,13 +1,15 @@
 """What a report is made from: each host's results, and what the run was about."""
 
-from typing import Any, Callable, Mapping, NamedTuple, Sequence
+from typing import Any, Mapping, NamedTuple, Sequence
 
 from .. import _origin
+from .._roles import PREFIX, ROLE_OF, ROLES, VARIABLES
+from .._variables import Reader
 from . import artifacts, hosts
 from .hosts import Json
 
+FLEET = PREFIX + "fleet"
 NO_SLICE = "No slice of the job reported on this host. Read that job's output."
-Setting = Callable[[str], Any]
 
 
 class Gathered(NamedTuple):
@@ -17,16 +19,26 @@ class Gathered(NamedTuple):
     spent_artifacts: Json = {}
 
 
-def scope_of(variables: Mapping[str, Any], playbook: str, setting: Setting) -> Json:
-    only, approved_from = setting("only"), setting("approved_from")
+def setting(reader: Reader, playbook: str, name: str) -> Any:
+    """As the report's role has it, or else as the playbook's."""
+    roles = [ROLES[role].variables for role in ("fleet_report", ROLE_OF.get(playbook)) if role]
+    given = (role[name] for role in roles if name in role and reader.has_own(role[name]))
+    return reader.value(next(given, VARIABLES[PREFIX + name]))
+
+
+def scope_of(reader: Reader, playbook: str) -> Json:
+    variables = reader.variables
+    only, approved_from, note, pattern = (
+        setting(reader, playbook, name) for name in ("only", "approved_from", "note", "hosts")
+    )
     if approved_from == "artifacts":
         approved_from = f"AWX workflow job {artifacts.workflow_of(variables)}"
-    labels = {"note": str(setting("note")), "approval": approved_from if playbook in ("cleanup", "remediate") else ""}
+    labels = {"note": note, "approval": approved_from if playbook in ("cleanup", "remediate") else ""}
     return {
         "inventory": _origin.inventory_of(variables),
-        "hosts_pattern": setting("hosts") or "all",
+        "hosts_pattern": pattern,
         "limit": variables.get("ansible_limit") or None,
-        "only": list(map(str, only)) if isinstance(only, list) else list(filter(None, str(only or "").split(","))),
+        "only": only,
         "origin": {**_origin.of_run(variables), **{key: value for key, value in labels.items() if value}},
     }
 
@@ -35,19 +47,23 @@ def _report_name(item: Any) -> str:
     return str(item["name"] if isinstance(item, Mapping) else item.rpartition("/")[2])
 
 
-def of_this_run(options: Json, variables: Json, setting: Setting) -> Gathered:
-    results = {name: hosts.own_variables(variables["hostvars"], name, hosts.VARIABLES) for name in options["hosts"]}
+def _of_host(hostvars: Any, name: str) -> Json:
+    reader, fleet = Reader.of_host(hostvars, name), VARIABLES[FLEET]
+    own = {key: reader.variables[key] for key in hosts.VARIABLES if key in reader.variables}
+    return {**own, FLEET: reader.value(fleet)} if reader.is_given(fleet) else own
+
+
+def of_this_run(options: Json, reader: Reader) -> Gathered:
+    results = {name: _of_host(reader.variables["hostvars"], name) for name in options["hosts"]}
     results.update((_report_name(each["item"]), {"stale_audit_result": each}) for each in options["sosreports"])
-    if not any("neutron_ovs_fleet" in own for own in results.values()):  # A variable of the play is no host's.
-        fleet = setting("fleet")
-        results = {name: {**own, "neutron_ovs_fleet": fleet} for name, own in results.items()}
-    return Gathered(results, scope_of(variables, options["playbook"], setting), options["stopped"] or "")
+    if not any(FLEET in own for own in results.values()):  # A variable of the play is no host's.
+        fleet = setting(reader, "", "fleet")
+        results = {name: {**own, FLEET: fleet} for name, own in results.items()}
+    return Gathered(results, scope_of(reader, options["playbook"]), options["stopped"] or "")
 
 
-def of_slices(names: Sequence[str], playbook: str, variables: Json, setting: Setting) -> Gathered:
-    seen, scope, spent = artifacts.from_slices(variables)
-    lost = {"fleet_report_errors": [NO_SLICE], "neutron_ovs_fleet": setting("fleet")}
+def of_slices(names: Sequence[str], playbook: str, reader: Reader) -> Gathered:
+    seen, scope, spent = artifacts.from_slices(reader.variables)
+    lost = {"fleet_report_errors": [NO_SLICE], FLEET: setting(reader, "", "fleet")}
     stopped = scope.pop("stopped", "")
-    return Gathered(
-        {**dict.fromkeys(names, lost), **seen}, scope or scope_of(variables, playbook, setting), stopped, spent
-    )
+    return Gathered({**dict.fromkeys(names, lost), **seen}, scope or scope_of(reader, playbook), stopped, spent)

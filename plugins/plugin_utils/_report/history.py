@@ -1,7 +1,7 @@
 """A report as a record for the history, and the history's answer put into the report."""
 
 from collections import Counter, defaultdict
-from typing import Any, Dict, List, Mapping
+from typing import Any, Dict, List, Mapping, Sequence
 
 from ...module_utils._front.result import timestamp
 from ...module_utils._history.store import Run
@@ -27,7 +27,7 @@ def _findings(host: Json, looks: List[Json]) -> Json:
 
 
 def _line(host: Json, results: Mapping[str, Any], hurt: List[Json], rehearsed: bool) -> Json:
-    line = {key: host[key] for key in ("name", "fleet", "status")}
+    line = {key: host[key] for key in ("name", "fleet", "status", "status_words")}
     first, restore = first_look(results), host["restore"] or {}
     if "bridge" in first:
         line["findings"] = _findings(host, [first, last_look(results)])
@@ -46,6 +46,7 @@ def _line(host: Json, results: Mapping[str, Any], hurt: List[Json], rehearsed: b
         "database": host["database"],
         "unchecked_kinds": first.get("unchecked_kinds"),
         "local_runs": host["local_runs"],
+        "watcher_trouble": host["watcher_trouble"],
         "vms": {vm["mac"]: [vm["port_id"], vm["instance_id"]] for vm in links if vm["port_id"] or vm["instance_id"]},
     }
     return {**line, **{key: value for key, value in optional.items() if value}}
@@ -58,13 +59,13 @@ def hurt_by_host(report: Json) -> Dict[str, List[Json]]:
     return hurt
 
 
-def record_of(report: Json, results: Mapping[str, Mapping[str, Any]]) -> Run:
+def record_of(report: Json, results: Mapping[str, Mapping[str, Any]], ways: Sequence[str] = ()) -> Run:
+    """`ways` are those by which its news is to be delivered."""
     hurt = hurt_by_host(report)
     lines = [_line(host, results[host["name"]], hurt[host["name"]], report["check_mode"]) for host in report["hosts"]]
     changed = any(key in line for line in lines for key in ("run_id", "rewired", "undid", "agent", "local_runs"))
-    return Run(
-        {**{key: report[key] for key in _OF_THE_RUN}, "at": report["generated_at_seconds"], "changed": changed}, lines
-    )
+    header = {"at": report["generated_at_seconds"], "changed": changed, "stopped": bool(report["stopped"])}
+    return Run({**{key: report[key] for key in _OF_THE_RUN}, **header, "ways": list(ways)}, lines)
 
 
 def _gone(host: str, finding: Json) -> Json:
@@ -91,6 +92,7 @@ def annotate(report: Json, changes: Json) -> None:
             counts[trend["trend"]] += 1
         alarms = sum(trend["news"] for trend in trends.values()) if changes else host["needs_action"]
         counts["news"] += alarms + change.get("newly_failing", bool(host["errors"]))
-        counts["news"] += len(host["local_runs"]) + bool(host["watcher"] and host["watcher"]["halted"])
+        counts["news"] += len(host["local_runs"]) + bool(host["watcher_trouble"])
+    counts["news"] += len({notice["run"] for notice in changes.get("notices", ())} - {report["id"]})
     report["totals"].update({key: counts[key] for key in (NEW, ONGOING, BACK, "news")}, gone=len(report["gone"]))
     report["nights"] = [{**night, "at": timestamp(night["at"])} for night in changes.get("nights", ())]

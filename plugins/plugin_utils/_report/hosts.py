@@ -4,7 +4,6 @@ from typing import Any, Dict, Iterable, List, Mapping, Optional, Set, Tuple
 
 from ...module_utils._core.selection import NO_SUCH_VM
 from ...module_utils._front.result import AGENT_REMEMBERS
-from .commands import Commands
 
 Json = Dict[str, Any]
 
@@ -16,11 +15,12 @@ NOTED_VARIABLES = (
     "agent_patch_outcome",
     "agent_patch_turn",
     "fleet_report_errors",
-    "neutron_ovs_fleet",
 )
 VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
 NO_AGENT = "It has no OVS agent, so nothing was checked or changed."
+CLEAN_IN_PART = "clean in part"
+WATCHER_DEAD = "The watcher has died. Read the journal of its unit, neutron-ovs-watch."
 _NO_RESULT: Json = {}
 
 
@@ -106,9 +106,16 @@ def still_removed(results: Mapping[str, Any]) -> List[str]:
     return [identity for identity in removed.get("ids", ()) if identity not in put_back]
 
 
-def host_entry(
-    name: str, results: Mapping[str, Any], commands: Optional[Commands], check_mode: bool, stopped: bool = False
-) -> Json:
+def _watcher_trouble(watcher: Optional[Json]) -> Optional[str]:
+    if not watcher:
+        return None
+    troubles = [WATCHER_DEAD] if watcher["alive_at"] and not watcher["running"] else []
+    troubles += [f"The watcher has stopped cleaning. {watcher['halted']}"] if watcher["halted"] else []
+    troubles += [f"The watcher is stuck. {watcher['stuck']}"] if watcher.get("stuck") else []
+    return " ".join(troubles) or None
+
+
+def host_entry(name: str, results: Mapping[str, Any], check_mode: bool, stopped: bool = False) -> Json:
     errors, unreachable = _errors(results, stopped)
     cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
     removed = cleanup.get("removed", _NO_RESULT)
@@ -119,9 +126,6 @@ def host_entry(
     }
     if last is not first:
         findings.update((f["id"], {**f, "removed": False}) for f in last["findings"] if f["id"] not in removed_ids)
-    for finding in findings.values():
-        if commands and finding.get("cure"):
-            finding["cure"] = commands.cure(finding["cure"], name)
     subjects = last.get("subjects", _NO_RESULT)
     # Without a look after the delete, the first one stands, less what is known to be gone.
     gone = removed_ids if last is first and not check_mode else set()
@@ -130,11 +134,14 @@ def host_entry(
     agent = _agent(results)
     lacks_agent = not last and agent is not None and agent["state"] == "no_agent"
     status = last.get("status", "not_applicable" if lacks_agent else "not_audited")
+    status = "unreachable" if unreachable else "failed" if errors else status
+    not_checked = [NO_AGENT] if lacks_agent else last.get("not_checked", [])
     return {
         "name": name,
         "fleet": str(results.get("neutron_ovs_fleet") or ""),
         "database": last.get("bridge", _NO_RESULT).get("database"),
-        "status": "unreachable" if unreachable else "failed" if errors else status,
+        "status": status,
+        "status_words": CLEAN_IN_PART if status == "clean" and not_checked else status,
         "passed_over": NO_AGENT if lacks_agent else last.get("passed_over"),
         "errors": errors,
         "backend": last.get("bridge", _NO_RESULT).get("backend"),
@@ -148,16 +155,15 @@ def host_entry(
         "findings": list(findings.values()),
         "findings_omitted": first.get("findings_omitted", 0),
         "stale_ids": stale_ids,
-        "miswired_ids": subjects.get("miswired_ids", []),
-        "not_checked": [NO_AGENT] if lacks_agent else first.get("not_checked", []),
-        "notes": _notes(results, check_mode),
+        "miswired_ids": [*subjects.get("stranded_ids", ()), *subjects.get("rewirable_ids", ())],
+        "not_checked": not_checked,
+        "notes": list(dict.fromkeys([*last.get("not_checked", ()), *_notes(results, check_mode)])),
         "agent": agent,
         "watcher": last.get("watcher"),
+        "watcher_trouble": _watcher_trouble(last.get("watcher")),
         "local_runs": last.get("local_runs", []),
         "restore": _restore(results),
         "run_id": undoable,
-        "cleanup_command": commands.playbook("cleanup", name) if commands and stale_ids else None,
-        "undo_command": commands.playbook("restore", name, f"neutron_ovs_run_id={undoable}")
-        if commands and undoable
-        else None,
+        "cleanup_command": None,
+        "undo_command": None,
     }

@@ -4,8 +4,9 @@ from typing import Any, Dict, Mapping, Sequence
 
 from ...module_utils._front.gauges import gauge
 from .history import hurt_by_host
-from .hosts import Json, last_look, still_captured
+from .hosts import CLEAN_IN_PART, Json, last_look, still_captured
 
+STATUSES = ("clean", CLEAN_IN_PART, "findings")
 AGENT_STATES = ("not_needed", "missing", "on_disk", "running", "lost", "unrecognised")
 
 
@@ -14,6 +15,7 @@ def textfile(host: Json, results: Mapping[str, Any], hurt: Sequence[Json] = ()) 
     look, dropping = last_look(results), still_captured(results, "dropping_macs")
     hurt_now = {vm["instance_id"] or vm["mac"] for vm in hurt if not vm["cleared"]}
     lines = [
+        *gauge("status", "One for the host's status.", {s: s == host["status_words"] for s in STATUSES}, "status"),
         *gauge("bridge_ports", "Interface rows on the bridge.", look["bridge"]["ports"]),
         *gauge(
             "bridge_flows", "Flows on the bridge. Zero under OVN, where they are not read.", look["bridge"]["flows"]

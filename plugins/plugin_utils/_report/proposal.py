@@ -1,6 +1,6 @@
 """What a clean-up would cure, if somebody approved this audit."""
 
-from typing import Any, List, Mapping, NamedTuple
+from typing import Any, Dict, List, Mapping, NamedTuple
 
 from ...module_utils._core.finding import listed
 from ...module_utils._core.settings import Cleanup
@@ -10,7 +10,6 @@ from .history import hurt_by_host
 from .hosts import Json, last_look
 
 MAX_HOSTS = 15
-_DEFAULTS = Cleanup()
 
 
 class Share(NamedTuple):
@@ -19,16 +18,20 @@ class Share(NamedTuple):
     over_the_limit: int  # Its stale ports, if they are more than max_ports.
 
 
-def shares(report: Json, results: Mapping[str, Any], chosen: Cleanup = _DEFAULTS) -> List[Share]:
+def shares(report: Json, results: Mapping[str, Any], chosen: Cleanup) -> List[Share]:
     found = []
     for host in (host for host in report["hosts"] if host["needs_action"] and not host["errors"]):
         look = last_look(results[host["name"]])
         ids = [each for each in host["stale_ids"] if each.partition(":")[0] in chosen.kinds]
         ports = min(len(ids), look.get("stale_ports", 0))
-        ids += look["subjects"].get("stranded_ids", [])
-        ids += look["subjects"].get("rewirable_ids", []) if chosen.rewire else []
+        stranded = look["subjects"].get("stranded_ids", ())
+        ids += [each for each in host["miswired_ids"] if chosen.rewire or each in stranded]
         found += [Share(host, ids, ports if ports > chosen.max_ports else 0)] if ids else []
     return found
+
+
+def ids_by_host(report: Json, results: Mapping[str, Any], chosen: Cleanup) -> Dict[str, List[str]]:
+    return {share.host["name"]: share.ids for share in shares(report, results, chosen) if not share.over_the_limit}
 
 
 def _line(share: Share, hurt: List[Json]) -> str:

@@ -1,6 +1,6 @@
 """The report for a terminal."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Iterable, Iterator, List, Sequence, Tuple
 
 from ...module_utils._core.finding import listed
@@ -50,8 +50,7 @@ def _hosts(hosts: List[Json], check_mode: bool) -> List[str]:
         held = ", ".join(f"{count} {code}" for code, count in sorted(host["held_reasons"].items()))
         found = amount(host["found"]["stale_flows"], host["found"]["stale_rows"]) or "-"
         removed = amount(**host["removed"]) or "-"
-        status = host["status"] + " in part" * (host["status"] == "clean" and bool(host.get("not_checked")))
-        rows.append([host["name"], status, found, removed, held or "-", _agent(host, check_mode)])
+        rows.append([host["name"], host["status_words"], found, removed, held or "-", _agent(host, check_mode)])
     return _columns(rows) + (
         [f"... and {len(hosts) - MAX_HOSTS} more in the report's files"] if hosts[MAX_HOSTS:] else []
     )
@@ -79,27 +78,19 @@ def _restores(hosts: List[Json], check_mode: bool) -> Iterator[str]:
             yield f"{name}: skipped {skipped['id']}: {skipped['reason']}"
 
 
-def _shared(texts: Iterable[Tuple[str, str]]) -> List[str]:
+def shared(texts: Iterable[Tuple[str, str]], most: int = MAX_DETAILS) -> List[str]:
     """From pairs of a host and a text, a line for each text."""
     hosts = defaultdict(list)
     for name, text in texts:
         hosts[text].append(name)
-    return _capped([f"{listed(names)}: {text}" for text, names in hosts.items()], MAX_DETAILS)
+    return _capped([f"{listed(names, MAX_HOSTS)}: {text}" for text, names in hosts.items()], most)
 
 
 def _accepted(hosts: List[Json]) -> List[str]:
     pairs = ((host["name"], f) for host in hosts for f in host["findings"] if f.get("accepted"))
-    return _shared(
+    return shared(
         (name, "{reason_code} is accepted until {until}: {why}".format(**f, **f["accepted"])) for name, f in pairs
     )
-
-
-def _watchers(hosts: List[Json]) -> Iterator[Tuple[str, str]]:
-    for name, watcher in ((host["name"], host["watcher"]) for host in hosts if host["watcher"]):
-        if watcher["halted"]:
-            yield name, f"The watcher has stopped cleaning. {watcher['halted']}"
-        elif watcher["alive_at"] and not watcher["running"]:
-            yield name, "The watcher has died. Read the journal of its unit, neutron-ovs-watch."
 
 
 def _reasons(hosts: List[Json]) -> List[str]:
@@ -118,16 +109,15 @@ def lines(document: Json) -> List[str]:
     concerned = [host for host in hosts if host["status"] != "not_applicable"]
     passed = [host for host in hosts if host["status"] == "not_applicable"]
     whys = " ".join(dict.fromkeys(filter(None, (host["passed_over"] for host in passed))))
-    notes = Counter(note for host in hosts for note in host["notes"])
     sections = [
         _hosts(concerned, check_mode) if concerned else [],
         [f"Passed over: {listed(host['name'] for host in passed)}. {whys}"] if passed else [],
-        _shared((host["name"], error) for host in hosts for error in host["errors"]),
+        shared((host["name"], error) for host in hosts for error in host["errors"]),
         _capped([hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
         _reasons(hosts),
-        _accepted(hosts) + _shared(_watchers(hosts)),
+        _accepted(hosts),
         [f"No such VM on any host that was inspected: {name}" for name in document.get("unmatched", ())],
         list(_restores(hosts, check_mode)),
-        _capped([f"Note ({count} of the hosts): {note}" for note, count in notes.items()], MAX_DETAILS),
+        shared((host["name"], note) for host in hosts for note in host["notes"]),
     ]
     return [plain(line) for section in sections if section for line in (*section, "")]

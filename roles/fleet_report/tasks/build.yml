@@ -2,21 +2,28 @@
 - name: Report once for all hosts
   run_once: true  # noqa: run-once[task]
   block:
+    # A report is also made when a setting is wrong, and must not show that setting's value.
+    - name: Read the settings
+      fleetops.neutron_ovs.check_settings:
+        roles: [fleet_report]
+      register: __fleet_report_checked
+      failed_when: false  # The report says it.
+
     - name: Build the report
       fleetops.neutron_ovs.fleet_report:
         hosts: "{{ [] if fleet_report_sosreports else ansible_play_hosts_all }}"
         sosreports: "{{ fleet_report_sosreports }}"
         from_slices: "{{ fleet_report_from_slices or omit }}"
         playbook: "{{ fleet_report_playbook }}"
-        directory: "{{ fleet_report_dir }}"
-        history_dir: "{{ fleet_report_host_dir if __fleet_report_history_host else '' }}"
-        keep_days: "{{ fleet_report_keep_days }}"
+        directory: "{{ __fleet_report_settings.dir }}"
+        history_dir: "{{ __fleet_report_settings.host_dir if __fleet_report_history_host else '' }}"
+        keep_days: "{{ __fleet_report_settings.keep_days }}"
         file_name: "{{ __fleet_report_file_name }}"
-        select: "{{ fleet_report_select }}"
-        fail_when: "{{ fleet_report_fail_when }}"
-        excuse_unreachable: "{{ 'unreachable' in fleet_report_accept_risks }}"
+        select: "{{ __fleet_report_settings.select }}"
+        fail_when: "{{ __fleet_report_settings.fail_when }}"
+        excuse_unreachable: "{{ 'unreachable' in __fleet_report_settings.accept_risks }}"
         stopped: "{{ hostvars.localhost.__neutron_ovs_stopped | default('') }}"
-        with_metrics: "{{ fleet_report_textfile_dir | length > 0 and not fleet_report_from_slices }}"
+        with_metrics: "{{ __fleet_report_settings.textfile_dir | length > 0 and not fleet_report_from_slices }}"
       delegate_to: "{{ __fleet_report_history_host or inventory_hostname }}"
       register: fleet_report_result
 
@@ -37,4 +44,4 @@
 
     - name: Deliver the report
       ansible.builtin.include_tasks: deliver.yml
-      when: __fleet_report_copies | length > 0 or __fleet_report_tells | bool
+      when: __fleet_report_copies | length > 0 or fleet_report_result.messages | length > 0

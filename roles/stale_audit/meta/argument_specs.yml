@@ -92,9 +92,9 @@ argument_specs:
         default: 5
       stale_audit_cloud:
         description:
-          - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
+          - A cloud's name in clouds.yaml on the controller, or a mapping like one cloud there. By default from OS_*.
           - The variable C(neutron_ovs_cloud) sets it for every role.
-        type: str
+        type: raw
         default: ''
       stale_audit_admin_role:
         description:

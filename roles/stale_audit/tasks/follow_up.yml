@@ -5,6 +5,7 @@
     - name: Ask Neutron about the findings
       fleetops.neutron_ovs.neutron_port_info:
         look: "{{ stale_audit_result }}"
+        cloud: "{{ stale_audit_cloud }}"
         host_names: ["{{ stale_audit_neutron_host }}", "{{ inventory_hostname }}"]
       register: __stale_audit_witness
       throttle: 10

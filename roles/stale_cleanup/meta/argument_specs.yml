@@ -183,9 +183,9 @@ argument_specs:
         default: ''
       stale_cleanup_cloud:
         description:
-          - The cloud in clouds.yaml on the controller. By default OS_CLOUD, or the other OS_* variables.
+          - A cloud's name in clouds.yaml on the controller, or a mapping like one cloud there. By default from OS_*.
           - The variable C(neutron_ovs_cloud) sets it for every role.
-        type: str
+        type: raw
         default: ''
       stale_cleanup_admin_role:
         description:

@@ -17,6 +17,7 @@
   fleetops.neutron_ovs.find_vms:
     names: "{{ __vm_path_names }}"
     found: "{{ ansible_play_hosts | map('extract', hostvars) | map(attribute='vm_path_found', default={}) }}"
+    cloud: "{{ vm_path_cloud }}"
     ask_neutron: "{{ __vm_path_asks_neutron }}"
   module_defaults:
     fleetops.neutron_ovs.find_vms: "{{ __vm_path_options.find_vms }}"

@@ -9,6 +9,7 @@
 - name: Ask Neutron
   fleetops.neutron_ovs.neutron_port_info:
     look: "{{ vm_path_found | combine({'agent': __vm_path_agent}) }}"
+    cloud: "{{ vm_path_cloud }}"
     host_names: ["{{ vm_path_neutron_host }}", "{{ inventory_hostname }}"]
   module_defaults:
     fleetops.neutron_ovs.neutron_port_info: "{{ __vm_path_options.neutron_port_info }}"

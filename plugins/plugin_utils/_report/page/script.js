@@ -35,10 +35,11 @@ function showTotals() {
   const about = [report.playbook, ...scope, report.generated_at, report.origin?.user && `by ${report.origin.user}`, report.origin?.note];
   byId("about").textContent = about.filter(Boolean).join(", ") + mode;
   const cards = [
-    ["hosts", totals.hosts], ["clean", totals.clean], ["failed or unreachable", totals.failed + totals.unreachable, true],
+    ["hosts", totals.hosts], ["clean", totals.clean], ["clean in part", totals.clean_in_part],
+    ["failed or unreachable", totals.failed + totals.unreachable, true],
     ["VMs hurt", totals.hurt_vms, true], ["stale flows", totals.stale_flows, true], ["stale rows", totals.stale_rows, true],
     [report.check_mode ? "would be removed" : "removed", totals.removed_flows + totals.removed_rows],
-    ["agents to fix", totals.agents_to_fix, true],
+    ["agents to fix", totals.agents_to_fix, true], ["watchers in trouble", totals.watchers_in_trouble, true],
   ];
   for (const [label, count, isBad] of cards) {
     byId("totals").append(element("div", "", element("b", isBad && count ? "bad" : "", count.toLocaleString("en")), label));
@@ -123,6 +124,7 @@ function detail(host) {
   return element(
     "div", "detail",
     ...host.errors.map((error) => element("p", "bad", error)),
+    host.watcher_trouble ? element("p", "bad", host.watcher_trouble) : null,
     host.findings.length ? element("table", "", heading, ...host.findings.map(findingRow)) : element("p", "", "No findings are listed."),
     host.findings_omitted ? element("p", "", `${host.findings_omitted} more findings are left out; raise neutron_ovs_max_findings.`) : null,
     ...host.notes.map((note) => element("p", "", note)),
@@ -132,8 +134,9 @@ function detail(host) {
 }
 
 function hostRow(host) {
-  const middle = host.errors.length ? element("span", "bad", host.errors[0].slice(0, 130)) : chart(host);
-  const cells = [element("span", "", host.name), element("span", host.status, words(host.status)), middle, leakRate(host)];
+  const trouble = host.errors[0] ?? host.watcher_trouble;
+  const middle = trouble ? element("span", "bad", trouble.slice(0, 130)) : chart(host);
+  const cells = [element("span", "", host.name), element("span", host.status_words.replaceAll(" ", "_"), words(host.status_words)), middle, leakRate(host)];
   const row = element("details", "", element("summary", "host-line", ...cells, element("span", "", agentText(host.agent))));
   row.addEventListener("toggle", () => row.append(detail(host)), { once: true });
   return row;
@@ -153,7 +156,7 @@ const hurtByHost = new Map(report.hosts.map((host) => [host.name, []]));
 report.hurt_vms.forEach((vm) => hurtByHost.get(vm.flows_on).push(vm));
 
 const FILTERS = {
-  status: (host) => [host.status],
+  status: (host) => [host.status_words],
   kind: (host) => host.findings.map((finding) => finding.kind),
   change: (host) => host.findings.map((finding) => finding.trend).filter(Boolean),
   agent: (host) => (host.agent ? [host.agent.state] : []),

@@ -1,0 +1,82 @@
+"""Reads Ansible's variables as settings. Whatever shows or stores a variable's value gets it from here."""
+
+import re
+from typing import Any, Callable, Dict, List, Mapping
+
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+
+from ..module_utils._core.errors import BadSetting
+from ._roles import Variable
+
+_OMITTED = object()
+_UNDEFINED = re.compile(r"'(\w+)' is undefined")
+
+
+def _not_worked_out(name: str, error: AnsibleError, is_secret: bool) -> BadSetting:
+    """Ansible's own message quotes the template, which may be a password with braces in it."""
+    undefined = None if is_secret else _UNDEFINED.search(str(error))
+    cause = (
+        f"{undefined.group(1)} is undefined" if undefined else "a template in it fails, or a name in it is undefined"
+    )
+    return BadSetting(f"{name} cannot be worked out: {cause}. If its braces are only text, put !unsafe before it.")
+
+
+class Reader:
+    def __init__(self, variables: Mapping[str, Any], worked_out: Callable[[str], Any]) -> None:
+        """`variables` are as they were given. `worked_out` gives one of them with its templates filled in."""
+        self.variables, self._worked_out = variables, worked_out
+
+    @classmethod
+    def of_task(cls, templar: Any, variables: Mapping[str, Any]) -> "Reader":
+        return cls(variables, lambda name: templar.template({"value": variables[name]}).get("value", _OMITTED))
+
+    @classmethod
+    def of_host(cls, hostvars: Any, host: str) -> "Reader":
+        """The inventory's variables and the extra ones, without those of the play."""
+        return cls(hostvars.raw_get(host), lambda name: hostvars[host][name])
+
+    def has_own(self, variable: Variable) -> bool:
+        return variable.name in self.variables and self.variables[variable.name] != variable.default
+
+    def is_given(self, variable: Variable) -> bool:
+        return self.has_own(variable) or variable.shared in self.variables
+
+    def read(self, variable: Variable) -> Any:
+        """Raises BadSetting."""
+        setting, has_own = variable.setting, self.has_own(variable)
+        name = variable.name if has_own else variable.shared
+        if name not in self.variables:
+            return setting.default
+        try:
+            given = copied(self._worked_out(name))
+        except AnsibleError as error:
+            # For a shared variable, the role's default() reads an undefined name as no value at all.
+            if setting.protects or setting.secret or has_own or not isinstance(error, AnsibleUndefinedVariable):
+                raise _not_worked_out(name, error, setting.secret) from None
+            return setting.default
+        if given is _OMITTED or (isinstance(given, str) and given == self.variables.get("omit")):
+            return setting.default
+        # An option that one module requires is a choice in the role.
+        return setting.default if setting.required and not given else setting.read(given, name)
+
+    def values(self, wanted: Mapping[str, Variable], problems: List[str]) -> Dict[str, Any]:
+        """A wrong value is named in `problems`, and its default takes its place."""
+        values = {}
+        for name, variable in wanted.items():
+            try:
+                values[name] = self.read(variable)
+            except BadSetting as problem:
+                problems.append(str(problem))
+                values[name] = variable.setting.default
+        return values
+
+    def value(self, variable: Variable) -> Any:
+        """For a run that has already said what is wrong."""
+        return self.values({"": variable}, [])[""]
+
+
+def copied(value: Any) -> Any:
+    """Ansible may fill in the templates of a list or a mapping only when they are read."""
+    if isinstance(value, Mapping):
+        return {key: copied(each) for key, each in value.items()}
+    return [copied(each) for each in value] if isinstance(value, (list, tuple)) else value
