@@ -22,11 +22,11 @@
         method: POST
         body_format: json
         body: "{{ fleet_report_result.messages.webhook.body }}"
-        status_code: [200, 201, 202, 204]
       when: fleet_report_result.messages.webhook is defined
       delegate_to: localhost
       become: false
       no_log: true  # The address is the secret.
+      failed_when: false  # Ansible prints a failure's message even so, and that may quote the address.
       register: __fleet_report_posted
 
     # Included at run time, so that only those who mail need community.general.
@@ -40,7 +40,7 @@
         path: "{{ item }}"
         state: absent
       loop: >-
-        {{ (fleet_report_result.messages.webhook.notices | default([]) if __fleet_report_posted is succeeded else [])
+        {{ (fleet_report_result.messages.webhook.notices | default([]) if not __fleet_report_refused | bool else [])
            + (fleet_report_result.messages.mail.notices | default([]) if __fleet_report_mailed | default({}) is succeeded else []) }}
       delegate_to: "{{ __fleet_report_history_host or 'localhost' }}"
       become: "{{ __fleet_report_history_host | length > 0 }}"
@@ -52,13 +52,12 @@
     __fleet_report_undelivered: "{{ __fleet_report_ways | selectattr('msg') | map('dict2items') | map('map', attribute='value') | map('join', ': ') | list }}"
   vars:
     __fleet_report_not_copied: "{{ __fleet_report_copied.results | selectattr('msg', 'defined') | map(attribute='msg') | first | default('') }}"
-    # The module's own message may quote the address.
     __fleet_report_answer: >-
       {{ 'It answered HTTP %s.' % __fleet_report_posted.status if __fleet_report_posted.status | default(0) > 0
          else 'It gave no answer. Check its address, its certificate and the proxy.' }}
     __fleet_report_ways:
       - {way: The report was not copied to neutron_ovs_report_host, msg: "{{ __fleet_report_not_copied }}"}
-      - {way: neutron_ovs_webhook did not take the summary, msg: "{{ __fleet_report_answer if __fleet_report_posted is failed else '' }}"}
+      - {way: neutron_ovs_webhook did not take the summary, msg: "{{ __fleet_report_answer if __fleet_report_refused | bool else '' }}"}
       - {way: neutron_ovs_mail was not sent, msg: "{{ __fleet_report_mailed.msg if __fleet_report_mailed | default({}) is failed else '' }}"}
   delegate_to: localhost
   delegate_facts: true
