@@ -1,5 +1,6 @@
 ---
 # Puts the command neutron-ovs on the hosts, and the watcher if neutron_ovs_watcher asks for it.
+# A setting that is not given keeps the value that the host has.
 - name: Install the command
   hosts: "{{ query('fleetops.neutron_ovs.fleet_hosts', neutron_ovs_hosts | default('all')) or '!all' }}"
   gather_facts: false

@@ -1,6 +1,6 @@
 ---
-# Takes the command, the watcher, the metrics and all state off the hosts. Their clean-ups can then not be undone.
-- name: Take everything off the hosts
+# Takes the command, the watcher and the metrics off the hosts. The journals stay, unless neutron_ovs_purge is true.
+- name: Take the command off the hosts
   hosts: "{{ query('fleetops.neutron_ovs.fleet_hosts', neutron_ovs_hosts | default('all')) or '!all' }}"
   gather_facts: false
   become: true

@@ -28,6 +28,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The watcher on {{ $labels.instance }} cannot look at the switch. Read the journal of its unit.
+      - alert: NeutronOvsWatcherBurst
+        expr: neutron_ovs_watcher_waiting_ports > 0
+        labels: {severity: warning}
+        annotations:
+          summary: More than max_ports leaked at once on {{ $labels.instance }}. Audit it, then clean up with a higher max_ports.
       - alert: NeutronOvsStaleEntries
         expr: neutron_ovs_stale_entries > 0
         for: 15m

@@ -35,7 +35,7 @@ def run():
         cures = [seconds_to_cure(neutron.network(), here, there) for _ in range(ROUNDS)]
         kilobytes = int(re.search(r"VmHWM:\s+(\d+)", here.sh(f"cat /proc/{pid}/status")).group(1))
     finally:
-        here.module("neutron_ovs_command", state="absent")
+        here.module("neutron_ovs_command", state="absent", purge=True)
         neutron.tidy()
     say(f"The watcher beside a real 14.0.0 agent; {ROUNDS} black holes")
     show("row gone to first answer, median", median(cures), "s", ("the settle time", SETTLE_SECONDS), limit=2)

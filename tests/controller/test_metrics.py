@@ -51,6 +51,8 @@ def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
         ({"alive_at": 1}, 1, ["WatcherSilent"]),
         ({"alive_at": 3500, "halted": "harm"}, 1, ["WatcherHalted"]),
         ({"alive_at": 3500, "error": "no switch"}, 1, ["WatcherFailing"]),
+        ({"alive_at": 3500, "waiting_ports": 105}, 1, ["WatcherBurst"]),
+        ({"alive_at": 0, "waiting_ports": 105}, 1, []),
         (None, 37, ["NoMetrics"]),
     ],
 )

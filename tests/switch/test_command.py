@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.bridges import Port
 from lab.command import PATH, QUICK, Command
 from lab.host import STATE_DIR
 
@@ -90,3 +91,26 @@ def test_why_names_a_cure_that_works_when_pasted(switch, leaked, command):
     assert (said.status, said.text[:6]) == (2, "BROKEN")
     assert command.pasted(f"{said.after('Cure:')} {' '.join(QUICK)}").status == 0
     assert not switch.flows_of(21)
+
+
+def test_removing_all_that_is_stale_leaves_what_leaked_after_the_audit(switch, command):
+    *shown, later = (switch.wire(Port.numbered(number)) for number in (10, 11, 12))
+    switch.with_agents_flows()
+    for port in shown:
+        switch.vsctl("del-port", port.name)
+    line = command("audit", *AT_ONCE).after("Remove all that is stale:")
+    switch.vsctl("del-port", later.name)
+
+    command.pasted(line)
+
+    assert [bool(switch.flows_of(port.number)) for port in (*shown, later)] == [False, False, True]
+
+
+def test_the_cure_that_a_rehearsal_prints_keeps_its_settings(switch, leaked, command):
+    rehearsal = command("cleanup", "--check", *QUICK, "--note", "INC-42", "--max-ports", "500")
+
+    assert "--max-ports 500" in rehearsal.after("Cure:")
+    command.pasted(rehearsal.after("Cure:"))
+    [run] = switch.audit()["local_runs"]
+    assert (run["origin"]["note"], len(run["ids"])) == ("INC-42", 1)
+    assert command("restore").after("Undo the newest:").endswith(run["run_id"])

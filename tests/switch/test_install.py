@@ -1,5 +1,6 @@
 """The playbooks install and uninstall, and the watcher's unit."""
 
+import json
 import os
 
 import pytest
@@ -8,7 +9,7 @@ from lab.bridges import Port
 from lab.command import watcher_state
 from lab.host import AGENT_FILE, STATE_DIR, container
 from lab.images import NODE
-from lab.playbooks import output_of, playbook
+from lab.playbooks import QUICK, output_of, playbook
 from lab.shell import wait_for
 from lab.switch import switch_host
 
@@ -32,6 +33,8 @@ def test_a_watcher_is_installed_cures_is_reported_and_is_taken_off_again(host):
         assert "have the command: 1. Passed over: 1." in output
         assert not plain.succeeds("command -v neutron-ovs")
     assert not host.module("neutron_ovs_command", settle_seconds=0, rescue_seconds=0, **settings)["changed"]
+    assert not host.module("neutron_ovs_command")["changed"]
+    assert "Watchers that clean: 1." in output_of("install", [host], keep_runs=7)
 
     host.vsctl("del-port", going.name, "--", "del-port", spared.name)
     wait_for("the cure", lambda: watcher_state(host)["removed_flows"], timeout=30)
@@ -41,10 +44,45 @@ def test_a_watcher_is_installed_cures_is_reported_and_is_taken_off_again(host):
     assert f"the watcher or the command removed {len(going.flows())} flows on {host.name}" in report.output
     assert len(host.sh("ls '/srv/text file'").split()) == 2
 
-    assert "nothing of the collection left: 1" in output_of("uninstall", [host])
-    assert host.sh(EVERYTHING) == before
+    assert f"journals and holds in {STATE_DIR} are kept" in output_of("uninstall", [host])
     assert not host.succeeds("pgrep -f 'neutron-ov[s] watch'")
     assert not host.module("neutron_ovs_command", state="absent")["changed"]
+    assert host.restore("last")["restored"]["flows"] == len(going.flows())
+
+    output = output_of("uninstall", [host], purge=True)
+    assert "nothing of the collection left: 1" in output
+    assert f"journals in {STATE_DIR} were deleted" in output
+    assert host.sh(EVERYTHING) == before
+    assert not host.module("neutron_ovs_command", state="absent", purge=True)["changed"]
+
+
+@pytest.mark.slow
+def test_the_playbook_changes_what_is_named_even_as_its_default(host):
+    host.module("neutron_ovs_command", spare=["fa:16:3e:00:00:01"], max_ports=5, state_dir="/srv/state", **SETTINGS)
+
+    output = output_of("install", [host], "-e", "host_command_max_ports=100", spare=[], watcher="report")
+
+    stored = json.loads(host.sh("cat /etc/neutron-ovs.json"))["settings"]
+    assert stored.keys() - QUICK.keys() == {"state_dir", "textfile_dir"}
+    assert "That only report: 1." in output
+
+
+def test_only_a_purge_takes_what_an_undo_or_a_late_vm_needs(host):
+    host.module("neutron_ovs_command", state_dir="/srv/state")
+    [name] = host.add_dead_rows(1)
+    host.sh("neutron-ovs cleanup --min-row-age 0 --settle-seconds 0 --rescue-seconds 0")
+
+    result = host.module("neutron_ovs_command", state="absent")
+    assert host.succeeds("test -d /srv/state/journal -a -f /srv/state/rescue-br-int.pyz")
+    assert (result["kept"], result.get("warnings", [])) == (["/srv/state"], [])
+    assert "neutron_ovs_state_dir" in result["notes"][0]
+    host.restore("last", state_dir="/srv/state")
+    assert name in host.rows()
+
+    host.module("neutron_ovs_command", state="absent", state_dir="/srv/state", purge=True, check=True)
+    assert host.succeeds("test -d /srv/state/journal")
+    host.module("neutron_ovs_command", state="absent", state_dir="/srv/state", purge=True)
+    assert not host.succeeds("test -e /srv/state")
 
 
 def test_the_unit_is_confined_and_capped_and_comes_back(host):
@@ -62,7 +100,7 @@ def test_the_unit_is_confined_and_capped_and_comes_back(host):
     host.sh(f"kill -KILL {pid}")
     wait_for("a new watcher", lambda: watcher_state(host)["looks"] > 1, timeout=30)
 
-    host.module("neutron_ovs_command", textfile_dir=SETTINGS["textfile_dir"])
+    host.module("neutron_ovs_command", watcher="none")
     assert not host.succeeds(f"systemctl cat {UNIT}")
     assert not host.sh("ls '/srv/text file'")
     assert "stays, because" in str(host.module("neutron_ovs_command", state="absent")["warnings"])

@@ -1,12 +1,13 @@
 """The watcher on a real switch. A port that goes leaves its flows, since no agent runs."""
 
+import contextlib
 import time
 
 import pytest
 
 from lab.bridges import Port
 from lab.command import QUICK, Command
-from lab.host import STATE_DIR
+from lab.host import NUDGE, STATE_DIR
 
 EAGER = (*QUICK, "--looks-per-minute", "600", "--textfile-dir", "/tmp/textfile")
 CLEANING = ("--clean", *EAGER)
@@ -32,6 +33,15 @@ def has_flows(switch, port):
     return bool(switch.flows_of(port.number, port.mac))
 
 
+def has_cured(switch, port):
+    return lambda state: not has_flows(switch, port) and not state["open_run"]
+
+
+def leak_and_wait_for_cure(switch, watcher, port):
+    switch.vsctl("del-port", port.name)
+    watcher.wait_for(f"cure {port.number}", has_cured(switch, port), timeout=20)
+
+
 def test_it_only_reports_unless_told_to_clean(switch, ports, command):
     before = switch.flows()
     with command.watching(*EAGER) as watcher:
@@ -44,7 +54,7 @@ def test_it_only_reports_unless_told_to_clean(switch, ports, command):
     assert metric(switch, "alive_timestamp_seconds") == 0
 
 
-def test_it_cleans_for_the_port_that_went_alone_and_a_module_undoes_that(switch, ports, command):
+def test_it_cleans_what_leaks_after_its_first_start_and_a_module_undoes_that(switch, ports, command):
     earlier, going, spared, _staying = ports
     switch.vsctl("del-port", earlier.name)
     before = switch.flows()
@@ -129,3 +139,130 @@ def test_a_damaged_record_halts_it(switch, ports, command):
 
     with command.watching(*CLEANING) as watcher:
         assert "may have held a halt" in watcher.state["halted"]
+
+
+def test_it_misses_nothing_that_leaked_while_it_was_stopped(switch, ports, command):
+    earlier, meanwhile, *_staying = ports
+    switch.vsctl("del-port", earlier.name)
+    with command.watching(*CLEANING):
+        pass
+    switch.vsctl("del-port", meanwhile.name)
+
+    with command.watching(*CLEANING):
+        assert [has_flows(switch, port) for port in ports] == [True, False, True, True]
+
+
+@contextlib.contextmanager
+def stopped_vm(switch, port):
+    """Its domain is defined, and its row has lost its device."""
+    switch.sh(
+        "virsh define /dev/stdin",
+        stdin=f"""<domain type='qemu'><name>stopped</name><memory unit='MiB'>32</memory><os><type>hvm</type></os>
+            <devices><interface type='ethernet'><mac address='{port.mac}'/><target dev='{port.name}'/></interface>
+            </devices></domain>""",
+    )
+    try:
+        switch.sh(f"ip link delete {port.name}; ovs-appctl dpctl/del-if netdev@ovs-netdev {port.name}; {NUDGE}")
+        yield
+    finally:
+        switch.sh("virsh undefine stopped")
+
+
+def test_a_held_finding_is_looked_at_again(switch, ports, command):
+    held, first, second, _staying = ports
+    with command.watching(*CLEANING) as watcher:
+        with stopped_vm(switch, held):
+            leak_and_wait_for_cure(switch, watcher, first)
+            assert has_flows(switch, held)
+
+        leak_and_wait_for_cure(switch, watcher, second)  # Any look will do, and the beat's is five minutes away.
+
+        assert not has_flows(switch, held)
+
+
+def test_a_port_that_comes_and_leaks_unreported_during_a_look_is_cured(switch, ports, command):
+    brief = Port.numbered(20)
+    flood = f"for n in $(seq 400); do ovs-vsctl --no-wait set Interface {ports[3].name} external_ids:n=$n; done"
+    wiring = switch.wiring_script(brief.name, brief.number, brief.mac, brief.flows(leaked=True), brief.tag)
+    with command.watching("--clean", *QUICK) as watcher:
+        with switch.intercepting(
+            "ovs-ofctl", "*add-flows*", f"{flood}{wiring}ovs-vsctl del-port {brief.name}", after=True
+        ):
+            switch.vsctl("del-port", ports[0].name)
+            watcher.wait_for("clean", lambda state: state["removed_flows"])
+
+        watcher.wait_for("cure it", has_cured(switch, brief), timeout=20)
+
+
+def test_a_burst_waits_for_an_operator_and_blocks_no_other_cure(switch, ports, command):
+    *burst, single = ports
+    with command.watching(*CLEANING, "--max-ports", "2") as watcher:
+        looks = watcher.state["looks"]
+        switch.vsctl(*(word for port in burst for word in ("--", "del-port", port.name)))
+        watcher.wait_for("look", lambda state: state["looks"] > looks)
+        leak_and_wait_for_cure(switch, watcher, single)
+
+        assert [has_flows(switch, port) for port in ports] == [True, True, True, False]
+        assert (metric(switch, "waiting_ports"), metric(switch, "failing")) == (3, 0)
+        assert "The watcher leaves 3 of the stale ports to you" in command("audit", *QUICK[:2]).text
+
+        switch.clean()
+        watcher.wait_for("see that", lambda _state: not switch.audit()["watcher"]["stuck"])
+
+
+def test_an_undo_lasts_until_somebody_else_removes_what_it_put_back(switch, ports, command):
+    undone, later, after_restart, last = ports
+    with command.watching(*CLEANING, "--keep-runs", "1") as watcher:
+        leak_and_wait_for_cure(switch, watcher, undone)
+        assert command("restore", "last").status == 0
+        # A row that comes and goes with its MAC, so that something concerns this very leak.
+        switch.add_dead_row("tapagain", undone.mac)
+        switch.vsctl("del-port", "tapagain")
+        leak_and_wait_for_cure(switch, watcher, later)  # This prunes the journal of the undone run.
+        assert has_flows(switch, undone)
+
+    with command.watching(*CLEANING) as watcher:
+        leak_and_wait_for_cure(switch, watcher, after_restart)
+        assert has_flows(switch, undone)
+
+        switch.clean()
+        leak_and_wait_for_cure(switch, watcher, last)
+        switch.sh(f"ip link delete {undone.name}")
+        leak_and_wait_for_cure(switch, watcher, switch.wire(undone))
+
+
+@pytest.mark.slow
+def test_it_respects_a_partial_undo_of_another_tools_run_that_it_did_not_see(switch, ports, command):
+    undone, removed, later, _staying = ports
+    with command.watching(*CLEANING):
+        pass
+    switch.vsctl("del-port", undone.name, "--", "del-port", removed.name)
+    switch.restore(switch.clean()["run_id"], only=[undone.mac])
+
+    with command.watching(*CLEANING) as watcher:
+        leak_and_wait_for_cure(switch, watcher, later)
+
+    assert [has_flows(switch, port) for port in ports] == [True, False, False, True]
+
+
+@pytest.mark.slow
+def test_an_undo_that_is_under_way_during_its_look_is_respected(switch, ports, command):
+    undone, later, *_staying = ports
+    with command.watching(*CLEANING) as watcher:
+        leak_and_wait_for_cure(switch, watcher, undone)
+        with switch.intercepting("ovs-ofctl", "*add-flows*", f"ovs-vsctl del-port {later.name}; sleep 3", after=True):
+            assert command("restore", "last").status == 0
+        watcher.wait_for("clean", has_cured(switch, later))
+
+        assert has_flows(switch, undone)
+
+
+def test_the_audit_says_when_its_looks_fail_and_when_it_has_died(switch, ports, command):
+    with command.watching(*CLEANING, "--spare", "web-1") as watcher:
+        assert "watcher" not in command("audit", *QUICK[:2]).text
+        switch.vsctl("del-port", ports[0].name)
+        watcher.wait_for("fail", lambda state: state["error"])
+        assert "The watcher's looks fail: spare names web-1" in command("audit", *QUICK[:2]).text
+
+        watcher.stop("KILL")
+        assert "The watcher has died" in command("audit", *QUICK[:2]).text

@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import flags, main, parser
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command.pace import Pace
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import settings
 from lab.command import Said, locally
 from lab.modules import run_module
@@ -61,7 +60,7 @@ def test_why_names_the_cause_and_a_cure_that_needs_no_ansible(command):
     said = command("why", LOST, "--timeout", "5", LEAKED)
 
     assert said.status == 2
-    assert said.after("Cure:") == "neutron-ovs cleanup --only flows:21:fa163efcfb0c"
+    assert said.after("Cure:") == "ssh -t st1 'sudo neutron-ovs cleanup --only flows:21:fa163efcfb0c --timeout 5'"
     assert command("why", "192.0.2.99", LEAKED).status == 3
 
 
@@ -160,21 +159,3 @@ def test_the_command_the_wheel_and_the_collection_have_one_version():
     assert (
         parser.VERSION == setup["metadata"]["version"] == yaml.safe_load((REPO / "galaxy.yml").read_text())["version"]
     )
-
-
-def test_the_watchers_pace_bounds_its_looks_and_backs_off():
-    pace, starts, now = Pace(6), [], 1000.0
-    for _ in range(60):
-        now = max(now, pace.earliest)
-        starts.append(now)
-        pace.looked(now, now + 1, has_failed=False)
-        now += 1
-    pauses = []
-    for _ in range(8):
-        now += 1000
-        pace.looked(now, now, has_failed=True)
-        pauses.append(pace.earliest - now)
-
-    assert starts[:6] == [1000.0 + second for second in range(6)]
-    assert min(later - earlier for earlier, later in zip(starts, starts[6:], strict=False)) == 60
-    assert pauses == [5, 10, 20, 40, 80, 160, 300, 300]

@@ -1,22 +1,25 @@
-"""Cures as an engineer on the host, who has no Ansible, can paste them."""
+"""Cures as an engineer, who may have no Ansible, can paste them."""
 
 import argparse
 import contextlib
+import json
 import os
+import re
 import shlex
 import shutil
 import socket
 import sys
-from typing import List, Optional
+from typing import Any, Dict, List, Mapping, Optional, Type
 
 from .._agent.locate import AGENT_UNITS, locate
 from .._core import cures, settings
 from .._core.errors import Failure
-from . import flags
+from .._core.setting import Settings
+from . import configuration, flags
 
-# What the next command needs to meet the same switch and journal, and to keep off the same ports.
-_FOR_ANY = ("state_dir", "ovs_run_dir", "ovs_command_prefix", "timeout")
-_FOR_A_CLEANUP = (*_FOR_ANY, "bridge", "libvirt_uri", "libvirt_command_prefix", "spare", "accepted", "min_row_age")
+_PREFIX = "neutron_ovs_"
+_HOST_NAME = re.compile(r"[A-Za-z][A-Za-z0-9._-]*")
+_LOOPBACK = re.compile(r"localhost|loopback", re.IGNORECASE)
 
 
 def _program() -> List[str]:
@@ -26,35 +29,84 @@ def _program() -> List[str]:
     return [path] if os.sep in path and os.access(path, os.X_OK) else [sys.executable, path]
 
 
+def _other_host(hostname: str) -> str:
+    """A recording's own word for its host is used only if it cannot mean this machine.
+
+    Else it is a variable, without which the shell runs nothing.
+    """
+    is_usable = _HOST_NAME.fullmatch(hostname) and not _LOOPBACK.search(hostname)
+    if is_usable and hostname.lower().partition(".")[0] != socket.gethostname().lower().partition(".")[0]:
+        return hostname
+    return f'"${{NEUTRON_OVS_TARGET:?set it to the {hostname if is_usable else "host"} that the file is from}}"'
+
+
+def _as_flag(name: str, value: Any) -> str:
+    text = flags.as_text(value)
+    return f"{flags.spelt(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+
+
+def _as_variable(name: str, value: Any) -> str:
+    return f"-e {shlex.quote(json.dumps({_PREFIX + name: value}))}"
+
+
+def _options_of(cure: str) -> Dict[str, str]:
+    pairs = (word.partition("=") for word in shlex.split(cure[len(cures.CLEANUP_PLAYBOOK) :]) if word != "-e")
+    return {name[len(_PREFIX) :]: value for name, _equals, value in pairs}
+
+
 class Advice:
-    def __init__(self, arguments: argparse.Namespace) -> None:
+    def __init__(self, arguments: argparse.Namespace, hostname: str = "") -> None:
+        """`hostname` is that of the host which was judged."""
         self._arguments = arguments
         self._is_live = not getattr(arguments, "path", None)
+        self._host = shlex.quote(socket.gethostname()) if self._is_live else _other_host(hostname)
         self._restart: Optional[str] = None
 
-    def command(self, job: str, *words: str) -> str:
-        if not self._is_live:
-            return " ".join(["neutron-ovs", job, *map(shlex.quote, words)])
-        carried = ["--config", self._arguments.config] if self._arguments.config else []
-        for name in _FOR_ANY if job == "restore" else _FOR_A_CLEANUP:
-            carried += [
-                word for value in getattr(self._arguments, name, None) or () for word in (flags.spelt(name), value)
-            ]
-        return " ".join(map(shlex.quote, [*_program(), job, *words, *carried]))
+    def cleanup(self, **own: Any) -> str:
+        return self._job(["cleanup"], {**own, **self._repeated(settings.Cleanup, own)})
+
+    def restore(self, run_id: str = "") -> str:
+        """What narrowed a clean-up may be a name that its journal lacks, so its undo is of the whole run."""
+        repeated = self._repeated(settings.Undo, {} if self._arguments.job == "restore" else {"only": None})
+        return self._job(["restore", run_id] if run_id else ["restore"], repeated)
 
     def cure(self, cure: str, _host: str = "") -> str:
         if cure == cures.RESTART_AGENT:
-            self._restart = self._restart or self._restart_of_agent()
+            self._restart = self._restart or self._on_the_host(self._restart_of_agent())
             return self._restart
-        # Only the playbook can ask Neutron.
-        if not cure.startswith(cures.CLEANUP_PLAYBOOK) or "neutron_ovs_api=" in cure:
-            is_ansibles = self._is_live and cure.startswith("ansible")
-            return cure.replace("HOST", shlex.quote(socket.gethostname()), 1) if is_ansibles else cure
-        words = shlex.split(cure[len(cures.CLEANUP_PLAYBOOK) :])
-        options = (word[len("neutron_ovs_") :].partition("=") for word in words if word != "-e")
-        return self.command(
-            "cleanup", *(word for name, _equals, value in options for word in (flags.spelt(name), value))
-        )
+        if cure.startswith(cures.CLEANUP_PLAYBOOK):
+            own = _options_of(cure)
+            if own.keys() <= settings.Cleanup.declared().keys():
+                return self.cleanup(**own)
+            # Only the playbook can ask Neutron.
+            repeated = self._repeated(settings.Cleanup, own)
+            cure = " ".join([cure, *(_as_variable(name, value) for name, value in repeated.items())])
+        if cure.startswith("ansible"):
+            return cure.replace("HOST", self._host, 1)
+        if cure.startswith("openstack "):  # It names its port or VM to the cloud, from any machine.
+            return cure
+        config = self._arguments.config
+        configured = configuration.read(config) if self._is_live or config else {}
+        run_dir = flags.given(self._arguments, settings.Tools, configured).get("ovs_run_dir")
+        if run_dir and cure.startswith("ovs-"):
+            cure = f"env OVS_RUNDIR={shlex.quote(run_dir)} {cure}"
+        return self._on_the_host(cure)
+
+    def _repeated(self, group: Type[Settings], replaced: Mapping[str, Any]) -> Dict[str, Any]:
+        """This run's settings that the next job takes. Flags of a list add up, so a replaced one is left out."""
+        travels = self._arguments.config and not self._is_live  # The other host does not have that file.
+        given = flags.given(self._arguments, group, configuration.read(self._arguments.config) if travels else {})
+        declared = group.declared()
+        return {name: value for name, value in given.items() if declared[name].repeats and name not in replaced}
+
+    def _job(self, words: List[str], options: Mapping[str, Any]) -> str:
+        config = ["--config", self._arguments.config] if self._arguments.config and self._is_live else []
+        start = [*(_program() if self._is_live else ["neutron-ovs"]), *words]
+        given = (_as_flag(name, value) for name, value in options.items())
+        return self._on_the_host(" ".join([*map(shlex.quote, start), *given, *map(shlex.quote, config)]))
+
+    def _on_the_host(self, command: str) -> str:
+        return command if self._is_live else f"ssh -t {self._host} {shlex.quote(f'sudo {command}')}"
 
     def _restart_of_agent(self) -> str:
         agent = None

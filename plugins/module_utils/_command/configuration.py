@@ -33,7 +33,8 @@ def read(path: str = "") -> Dict[str, Any]:
         given = dict(document["settings"])
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise BadSetting(
-            f'{path} cannot be used ({error}). Run install again, or write {{"version": 1, "settings": {{...}}}}.'
+            f"{path} cannot be used ({error}), and may name something to spare. Mend it to read "
+            '{"version": 1, "settings": {...}}, or delete it and run install with every setting that it had.'
         ) from error
     for name in sorted({*given} - declared.keys()) + sorted({*document} - {"version", "settings"}):
         meant = nearest(name, declared)

@@ -53,9 +53,19 @@ def _value(name: str, setting: Setting[Any], texts: Any) -> Any:
         )
     if setting.type == "list" and not isinstance(setting, Words):
         return [entry for text in texts for entry in setting.read(text, spelt(name)) or ()]
-    if len(set(texts)) > 1:
+    first, *others = (setting.read(text, spelt(name)) for text in texts)
+    if any(other != first for other in others):
         raise BadSetting(f"{spelt(name)} is given twice, as {texts[0]!r} and {texts[-1]!r}. Give it once.")
-    return setting.read(texts[0], spelt(name))
+    return first
+
+
+def as_text(value: Any) -> str:
+    """What its flag takes for a setting's value."""
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        return ",".join(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def given(arguments: argparse.Namespace, group: Type[Settings], configured: Mapping[str, Any]) -> Dict[str, Any]:

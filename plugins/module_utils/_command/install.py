@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import Dict, Optional, Tuple
+from typing import Any, Dict, Mapping, Optional, Tuple
 
 from .._agent import systemd
 from .._core import settings
@@ -12,7 +12,7 @@ from .._engine.presence import NotConcerned, switch_of
 from .._front.task import Result, Task
 from .._host.files import content_of, make_directory, write_with_mode
 from .._host.runner import Runner
-from .._host.watcher_record import WatcherRecord
+from .._host.watcher_record import READ_ITS_LOG, WatcherRecord, why_stuck
 from . import configuration, unit
 from .program import program
 from .standing import METRICS_FILE
@@ -28,20 +28,13 @@ def stop_watcher() -> None:
         Runner(STOP_SECONDS).ask(["systemctl", "reset-failed", unit.NAME])
 
 
-def installed_settings() -> settings.Watching:
-    """A damaged file is about to be replaced or removed."""
-    try:
-        return settings.Watching(configuration.read())
-    except Failure:
-        return settings.Watching()
-
-
-def _files(chosen: settings.Install) -> Dict[str, Tuple[Optional[bytes], int]]:
+def _files(values: Mapping[str, Any], before: settings.Watching) -> Dict[str, Tuple[Optional[bytes], int]]:
     """With None for a file that must not be there."""
-    has_watcher, before = chosen.watcher != "none", installed_settings()
+    chosen = settings.Install(values)
+    has_watcher = chosen.watcher != "none"
     files = {
         unit.COMMAND: (program(f"{os.path.realpath(sys.executable)} -I"), 0o755),
-        configuration.PATH: (configuration.encoded(chosen.values), 0o644),
+        configuration.PATH: (configuration.encoded(values), 0o644),
         UNIT_FILE: (unit.text(chosen) if has_watcher else None, 0o644),
     }
     if (
@@ -60,7 +53,9 @@ def _start_watcher(chosen: settings.Install) -> None:
         os.makedirs(chosen.textfile_dir, 0o755, exist_ok=True)
     runner.run(["systemctl", "enable", unit.NAME])
     runner.run(["systemctl", "stop", unit.NAME])
-    looks, deadline = record.read().looks, time.monotonic() + 2 * chosen.timeout + chosen.settle_seconds
+    # Its first turn may be a clean-up of what leaked while it was stopped.
+    patience = 4 * chosen.timeout + chosen.settle_seconds + chosen.rescue_seconds
+    looks, deadline = record.read().looks, time.monotonic() + patience
     runner.run(["systemctl", "start", unit.NAME])
     while record.read().looks == looks and time.monotonic() < deadline:
         time.sleep(0.2)
@@ -68,7 +63,7 @@ def _start_watcher(chosen: settings.Install) -> None:
     if state.looks == looks or state.error:
         raise Failure(
             f"The watcher is installed, but does not work: {state.error or 'it has not looked at the switch.'} "
-            f"Read its log: journalctl -u {unit.NAME}",
+            f"{READ_ITS_LOG}",
             changed=True,
         )
 
@@ -83,7 +78,11 @@ def _watcher_works(chosen: settings.Install) -> bool:
 
 
 def install(task: Task[settings.Install]) -> Result:
-    chosen, has_watcher = task.settings, task.settings.watcher != "none"
+    installed = {**configuration.read(), "watcher": unit.mode_of(content_of(UNIT_FILE))}
+    # What is named replaces what is installed, also if it is a default or empty. All else stays.
+    values = {**installed, **{name: task.settings.values[name] for name in task.named}}
+    chosen = settings.Install(values)
+    has_watcher = chosen.watcher != "none"
     for name in ("state_dir", "textfile_dir", "ovs_run_dir"):
         if chosen.values[name] and not os.path.isabs(chosen.values[name]):
             raise BadSetting(f"{name} is {chosen.values[name]!r}, but the command runs anywhere. Give a path from /.")
@@ -94,7 +93,8 @@ def install(task: Task[settings.Install]) -> Result:
         return {"passed_over": str(why), "watcher": "none", "files": []}
     if has_watcher and not systemd.is_running():
         raise Failure("The watcher needs systemd, which does not run here. Set watcher to none, and start it yourself.")
-    changes = {path: wanted for path, wanted in _files(chosen).items() if content_of(path) != wanted[0]}
+    files = _files(values, settings.Watching(installed))
+    changes = {path: wanted for path, wanted in files.items() if content_of(path) != wanted[0]}
     starts = has_watcher and (bool(changes) or not _watcher_works(chosen))
     if not task.rehearse:
         if changes:  # It reads its settings once, and must never run on with a spare list that is out of date.
@@ -105,6 +105,6 @@ def install(task: Task[settings.Install]) -> Result:
             Runner(chosen.timeout).run(["systemctl", "daemon-reload"])
         if starts:
             _start_watcher(chosen)
-    halted = WatcherRecord(chosen.state_dir, chosen.bridge, []).read().halted
-    task.warnings += [f"The watcher has stopped cleaning. {halted}"] if halted and has_watcher else []
+    stuck = why_stuck(WatcherRecord(chosen.state_dir, chosen.bridge, []).read())
+    task.warnings += [stuck] if stuck and has_watcher else []
     return {"changed": bool(changes) or starts, "watcher": chosen.watcher, "files": list(changes)}

@@ -76,7 +76,7 @@ def _work(arguments: argparse.Namespace) -> Result:
 
 
 def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
-    advice = Advice(arguments)
+    advice = Advice(arguments, result.get("answer", result).get("hostname") or "")
     if result.get("failed"):
         status, lines = screens.failure(result, advice)
         needs_root = os.geteuid() and "ermission denied" in result["msg"]

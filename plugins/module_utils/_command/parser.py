@@ -5,6 +5,7 @@ from typing import Any, Sequence, Type
 
 from .._core import settings
 from .._core.errors import BadSetting
+from .._core.secrecy import holds_credential
 from .._core.setting import Settings, nearest
 
 # Importing it completes the choices.
@@ -77,7 +78,7 @@ def build() -> argparse.ArgumentParser:
     _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", settings.Cleanup)
     restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", settings.Undo)
     restore.add_argument("bare_run_id", nargs="?", metavar="RUN", help="A run's id, or last.")
-    _job(jobs, "watch", "", "Wait for ports to go, and look at what each one leaves.", settings.Watch)
+    _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", settings.Watch)
     return parser
 
 
@@ -91,7 +92,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         known = [flags.spelt(name) for name in vars(arguments) if not name.startswith("bare_")]
         meant = nearest(rest[0].partition("=")[0], known)
         hint = f"Did you mean {meant}?" if meant else f"See neutron-ovs {arguments.job} --help."
-        raise BadSetting(f"{rest[0]} is not understood here. {hint}")
+        word = "A word with a password" if holds_credential(rest[0]) else rest[0]
+        raise BadSetting(f"{word} is not understood here. {hint}")
     if not arguments.job:
         parser.error(f"Give a job: {', '.join(_EXAMPLES)}")
     for name in ("path", "vm", "run_id"):

@@ -2,7 +2,7 @@
 
 from typing import Iterable, Iterator, List, NamedTuple, Sequence
 
-from .._core.finding import listed
+from .._core.finding import STALE, listed
 from .._core.outcome import HARMED
 from .._front import chronicle, explanation
 from .._front.chronicle import amount, counted
@@ -41,8 +41,7 @@ def _findings(findings: Iterable[Result], result: Result, advice: Advice) -> Lis
 
 def _notes(result: Result) -> List[str]:
     notes = [*result.get("notes", ()), *result.get("warnings", ())]
-    halted = result.get("watcher", {}).get("halted")
-    notes += [f"The watcher has stopped cleaning. {halted}"] if halted else []
+    notes += filter(None, [result.get("watcher", {}).get("stuck")])
     return ["", *dict.fromkeys(notes)] if notes else []
 
 
@@ -52,7 +51,7 @@ def _diff(result: Result) -> List[str]:
 
 
 def _action(count: int) -> str:
-    return f"{counted(count, 'finding')} need{'s' * (count == 1)} action"
+    return f"{counted(count, 'finding')} {'needs' if count == 1 else 'need'} action"
 
 
 def failure(result: Result, advice: Advice) -> Screen:
@@ -63,7 +62,7 @@ def failure(result: Result, advice: Advice) -> Screen:
         lines.append(
             f"Run {result['run_id']} removed {amount(removed['flows'], removed['rows']) or 'nothing for sure'}."
         )
-        lines.append(f"Undo: {advice.command('restore', result['run_id'])}")
+        lines.append(f"Undo: {advice.restore(result['run_id'])}")
     return Screen(NEEDS_ACTION if is_harm else CANNOT_TELL, lines + _notes(result))
 
 
@@ -84,10 +83,13 @@ def audit(result: Result, advice: Advice, strict: bool = False) -> Screen:
         in_part = bool(result["not_checked"])
         status = CANNOT_TELL if in_part and strict else CLEAN
         word = "OK" if result["status"] != "clean" else "CLEAN"
-        verdict = f"{word}{' IN PART' * in_part}: nothing needs action{f' ({held} held)' * bool(held)}."
+        verdict = f"{word}{' IN PART' if in_part else ''}: nothing needs action{f' ({held} held)' if held else ''}."
     lines = [f"{verdict} {seen}", *_findings(findings, result, advice), *_notes(result)]
-    stale = ["", f"Remove all that is stale: {advice.command('cleanup')}"]
-    return Screen(status, lines + (stale if result["subjects"]["stale_ids"][1:] and not result["narrowed"] else []))
+    shown = [finding["id"] for finding in findings if finding["verdict"] == STALE]
+    if shown[1:] and not result["narrowed"]:
+        which = "all that is stale" if len(shown) == len(result["subjects"]["stale_ids"]) else "what is stale above"
+        lines += ["", f"Remove {which}: {advice.cleanup(approved=shown)}"]
+    return Screen(status, lines)
 
 
 def why(result: Result, advice: Advice) -> Screen:
@@ -119,7 +121,7 @@ def cleanup(result: Result, advice: Advice, rehearsed: bool) -> Screen:
     verdict = f"NEEDS ACTION: {_action(after['needs_action'])}." if after["needs_action"] else "DONE:"
     lines = [f"{verdict} Run {result['run_id']} {done_by(result)}. Every live port still has what it had."]
     lines += [f"VMs: {listed(result['removed']['macs'], 20)}"] if result["removed"]["macs"] else []
-    lines += [f"Undo: {advice.command('restore', result['run_id'])}"] if result["removed"]["ids"] else []
+    lines += [f"Undo: {advice.restore(result['run_id'])}"] if result["removed"]["ids"] else []
     lines += [*_diff(result), *_findings(left, after, advice), *_notes(result)]
     return Screen(NEEDS_ACTION if after["needs_action"] else CLEAN, lines)
 
@@ -127,11 +129,13 @@ def cleanup(result: Result, advice: Advice, rehearsed: bool) -> Screen:
 def restore(result: Result, advice: Advice, rehearsed: bool) -> Screen:
     if "runs" in result:
         runs = chronicle.journalled({"this host": result["runs"]})
-        hint = ["", f"Undo the newest: {advice.command('restore', 'last')}"] if runs else ["No run can be undone."]
-        return Screen(CLEAN, [*runs, *hint, *_notes(result)])
+        if not runs:
+            return Screen(CLEAN, ["No run can be undone.", *_notes(result)])
+        newest = result["runs"][-1]["run_id"]  # By the time it is pasted, "last" may be a run of the watcher.
+        return Screen(CLEAN, [*runs, "", f"Undo the newest: {advice.restore(newest)}", *_notes(result)])
     if not result["matched"]:
         cause = "removed nothing that --only names" if result["found"] else "is not in this host's journal"
-        first = f"COULD NOT TELL: run {result['run_id']} {cause}. List the runs: {advice.command('restore')}"
+        first = f"COULD NOT TELL: run {result['run_id']} {cause}. List the runs: {advice.restore()}"
         return Screen(CANNOT_TELL, [first, *_notes(result)])
     skipped = [f"Skipped {each['id']}: {each['reason']}" for each in result["skipped_entries"]]
     size = amount(result["restored"]["flows"], result["restored"]["rows"]) or "nothing"

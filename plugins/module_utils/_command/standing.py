@@ -17,10 +17,12 @@ _RESUME = "Check the host, then run: neutron-ovs watch --resume"
 
 
 def metrics(state: Watching) -> Iterator[str]:
+    waiting = state.waiting_ports if state.alive_at else 0
     yield from gauge("watcher_alive_timestamp_seconds", "Its last sign of life. 0 if it was stopped.", state.alive_at)
     yield from gauge("watcher_cleans", "1 if it was told to clean.", state.cleans)
     yield from gauge("watcher_halted", "1 if it stopped cleaning after a failed outcome check.", bool(state.halted))
     yield from gauge("watcher_failing", "1 if it cannot read the switch, or its last look failed.", bool(state.error))
+    yield from gauge("watcher_waiting_ports", "Stale ports of a burst, which wait for an operator.", waiting)
     yield from gauge("watcher_needs_action", "Findings that it knows to need action.", state.needing_action)
     yield from gauge("watcher_looks_total", "Its looks at the switch.", state.looks)
     removed = {"flows": state.removed_flows, "rows": state.removed_rows}
@@ -62,9 +64,13 @@ class Standing:
     def halt(self, cause: str) -> None:
         self.state = self.state._replace(halted=f"{cause} {_RESUME}")
 
+    def change(self, **changes: Any) -> None:
+        """The next note writes them."""
+        self.state = self.state._replace(**changes)
+
     def note(self, **changes: Any) -> bool:
         """False if the record could not be written. The metrics are still tried."""
-        self.state = self.state._replace(**{"alive_at": time.time(), **changes})
+        self.change(**{"alive_at": time.time(), **changes})
         is_kept = self._try("record", lambda: self._record.write(self.state))
         shown = self.state if is_kept else self.state._replace(error="no record")
         if self._settings.textfile_dir:

@@ -1,4 +1,4 @@
-"""Takes everything of the product's off a host. It goes by the names of its own files, and deletes no other."""
+"""Takes the product off a host. It goes by the names of its own files, and deletes no other."""
 
 import contextlib
 import glob
@@ -16,13 +16,13 @@ from .._host.files import locked, read_document
 from .._host.runner import Runner
 from .._host.turn_record import TurnRecord
 from . import configuration, unit
-from .install import UNIT_FILE, installed_settings, stop_watcher
+from .install import UNIT_FILE, stop_watcher
 from .standing import METRICS_FILE, other_watcher
 
+# What an undo, a hold or a VM that comes for its removed row needs. Only a purge deletes these.
+_UNDO_FILES = ("journal/*/[0-9]*.jsonl", "undos/*.json", "holds-*.json", "rescue-*.pyz")
 _STATE_FILES = (
-    "journal/*/[0-9]*.jsonl",
-    "undos/*.json",
-    *(f"{stem}-*.json" for stem in ("sightings", "holds", "watcher")),
+    *(f"{stem}-*.json" for stem in ("sightings", "watcher")),
     "watcher-*.lock",
     *(f"agent/{name}" for name in ("fixes.json", "turn.json", "keep-fixed.pyz", "ovs_neutron_agent.py.*")),
     *(f"agent/package/{name}" for name in ("previous.json", "ovs_neutron_agent.py")),
@@ -36,11 +36,16 @@ def _matching(folder: str, pattern: str) -> List[str]:
     return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
 
 
-def _state(state_dir: str) -> Iterator[str]:
-    """Each folder comes after what is in it."""
-    for pattern in _STATE_FILES:
+def _files(state_dir: str, patterns: Sequence[str]) -> Iterator[str]:
+    """With those that were being written."""
+    for pattern in patterns:
         folder, name = os.path.split(pattern)
         yield from _matching(state_dir, pattern) + _matching(state_dir, os.path.join(folder, f".{name}.new"))
+
+
+def _state(state_dir: str, purge: bool) -> Iterator[str]:
+    """What is to be deleted. Each folder comes after what is in it."""
+    yield from _files(state_dir, (*_STATE_FILES, *_UNDO_FILES) if purge else _STATE_FILES)
     for pattern in _KEPT_PACKAGES:
         for folder, _folders, names in os.walk(os.path.join(state_dir, pattern), topdown=False):
             yield from [*(os.path.join(folder, name) for name in names), folder]
@@ -80,17 +85,44 @@ def _remove_empty(folders: Sequence[str]) -> None:
             os.rmdir(folder)
 
 
-def _remove_state(chosen: settings.Watching) -> None:
+def _remove_state(chosen: settings.Watching, purge: bool) -> None:
     with locked(chosen.state_dir, chosen.timeout), other_watcher(chosen) as pid:
         if pid is not None:
             raise Failure(f"Process {pid} is a watcher that was started by hand. Stop it, and run again.", changed=True)
-        for path in _state(chosen.state_dir):
+        for path in _state(chosen.state_dir, purge):
             os.rmdir(path) if os.path.isdir(path) and not os.path.islink(path) else os.unlink(path)
         _remove_empty([folder for pattern in _STATE_FOLDERS for folder in _matching(chosen.state_dir, pattern)])
 
 
+def _installed_settings(warnings: List[str]) -> settings.Watching:
+    try:
+        return settings.Watching(configuration.read())
+    except Failure:
+        warnings.append(
+            f"{configuration.PATH} was damaged. If it named a state_dir or a textfile_dir, run again with those."
+        )
+        return settings.Watching()
+
+
+def _fate_of_journals(state_dir: str, purge: bool, rehearse: bool) -> str:
+    if purge:
+        verb = "would be" if rehearse else "were"
+        return f"The journals in {state_dir} {verb} deleted. Without them, past clean-ups cannot be undone."
+    is_default = state_dir == settings.State().state_dir
+    return (
+        f"The journals and holds in {state_dir} are kept. The playbook restore undoes a clean-up from them, and "
+        "uninstall with -e neutron_ovs_purge=true deletes them."
+        + ("" if is_default else " Give either playbook that folder as neutron_ovs_state_dir.")
+    )
+
+
+def _has_foreign_files(state_dir: str) -> bool:
+    left = {os.path.join(folder, name) for folder, _folders, names in os.walk(state_dir) for name in names}
+    return bool(left - set(_files(state_dir, _UNDO_FILES)))
+
+
 def uninstall(task: Task[settings.Install]) -> Result:
-    chosen, installed = task.settings, installed_settings()
+    chosen, installed, purge = task.settings, _installed_settings(task.warnings), task.settings.purge
     homes = {
         each.state_dir: each for each in (installed, chosen) if each is chosen or os.path.exists(configuration.PATH)
     }
@@ -101,16 +133,23 @@ def uninstall(task: Task[settings.Install]) -> Result:
     metrics = [os.path.join(folder, name) for folder in sorted(folders) for name in ("neutron_ovs.prom", METRICS_FILE)]
     # The configuration goes last, so that a run which is cut off still finds the rest.
     files = list(filter(os.path.lexists, [*_units(), *metrics, unit.COMMAND, configuration.PATH]))
-    own = [state_dir for state_dir in homes if any(_state(state_dir)) or not os.listdir(state_dir)]
+    own = [state_dir for state_dir in homes if any(_state(state_dir, purge)) or not os.listdir(state_dir)]
+    with_journals = [state_dir for state_dir in homes if any(_files(state_dir, _UNDO_FILES))]
     if not task.rehearse:
         stop_watcher()
         for state_dir in own:
-            _remove_state(homes[state_dir])
+            _remove_state(homes[state_dir], purge)
         for path in filter(os.path.lexists, files):
             os.unlink(path)
         _remove_empty([os.path.dirname(path) for path in files if path.endswith(".conf")])
         if systemd.is_running() and any(path.startswith(systemd.UNITS) for path in files):
             Runner(chosen.timeout).run(["systemctl", "daemon-reload"])
-        left = [state_dir for state_dir in homes if os.path.isdir(state_dir) and os.listdir(state_dir)]
+        left = filter(_has_foreign_files, homes)
         task.warnings += [f"{folder} stays, because it has files that are not this collection's." for folder in left]
-    return {"changed": bool(files or own), "watcher": "none", "files": [*files, *own]}
+    return {
+        "changed": bool(files or own),
+        "watcher": "none",
+        "files": [*files, *own],
+        "kept": [] if purge else with_journals,
+        "notes": [_fate_of_journals(state_dir, purge, task.rehearse) for state_dir in with_journals],
+    }

@@ -1,7 +1,9 @@
 """The watcher's systemd unit: it may write its state and its metrics, and talk to local sockets."""
 
 import os
+import re
 import shutil
+from typing import Optional
 from urllib.parse import urlsplit
 
 from .._agent.systemd import word
@@ -53,11 +55,19 @@ def _enters_containers(chosen: settings.Install) -> bool:
 
 def text(chosen: settings.Install) -> bytes:
     folders = [os.path.abspath(path) for path in (chosen.state_dir, chosen.textfile_dir) if path]
+    capabilities = ["CAP_DAC_OVERRIDE"]  # Open vSwitch's sockets may belong to a user of its own.
+    capabilities += ["CAP_SYS_ADMIN", "CAP_SYS_CHROOT", "CAP_SYS_PTRACE"] if _enters_containers(chosen) else []
     return _TEXT.format(
         command=COMMAND,
-        mode=" --clean" * (chosen.watcher == "clean"),
-        # Open vSwitch's sockets may belong to a user of its own.
-        capabilities="CAP_DAC_OVERRIDE" + " CAP_SYS_ADMIN CAP_SYS_CHROOT CAP_SYS_PTRACE" * _enters_containers(chosen),
+        mode=" --clean" if chosen.watcher == "clean" else "",
+        capabilities=" ".join(capabilities),
         writable=" ".join(word(folder).replace("$$", "$") for folder in folders),
-        families="AF_UNIX AF_NETLINK" + " AF_INET AF_INET6" * bool(urlsplit(chosen.libvirt_uri).netloc),
+        families="AF_UNIX AF_NETLINK AF_INET AF_INET6" if urlsplit(chosen.libvirt_uri).netloc else "AF_UNIX AF_NETLINK",
     ).encode()
+
+
+def mode_of(content: Optional[bytes]) -> str:
+    """The setting `watcher` that a unit file was written for. It is stored nowhere else."""
+    if not content:
+        return "none"
+    return "clean" if re.search(rb"(?m)^ExecStart=.* --clean\b", content) else "report"

@@ -1,31 +1,34 @@
-"""Waits for a port to go, and runs the engine for that port. It has no rules of its own."""
+"""Judges the whole host again and again, and has the engine remove what is new. An event only makes it look sooner."""
 
+import contextlib
 import os
 import select
 import signal
 import time
-from typing import Callable, Optional, Set
+from typing import Any, Callable, List, Set
 
 from .._core import settings
 from .._core.errors import Failure
 from .._core.finding import listed
 from .._core.outcome import HARMED, UNPROVEN
 from .._engine.verdicts import UNSETTLED
-from .._front import auditing, cleaning
+from .._front import cleaning
 from .._front.task import Result, Task, failed, perform
 from .._host import origin
 from .._host.detached import detached
-from .._host.journal import new_run_id
+from .._host.files import locked
+from .._host.journal import Journal, new_run_id
 from .._host.monitor import Monitor
 from .._host.switch import run_dir_of
-from .._host.watcher_record import HEARTBEAT_SECONDS, WatcherRecord
+from .._host.watcher_record import HEARTBEAT_SECONDS, READ_ITS_LOG, WatcherRecord, read_left_alone, why_stuck
+from .inspection import inspect
 from .pace import Pace
 from .screens import done_by
 from .standing import Standing, other_watcher
+from .triage import rewiring_mark
 
-GATHER_SECONDS = 1  # A VM's ports go together.
 RECONNECT_SECONDS = 1
-MAX_NAMES = 40000
+JOURNAL_POLL_SECONDS = 2
 
 Tell = Callable[[str, Result], None]
 
@@ -45,7 +48,7 @@ def resume(chosen: settings.Watch) -> str:
     deadline = time.monotonic() + chosen.timeout
     while record.read().halted:
         if time.monotonic() > deadline:
-            raise Failure("The watcher is still halted. Read its log: journalctl -u neutron-ovs-watch")
+            raise Failure(f"The watcher is still halted. {READ_ITS_LOG}")
         time.sleep(0.2)
     return "The watcher may clean again."
 
@@ -57,12 +60,8 @@ class Watcher:
         self._monitor = Monitor(chosen.timeout)
         self._pace = Pace(chosen.looks_per_minute)
         self._signals: Set[int] = set()
-        self._waiting: Set[str] = set()  # Names of ports that went, and have not been looked at.
-        self._due = 0.0
-        self._open: Set[str] = set()  # Names of what they left, while that may need action.
-        self._alarms: Set[str] = set()  # Finding ids.
-        self._surveys_all = True  # What was there before it started is reported, and never removed.
-        self._beat_at = time.monotonic() + HEARTBEAT_SECONDS
+        self._alarms: Set[str] = set()  # The ids of the findings that it has reported.
+        self._journal_seen = self._journal_times()
 
     def run(self) -> None:
         with other_watcher(self._settings) as pid:
@@ -70,7 +69,7 @@ class Watcher:
                 raise Failure(f"Process {pid} watches {self._settings.bridge} already. Stop it first.")
             alarm_clock = self._hear_signals()
             self._standing = Standing(self._settings, self._say)
-            self._standing.note(cleans=self._settings.clean, error="")
+            self._standing.note(cleans=self._settings.clean, error="", pid=os.getpid())
             self._say(f"Watching {self._settings.bridge}, to {'clean' if self._settings.clean else 'report'}.")
             self._say_if_halted()
             while not self._signals & {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}:
@@ -92,115 +91,125 @@ class Watcher:
             signal.signal(number, lambda heard, _frame: self._signals.add(heard))
         return reading
 
-    def _next_look(self) -> Optional[float]:
-        has_work = self._monitor.connection and (self._waiting or self._surveys_all)
-        return max(self._due, self._pace.earliest) if has_work else None
+    def _wake(self, is_urgent: bool) -> None:
+        self._pace.wake(time.monotonic(), is_urgent)
 
     def _step(self, alarm_clock: int) -> None:
         if signal.SIGUSR1 in self._signals:
             self._signals.remove(signal.SIGUSR1)
             self._standing.note(halted="")
             self._say("Told to resume.")
-            self._expect(self._open)
-        if time.monotonic() >= self._beat_at:
-            self._beat_at = time.monotonic() + HEARTBEAT_SECONDS
+            self._wake(is_urgent=True)
+        self._notice_other_runs()
+        self._listen(alarm_clock, min(JOURNAL_POLL_SECONDS, self._pace.due - time.monotonic()))
+        if self._monitor.connection and self._pace.due <= time.monotonic() and not self._signals:
+            self._take_turn()
+        elif abs(time.time() - self._standing.state.alive_at) > HEARTBEAT_SECONDS:
             self._standing.note()
-            self._surveys_all |= bool(self._alarms - self._open)
-            self._expect(self._open)
-        moment = self._next_look()
-        if moment is not None and moment <= time.monotonic():
-            self._look()
-        else:
-            self._wait(alarm_clock, min(self._beat_at, moment or self._beat_at) - time.monotonic())
 
-    def _wait(self, alarm_clock: int, seconds: float) -> None:
+    def _journal_times(self) -> List[int]:
+        journal, times = Journal(self._settings.state_dir), []
+        for folder in (journal.directory, journal.undos.directory):
+            with contextlib.suppress(OSError):
+                times.append(os.stat(folder).st_mtime_ns)
+        return times
+
+    def _notice_other_runs(self) -> None:
+        """A clean-up or an undo of flows is no event to OVSDB. Its run is over once its lock is free."""
+        times = self._journal_times()
+        if times != self._journal_seen:
+            with contextlib.suppress(Failure), locked(self._settings.state_dir, 0):
+                self._journal_seen = times
+                self._wake(is_urgent=bool(self._standing.state.waiting_ports))
+
+    def _listen(self, alarm_clock: int, seconds: float) -> None:
         path = os.path.join(run_dir_of(self._settings), "db.sock")
         try:
             if self._monitor.connection is None:
                 self._monitor.connect(path)
                 self._pace.forgive()
+                self._wake(is_urgent=True)
                 self._note_error("")
-            else:
-                server = self._monitor.connection.fileno()
-                ready = select.select([alarm_clock, server], [], [], max(0.0, seconds))[0]
-                if alarm_clock in ready:
-                    os.read(alarm_clock, 4096)
-                if server in ready:
-                    self._monitor.read()
+                return
+            server = self._monitor.connection.fileno()
+            ready = select.select([alarm_clock, server], [], [], max(0.0, seconds))[0]
+            if alarm_clock in ready:
+                os.read(alarm_clock, 4096)
+            if server in ready:
+                news = self._monitor.read()
+                if news.has_change:
+                    self._wake(is_urgent=news.may_have_leak)
         except OSError as error:
             self._monitor.close()
             self._note_error(f"OVSDB cannot be heard at {path} ({error.strerror or error}). It is tried each second.")
             time.sleep(RECONNECT_SECONDS)
-        self._expect(self._monitor.take_gone())
 
     def _note_error(self, error: str) -> None:
         if error != self._standing.state.error:
             self._standing.note(error=error)
             self._say(error or "OVSDB is heard again.")
 
-    def _expect(self, names: Set[str]) -> None:
-        if names and not self._waiting:
-            self._due = time.monotonic() + GATHER_SECONDS
-        if len(self._waiting) < MAX_NAMES:
-            self._waiting |= names
-        else:  # Its looks have failed for long. What it drops is still reported.
-            self._surveys_all = True
-
-    def _look(self) -> None:
-        about, standing, started = set() if self._surveys_all else set(self._waiting), self._standing, time.monotonic()
-        wants_to_clean = bool(about) and self._settings.clean and not standing.state.halted
-        # Without a record of the run, a crash in the middle of it would go unnoticed.
-        cleans = wants_to_clean and standing.note(open_run=new_run_id())
-        # In a process of its own, which gives the memory of a large dump back.
-        result = detached(lambda: self._work(about, standing.state.open_run if cleans else ""))
-        was_halted = standing.state.halted
-        if result is None:
-            result = failed(Failure("A look was killed. If that was for lack of memory, raise the unit's MemoryMax."))
-            standing.close_unchecked_run()
-        elif result.get("outcome") in (HARMED, UNPROVEN):
-            standing.halt(f"Run {result['run_id']} failed its outcome check: {result.get('msg', '')}")
+    def _take_turn(self) -> None:
+        standing, before, started = self._standing, self._standing.state, time.monotonic()
+        may_clean = self._settings.clean and not before.halted
+        seen = self._in_own_process(lambda task: inspect(task, before.left_alone, self._alarms, may_clean))
+        if "alarms" in seen:
+            self._take_in(seen)
+        result = seen if seen.get("approved") is None else self._clean(seen["approved"])
         error = result.get("msg") or result.get("passed_over") or ""
         self._pace.looked(started, time.monotonic(), bool(error))
-        if not error:
-            self._take_in(about, result)
-        removed, state = result.get("removed", {"flows": 0, "rows": 0}), standing.state
-        standing.note(
-            open_run="",
-            error=error,
-            looks=state.looks + 1,
-            removed_flows=state.removed_flows + removed["flows"],
-            removed_rows=state.removed_rows + removed["rows"],
-            needing_action=len(self._alarms),
-        )
+        if seen.get("overtaken"):
+            self._wake(is_urgent=True)
+        elif result is not seen and not error:
+            last = result.get("after", result)
+            has_news = UNSETTLED.code in last["held_reasons"] or {*last["subjects"]["action_ids"]} - {*seen["seen"]}
+            self._wake(is_urgent=bool(has_news))
+        standing.note(open_run="", error=error, looks=before.looks + 1, needing_action=len(self._alarms))
         done = done_by(result) if "removed" in result else ""
         said = [f"Run {result['run_id']} {done}: {listed(result['removed']['ids'], 20)}."] if done else []
         if said or error:
             self._tell(" ".join(said + ([f"A look failed, and is tried again: {error}"] if error else [])), result)
-        if standing.state.halted != was_halted:
+        if standing.state.halted != before.halted:
             self._say_if_halted()
+        elif standing.state.waiting_ports > before.waiting_ports:
+            self._say(why_stuck(standing.state))
 
-    def _work(self, about: Set[str], run_id: str) -> Result:
-        values = {**self._settings.values, "run_id": run_id, "origin": {"tool": origin.WATCHER}}
-        audit, cleanup = settings.Audit(values), settings.Cleanup(values)
-        audit.about = cleanup.about = sorted(about)
-        try:
-            return perform(cleaning.clean, Task(cleanup)) if run_id else perform(auditing.audit_and_note, Task(audit))
-        except Exception as error:  # Only here can its cause still be told.
-            return failed(error)
-
-    def _take_in(self, about: Set[str], result: Result) -> None:
-        last = result.get("after", result)
-        described = {finding["id"]: finding for finding in [*result["findings"], *last["findings"]]}
-        alarms = set(last["subjects"]["action_ids"])
-        left = [described[each] for each in {*last["subjects"]["held_ids"], *alarms} if each in described]
-        for finding in sorted((each for each in left if each["id"] in alarms - self._alarms), key=lambda f: f["id"]):
+    def _take_in(self, seen: Result) -> None:
+        for finding in seen["new_alarms"]:
             self._tell(f"Needs action: {finding['id']}. {finding['reason']}", {"finding": finding})
-        if not about:
-            self._surveys_all, self._alarms = False, alarms
-            return
-        self._waiting -= about
-        self._alarms = (self._alarms - about - set(result.get("removed", {}).get("ids", ()))) | alarms
-        # A row comes of age, and a port's number may pass to another port, which gives its leftovers a new id.
-        lasting = [each for each in left if each["needs_action"] or each["first_seen"]]
-        self._open = (self._open - about) | alarms | {name for each in lasting for name in (each["id"], *each["macs"])}
-        self._expect({each["id"] for each in left if each["reason_code"] == UNSETTLED.code})
+        self._alarms = set(seen["alarms"])
+        self._standing.change(left_alone=read_left_alone(seen["left_alone"]), waiting_ports=seen["waiting_ports"])
+
+    def _clean(self, approved: List[str]) -> Result:
+        standing, run_id = self._standing, new_run_id()
+        if not standing.note(open_run=run_id):  # A crash in the middle of the run would go unnoticed.
+            return failed(Failure("Its record cannot be written, so it removes nothing. Check state_dir's free space."))
+        result = self._in_own_process(cleaning.clean, approved=approved, run_id=run_id)
+        if result.get("killed"):
+            standing.close_unchecked_run()
+        elif result.get("outcome") in (HARMED, UNPROVEN):
+            standing.halt(f"Run {run_id} failed its outcome check: {result.get('msg', '')}")
+        removed, state = result.get("removed"), standing.state
+        if removed and state.left_alone:
+            self._alarms -= set(removed["ids"])
+            # A rewiring is an event itself, so one that does not help would be repeated without end.
+            backlog = [*state.left_alone.backlog, *map(rewiring_mark, result["rewired"])]
+            standing.change(
+                removed_flows=state.removed_flows + removed["flows"],
+                removed_rows=state.removed_rows + removed["rows"],
+                left_alone=state.left_alone._replace(backlog=backlog),
+            )
+        return result
+
+    def _in_own_process(self, work: Callable[[Task[settings.Cleanup]], Result], **own: Any) -> Result:
+        """That gives the memory of a large dump back."""
+        chosen = settings.Cleanup({**self._settings.values, **own, "origin": {"tool": origin.WATCHER}})
+
+        def told() -> Result:
+            try:
+                return perform(work, Task(chosen))
+            except Exception as error:  # Only here can its cause still be told.
+                return failed(error)
+
+        killed = Failure("A look was killed. If that was for lack of memory, raise the unit's MemoryMax.", killed=True)
+        return detached(told) or failed(killed)

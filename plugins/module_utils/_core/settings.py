@@ -50,6 +50,7 @@ class Fleet(Settings):
     known_vms = Documents(
         [],
         "What other hosts and Neutron know of the VMs that are named, from M(fleetops.neutron_ovs.find_vms).",
+        repeats=False,
         variable=False,
     )
 
@@ -77,7 +78,6 @@ class Choosing(Only):
         protects=True,
     )
     max_findings = Integer(150, "How many findings of a host are described. Counts and ids are always whole.")
-    about: Sequence[str] = ()  # The watcher's: the names of the ports that went.
 
 
 class Judging(Settings):
@@ -91,6 +91,7 @@ class Witnesses(Waiting, Fleet):
         None,
         "The answers of M(fleetops.neutron_ovs.neutron_port_info) for this host.",
         "They expire 300 seconds after the look that they are about. Expired or failed answers hold every row.",
+        repeats=False,
         variable=False,
     )
 
@@ -115,12 +116,17 @@ class Labels(Settings):
 
 
 class Signing(Labels):
-    origin = Document(None, "For the journal: the run's C(user), C(controller) and C(tool).", variable=False)
+    origin = Document(
+        None, "For the journal: the run's C(user), C(controller) and C(tool).", repeats=False, variable=False
+    )
 
 
 class Approving(Signing):
     approval = Document(
-        None, "The audit that O(approved) is from, as the lookup C(approval) describes it.", variable=False
+        None,
+        "The audit that O(approved) is from, as the lookup C(approval) describes it.",
+        repeats=False,
+        variable=False,
     )
     max_approval_hours = Number(24, "An approval that is older draws a warning.", protects=True)
     strict_approval = Flag(False, "Refuse an approval that is old, or that was used before.", protects=True)
@@ -141,7 +147,10 @@ class Removing(Survey):
         "Each one's Interface row is swapped for a copy. The port keeps its number and stays up.",
     )
     rescue_seconds = Number(
-        10, "How long a clean-up that removed rows waits for a VM to come for one, and puts it back.", protects=True
+        10,
+        "How long a clean-up that removed rows stays to put one back for a VM. A background process then does so for "
+        "30 minutes.",
+        protects=True,
     )
     keep_runs = Integer(
         100,
@@ -158,6 +167,7 @@ class Cleanup(Approving, Removing):
         "Finding ids from an earlier audit. If given, all others are held.",
         "An empty list approves nothing. Null and an empty string are errors.",
         protects=True,
+        repeats=False,
         variable=False,
     )
     run_id = Text(
@@ -172,8 +182,8 @@ class Undo(Signing, Only, Tools, State):
 
 
 class Recorded(Fleet, Bridge):
-    path = Path("", "Read this sosreport or pasted text, and not the host's own switch.", variable=False)
-    member = Text("", "One report in a bundle of several, by its name there.", variable=False)
+    path = Path("", "Read this sosreport or pasted text, and not the host's own switch.", repeats=False, variable=False)
+    member = Text("", "One report in a bundle of several, by its name there.", repeats=False, variable=False)
     max_bytes = Integer(8 << 30, "Refuse an archive that unpacks to more bytes than this.", minimum=1)
 
 
@@ -183,6 +193,7 @@ class Sosreport(Choosing, Recorded):
         "A sosreport's folder, its tar or zip archive, or pasted output in one file or in a folder of several.",
         "Archives are not unpacked.",
         required=True,
+        repeats=False,
         variable=False,
     )
 
@@ -352,20 +363,20 @@ class Metrics(Settings):
 class Watching(Metrics, Labels, Removing):
     left_out: Sequence[str] = ("neutron", "known_vms")
     looks_per_minute = Integer(
-        6, "How often in a minute the watcher may read the switch. Ports that go meanwhile wait.", minimum=1
+        6, "How often in a minute the watcher may judge the host. Ports that go meanwhile wait.", minimum=1
     )
 
 
 class Watch(Watching):
-    clean = Flag(False, "Remove what a port that went has left. Without this, it is only reported.", variable=False)
-    resume = Flag(False, "Let a watcher that has stopped cleaning clean again, and end.", variable=False)
+    clean = Flag(False, "Remove what leaks after the first start. Without this, it is only reported.", variable=False)
+    resume = Flag(False, "Let a watcher that has stopped cleaning clean again, and end.", repeats=False, variable=False)
 
 
 class Install(Watching, AgentPlace):
     left_out = (*Watching.left_out, "note")
     state = Text(
         "present",
-        "V(absent) takes the command, the watcher, the metrics, the journals and all other state off the host.",
+        "V(absent) takes the command, its settings, the watcher and the metrics off the host. The journals stay.",
         choices=["present", "absent"],
         variable=False,
     )
@@ -373,7 +384,9 @@ class Install(Watching, AgentPlace):
         "none",
         "Whether a watcher runs, and whether it removes what it finds. none stops one that runs.",
         choices=["none", "report", "clean"],
+        repeats=False,
     )
+    purge = Flag(False, "Have uninstall delete the journals too. Past clean-ups can then not be undone.", repeats=False)
 
 
 class Retention(Settings):

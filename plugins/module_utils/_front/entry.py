@@ -24,6 +24,7 @@ def run(group: Type[S], work: Callable[[Task[S]], Result]) -> None:
     except Failure as error:
         result = failed(error)
     else:
+        task.named = {name for name, value in _load_params().items() if value is not None} & task.settings.values.keys()
         result = perform(work, task)
         for warning in dict.fromkeys(task.warnings):
             module.warn(warning)

@@ -1,7 +1,7 @@
 """One piece of work, whether Ansible or the command asks for it."""
 
 import gc
-from typing import Any, Callable, Dict, Generic, List, TypeVar
+from typing import Any, Callable, Dict, Generic, List, Set, TypeVar
 
 from .._core.errors import Failure
 from .._core.setting import Settings
@@ -16,6 +16,7 @@ class Task(Generic[S]):
         self.rehearse = rehearse
         self.with_diff = with_diff
         self.warnings: List[str] = []
+        self.named: Set[str] = set()  # The options that a module was given. The others have their defaults.
 
 
 def as_failure(error: Exception) -> Failure:

@@ -1,73 +1,69 @@
-"""Hears from OVSDB when a port goes. It reads the socket itself, so it needs no tool and waits at no cost."""
+"""Hears from OVSDB that ports have changed. It reads the socket itself, so it needs no tool and waits at no cost."""
 
 import json
 import socket
-from typing import Any, Dict, List, NamedTuple, Optional, Set
+from typing import Any, Dict, List, NamedTuple, Optional
 
-from .._core import names
 from . import ovsdb
 
-_COLUMNS = ["name", "ofport", "external_ids"]
-_REQUEST = {"id": 0, "method": "monitor", "params": ["Open_vSwitch", None, {"Interface": {"columns": _COLUMNS}}]}
+_COLUMNS = {"Interface": ["name", "ofport", "external_ids", "error", "link_state"], "Port": ["name", "tag"]}
+_TABLES = {table: {"columns": columns, "select": {"initial": False}} for table, columns in _COLUMNS.items()}
+_REQUEST = {"id": 0, "method": "monitor", "params": ["Open_vSwitch", None, _TABLES]}
+# OVSDB merges the changes for a reader that lags, and a port that came and went is then in none of them.
+_LAGGING_BYTES = 16 << 10
 
 
-class _Port(NamedTuple):
-    names: Set[str]
-    ofport: int  # Zero without a number.
+class News(NamedTuple):
+    has_change: bool = False
+    may_have_leak: bool = False  # A port lost its row or its number, or that may have gone unreported.
 
 
-def _port(record: Dict[str, Any]) -> _Port:
-    ids = ovsdb.mapping(record["external_ids"])
-    known = names.normal([record["name"], ids.get("attached-mac", ""), ids.get("iface-id", "")])
-    return _Port(known, max(0, ovsdb.optional(record["ofport"]) or 0))
+def _lost_its_place(change: Dict[str, Any]) -> bool:
+    """`old` has only the columns that changed."""
+    return "new" not in change or (ovsdb.optional(change.get("old", {}).get("ofport", 0)) or 0) > 0
 
 
 class Monitor:
-    """Its methods raise OSError when the server is lost. It remembers the ports, so none goes unseen meanwhile."""
+    """Its methods raise OSError when the server is lost."""
 
     def __init__(self, timeout: float) -> None:
         self.connection: Optional[socket.socket] = None
         self._timeout = timeout
-        self._ports: Dict[str, _Port] = {}
         self._unread = b""
-        self._gone: Set[str] = set()
+        self._is_subscribed = False
 
     def connect(self, path: str) -> None:
+        """Every change after its return is reported."""
         self.close()
         self.connection = socket.socket(socket.AF_UNIX)
         self.connection.settimeout(self._timeout)
         self.connection.connect(path)
         self._send(_REQUEST)
-        while not self.read():
-            pass
+        while not self._is_subscribed:
+            self.read()
 
     def close(self) -> None:
         if self.connection:
             self.connection.close()
-        self.connection, self._unread = None, b""
+        self.connection, self._unread, self._is_subscribed = None, b"", False
 
-    def take_gone(self) -> Set[str]:
-        """The names of the ports that lost their row or their number since the last call."""
-        gone, self._gone = self._gone, set()
-        return gone
-
-    def read(self) -> bool:
-        """True if the whole table came, as it does first."""
+    def read(self) -> News:
         received = self.connection.recv(1 << 20) if self.connection else b""
         if not received:
             raise ConnectionError("ovsdb-server closed the connection")
         self._unread += received
-        messages = self._whole_messages() if received.rstrip().endswith(b"}") else []
-        for message in messages:
+        changes: List[Dict[str, Any]] = []
+        for message in self._whole_messages() if received.rstrip().endswith(b"}") else []:
             if message.get("method") == "echo":
                 self._send({"id": message["id"], "result": message["params"], "error": None})
             elif message.get("method") == "update":
-                self._update(message["params"][1].get("Interface", {}))
+                changes += [change for table in message["params"][1].values() for change in table.values()]
             elif message.get("result") is not None:
-                self._update({**{uuid: {} for uuid in self._ports}, **message["result"].get("Interface", {})})
+                self._is_subscribed = True
             else:
                 raise ConnectionError(f"ovsdb-server answered {message!a:.200}")
-        return any("result" in message for message in messages)
+        has_lagged = len(received) >= _LAGGING_BYTES
+        return News(has_lagged or bool(changes), has_lagged or any(map(_lost_its_place, changes)))
 
     def _send(self, message: Dict[str, Any]) -> None:
         if self.connection:
@@ -83,11 +79,3 @@ class Monitor:
             pass
         self._unread = text[position:].encode()
         return messages
-
-    def _update(self, changes: Dict[str, Dict[str, Any]]) -> None:
-        for uuid, change in changes.items():
-            before, after = self._ports.pop(uuid, None), _port(change["new"]) if "new" in change else None
-            if after:
-                self._ports[uuid] = after
-            if before and (after is None or before.ofport not in (0, after.ofport)):
-                self._gone |= before.names | ({names.of_ofport(before.ofport)} if before.ofport else set())

@@ -2,15 +2,18 @@
 
 import contextlib
 import os
+import re
 import time
 from typing import Any, Dict, List, Sequence
 
 from .._core.errors import Failure
 from . import origin
 from .files import write_document
-from .state import read_or_warn
+from .state import names_in, read_or_warn
 
 VERSION = 1
+
+_FILE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}\.json")
 
 
 def _decode(document: Dict[str, Any]) -> List[Dict[str, Any]]:
@@ -24,13 +27,22 @@ def _decode(document: Dict[str, Any]) -> List[Dict[str, Any]]:
 
 class Undos:
     def __init__(self, state_dir: str) -> None:
-        self._directory = os.path.join(state_dir, "undos")
+        self.directory = os.path.join(state_dir, "undos")
 
     def _path(self, run_id: str) -> str:
-        return os.path.join(self._directory, f"{run_id}.json")
+        return os.path.join(self.directory, f"{run_id}.json")
 
     def of(self, run_id: str, warnings: List[str]) -> List[Dict[str, Any]]:
         return read_or_warn(self._path(run_id), VERSION, _decode, warnings)
+
+    def stamps(self) -> Dict[str, int]:
+        """For each run that was undone, a number that changes when it is undone again."""
+        stamps = {}
+        for name in names_in(self.directory, []):
+            if _FILE.fullmatch(name):
+                with contextlib.suppress(FileNotFoundError):
+                    stamps[name[: -len(".json")]] = os.stat(os.path.join(self.directory, name)).st_mtime_ns
+        return stamps
 
     def add(self, run_id: str, by: origin.Origin, only: Sequence[str], warnings: List[str]) -> None:
         """An undo is worth more than its record, and a file that cannot be read is never replaced."""

@@ -148,7 +148,7 @@ argument_specs:
         default: false
       host_command_rescue_seconds:
         description:
-          - How long a clean-up that removed rows waits for a VM to come for one, and puts it back.
+          - How long a clean-up that removed rows stays to put one back for a VM. A background process then does so for 30 minutes.
           - The variable C(neutron_ovs_rescue_seconds) sets it for every role.
         type: float
         default: 10
@@ -172,7 +172,7 @@ argument_specs:
         default: ''
       host_command_looks_per_minute:
         description:
-          - How often in a minute the watcher may read the switch. Ports that go meanwhile wait.
+          - How often in a minute the watcher may judge the host. Ports that go meanwhile wait.
           - The variable C(neutron_ovs_looks_per_minute) sets it for every role.
         type: int
         default: 6
@@ -186,3 +186,9 @@ argument_specs:
           - none
           - report
           - clean
+      host_command_purge:
+        description:
+          - Have uninstall delete the journals too. Past clean-ups can then not be undone.
+          - The variable C(neutron_ovs_purge) sets it for every role.
+        type: bool
+        default: false

@@ -123,7 +123,7 @@ argument_specs:
         default: false
       stale_cleanup_rescue_seconds:
         description:
-          - How long a clean-up that removed rows waits for a VM to come for one, and puts it back.
+          - How long a clean-up that removed rows stays to put one back for a VM. A background process then does so for 30 minutes.
           - The variable C(neutron_ovs_rescue_seconds) sets it for every role.
         type: float
         default: 10
