@@ -170,6 +170,7 @@ class Look:
         """The parts that this look lacks, and why."""
         snapshot = self.snapshot
         parts = {part: why for testimony in self.testimonies for part, why in testimony.unseen().items()}
+        parts.update(snapshot.unseen)
         if snapshot.is_ovn:
             parts[finding.AGENT] = "OVN runs this bridge"
         elif snapshot.bridge in snapshot.cut_dumps:
@@ -182,7 +183,7 @@ class Look:
 
     @property
     def gaps(self) -> List[str]:
-        return [gap for testimony in self.testimonies for gap in testimony.gaps()]
+        return [*self.snapshot.gaps, *(gap for testimony in self.testimonies for gap in testimony.gaps())]
 
 
 def answers_about(row: Row, testimonies: Sequence[Testimony]) -> List[Answer]:

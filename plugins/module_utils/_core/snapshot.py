@@ -1,7 +1,7 @@
 """The switch at one moment, as plain data."""
 
 import re
-from typing import Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
+from typing import AbstractSet, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 
 from .flow import Flow, FlowDump
 from .names import PORT_NAME
@@ -131,6 +131,9 @@ class Snapshot(NamedTuple):
     lacks_controller: bool = False  # The bridge names one, which is the agent, and is not connected to it.
     database: str = ""  # The UUID of OVSDB's root row, which tells hosts of one name apart.
     tools: str = ""  # What goes before ovs-vsctl on this host.
+    unseen: Mapping[str, str] = {}  # The parts that a recording lacks, and why. No kind that needs one is judged.
+    partial_bridges: AbstractSet[str] = frozenset()  # Those of which a recording may lack rows.
+    gaps: Sequence[str] = ()  # What else could not be checked in it.
 
     @property
     def every_row(self) -> List[Row]:

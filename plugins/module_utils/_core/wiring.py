@@ -1,5 +1,6 @@
 """Sorts a snapshot's flows by the port that they name, and works out which MACs are live."""
 
+import re
 from collections import defaultdict
 from typing import Dict, FrozenSet, List, NamedTuple, Set
 
@@ -106,7 +107,7 @@ def _vlans(row: Row, flows: List[PortFlow]) -> FrozenSet[int]:
     config = row.port_config or {}
     if config.get("network_type") == "flat":
         vlans.add(shapes.UNTAGGED)
-    elif config.get("network_type") == "vlan" and config.get("segmentation_id", "").isdecimal():
+    elif config.get("network_type") == "vlan" and re.fullmatch("[0-9]{1,4}", config.get("segmentation_id", "")):
         vlans.add(int(config["segmentation_id"]))
     elif not config:  # Some sosreports lack that column.
         vlans.update(*(each.vlans for each in flows if each.shape.role == shapes.STEERS and each.mac == row.mac))

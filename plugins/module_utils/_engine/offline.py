@@ -3,9 +3,10 @@
 from typing import List, Tuple
 
 from .._core import settings
-from .._core.finding import Finding, Kind
+from .._core.finding import WHOLE_FLOWS, Finding, Kind
 from .._core.look import Look
 from .._core.memory import Memory
+from .._core.parts import EVERY_PORT, EVERY_ROW
 from .._core.selection import Selection
 from .._host.sosreport import Sosreport
 from .._witnesses.devices import from_listing
@@ -17,7 +18,13 @@ from .verdicts import INCOMPLETE_REPORT, judge
 _EVERYTHING = Selection()
 _UNLISTED = INCOMPLETE_REPORT(part="list of ports")
 # Stands in for what a cut list of ports may hide. The id is a released one.
-_UNSEEN = Finding("unknown_flows:incomplete", Kind("unknown_flows"), _UNLISTED)
+_UNSEEN = Finding("unknown_flows:incomplete", Kind("unknown_flows"), _UNLISTED, concerns_all=True)
+
+
+def _may_be_a_live_ports(finding: Finding, look: Look) -> bool:
+    """Flows that name only a MAC are known to be nobody's only if every port, and all that it sends from, is known."""
+    names_no_port = bool(finding.port_flows) and finding.ofport is None
+    return names_no_port and not look.unseen.keys().isdisjoint((EVERY_ROW, EVERY_PORT, WHOLE_FLOWS))
 
 
 def survey_sosreport(chosen: settings.Recorded, selection: Selection = _EVERYTHING) -> Tuple[Survey, List[str]]:
@@ -30,8 +37,8 @@ def survey_sosreport(chosen: settings.Recorded, selection: Selection = _EVERYTHI
         KnownVms(chosen.known_vms),
     ]
     look = Look(snapshot, testimonies, Memory(), settings.Judging())
-    judged = judge(look)
+    judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]
     findings = selection.apply(judged, look)
-    if not report.knows_every_port:
-        findings = [finding.held(_UNLISTED) for finding in findings] or [_UNSEEN]
+    if EVERY_PORT in snapshot.unseen:
+        findings = [*(finding.held(_UNLISTED) for finding in findings), _UNSEEN]
     return Survey(look, judged, findings), report.notes

@@ -7,8 +7,10 @@ from xml.etree import ElementTree
 
 from .._core.domain import Domain, Interface
 
-_DOMAIN = re.compile(r"^<domain\b.*?^</domain>", re.MULTILINE | re.DOTALL)
-_STATE = re.compile(r"^ *(?:[0-9]+|-) +(\S+) +([a-z][a-z ]*?) *$", re.MULTILINE)
+_DOMAIN = re.compile(r"^<domain\b(?:(?!^<domain\b).)*?^</domain>", re.MULTILINE | re.DOTALL)
+_STATE = re.compile(r"^ *(?:[0-9]+|-) +(\S+) +([a-z]+(?: [a-z]+)?) *$", re.MULTILINE)
+_WHOLE_LIST = re.compile(r"Name +State *\n *-+\n(?: *(?:[0-9]+|-) .*\n)*\n")
+_STATES = ("running", "idle", "blocked", "paused", "in shutdown", "shut off", "crashed", "pmsuspended", "no state")
 _CLAIMS = (("mac", "address"), ("target", "dev"), ("source", "bridge"), ("virtualport/parameters", "interfaceid"))
 _NOVA = re.compile(r"\{http://openstack\.org/xmlns/libvirt/nova/[^}]*\}(\w+)")
 
@@ -19,12 +21,18 @@ def descriptions(text: str) -> List[str]:
 
 def states(text: str) -> Dict[str, str]:
     """By name, from `virsh list --all`."""
-    return dict(_STATE.findall(_DOMAIN.sub("", text)))
+    return {name: state for name, state in _STATE.findall(_DOMAIN.sub("", text)) if state in _STATES}
+
+
+def lists_all_that_run(text: str) -> bool:
+    """virsh ends its list with an empty line."""
+    found = _WHOLE_LIST.search(text)
+    return bool(found and len(states(found.group())) == len(found.group().splitlines()) - 3)
 
 
 def _attribute(element: ElementTree.Element, path: str, name: str) -> str:
     found = element.find(path)
-    return "" if found is None else found.get(name, "")
+    return "" if found is None else "".join(found.get(name, "").split())  # A paste may wrap it.
 
 
 def _of_nova(element: ElementTree.Element, tag: str) -> List[ElementTree.Element]:

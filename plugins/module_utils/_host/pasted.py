@@ -1,112 +1,142 @@
-"""Splits text that was copied from a terminal into each command's output, under the name that sos would give it."""
+"""Splits text that was copied from a terminal into each command's output."""
 
+import html
 import os
 import re
-from typing import Dict, Iterator, List, Mapping, Optional, Tuple
+from typing import Iterator, List, NamedTuple, Optional, Sequence
 
 from .._core.errors import Failure
+from . import flow_lines, outputs, show_text
+from .command_lines import Command, Shell, has_prompt
+from .outputs import Output
 
-CUT = ".tailed"  # sos ends the name of an output so if it kept only a part.
-UNNAMED = "unnamed/"  # Starts the name of output that is known only by its content.
-ADDED_SUFFIX = re.compile(r"\.(?:txt|log|out)$", re.IGNORECASE)
-
-_DECORATION = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07]*\x07|^(?:> ?)+|^```.*", re.MULTILINE)
-_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "\u201c": '"', "\u201d": '"'})
-_PROMPT = re.compile(r"(?:\([^)]*\) ?)*(?:\[[^]]*\] ?|[\w.-]+(?:@[\w.-]+)?[: ][~/][^$#%]*|[\w@.-]* ?)[$#%](?: |$)")
-_TOOL = re.compile(r"(?:^|[ /])(ovs-vsctl|ovs-ofctl|ovsdb-client|virsh|ip) ([^|>;&]*)(.*)")
-_BARE_COMMAND = re.compile(r"\s*(?:\+ )?(?:sudo )?(?:(?:docker|podman) exec .*)?(?:ovs-vsctl|ovs-ofctl|virsh) [-a-z]")
-_FILTER = re.compile(r"\|\s*(?:sudo )?(?!cat|less|more|tee|sort)\w")
-_DUMPED = re.compile(r"dump-flows(?: -O ?\S+| --\S+)* (\S+)(?: -O ?\S+| --\S+)*(.*)")
-_SOS_NAME = re.compile(r"ovs-vsctl_|ovs-ofctl_|ovsdb-client_|virsh_|^ip_|\.xml$")
-_OF_A_DUMP = re.compile(r"cookie=0|actions=|_FLOW reply|^\W*(?:\.\.\.|\u2026|snip)")
-_BEFORE_A_SPACE = re.compile(r"(?:(?:^| )(?:cookie|duration|table|n_\w+|\w+_age|\w+_timeout)=[\w.]+,|reset_counts)$")
-_SWITCH_UUID = re.compile(r"^\s*([0-9a-f-]{36})\s*$", re.MULTILINE)
-# For output with no command above it.
+_DECORATION = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*\x07|^[ \t>]*```.*|[\u200b\ufeff]", re.MULTILINE)
+_ENTITY = re.compile(r"&(?:amp;){0,3}(gt|lt|quot|nbsp|#3[49]|#62|#x27);")
+_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "\t": " ", "\u201c": '"', "\u201d": '"'})
+_MARGIN = " >"  # Indentation, and a mail's quote marks.
+_NARROWEST = 50  # No terminal or mail wraps a shorter line.
 _SIGNS = {
-    "ovs-vsctl_show": re.compile(r"^\s*Bridge \S+\s*$", re.MULTILINE),
-    "ovs-vsctl_list_interface": re.compile(r"^\s*ofport +: ", re.MULTILINE),
-    "ovs-vsctl_list_Open_vSwitch": re.compile(r"^\s*next_cfg +: ", re.MULTILINE),
-    "virsh_list": re.compile(r"^\s*Id +Name +State", re.MULTILINE),
-    "virsh_dumpxml": re.compile(r"^<domain\b", re.MULTILINE),
-    "ip_address": re.compile(r"^1: lo: <", re.MULTILINE),
+    outputs.SHOW: r"(?:Bridge|Interface) \S+ *$",
+    outputs.RECORDS: r"_uuid +: ",
+    outputs.DOMAIN_LIST: r"Id +Name +State",
+    outputs.DOMAINS: r"<domain(?: type=|>)",
+    outputs.DEVICES: r"1: lo: <",
+    outputs.PORTS: r"(?:[0-9]+|LOCAL)\(\S+\): addr:",
+    outputs.FLOWS: r"(?:OFPST|NXST)_FLOW reply|(?:cookie|table)=\w+, |priority=\S+ actions=",
 }
-_OWN_PORT = re.compile(r"LOCAL\((.+)\): addr:")
+_STARTS = {kind: re.compile(f"^[{_MARGIN}]*(?:{sign})", re.MULTILINE) for kind, sign in _SIGNS.items()}
+_OTHER_START = re.compile(r"OFP|ovs-\w+: |[0-9a-f-]{36}$|\w+ table$")
+_OWN_PORT = re.compile(r"^LOCAL\((\S+)\): addr:.*", re.MULTILINE)
 
 
-def _name_of(line: str) -> Optional[str]:
-    """For a command line. It is empty for a command of no interest."""
-    prompt = _PROMPT.match(line)
-    if not prompt and not _BARE_COMMAND.match(line):
-        return None
-    command = _TOOL.search(line[prompt.end() if prompt else 0 :])
-    if not command:
-        return ""
-    tool, words, rest = command.group(1), " ".join(command.group(2).split()), command.group(3)
-    dumped, is_filtered = _DUMPED.search(words), bool(_FILTER.search(rest))
-    if dumped:
-        return f"{tool}_dump-flows_{dumped.group(1)}" + CUT * (is_filtered or bool(dumped.group(2)))
-    return "filtered" if is_filtered or rest.startswith(">") else "_".join([tool, *words.split()]).replace("/", ".")
+class _Section(NamedTuple):
+    """A command line, and what stands under it."""
+
+    line: str
+    commands: Sequence[Command]
+    lines: List[str]
 
 
-def _unwrapped(lines: List[str]) -> List[str]:
-    """A terminal breaks long lines at its width, and may drop a space there."""
-    width = max(map(len, lines), default=0)
-    if sum(len(line) == width for line in lines) < 3 or not any("cookie=" in line for line in lines[:3]):
-        return lines
-    joined: List[str] = []
-    for before, line in zip(["", *lines], lines):
-        if len(before) >= width - 1 and not line.lstrip().startswith(("cookie=", "OFPST_", "NXST_")):
-            start = joined.pop()
-            line = f"{start} {line}" if _BEFORE_A_SPACE.search(start) or line.startswith("actions=") else start + line
-        joined.append(line)
-    return joined
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda found: html.unescape(f"&{found.group(1)};"), text)
 
 
-def _flows(lines: List[str]) -> str:
-    """Without the words that people write around a dump."""
-    first = next((index for index, line in enumerate(lines) if _OF_A_DUMP.search(line)), len(lines))
-    kept = [line for line in _unwrapped(lines[first:]) if _OF_A_DUMP.search(line) or "ovs-ofctl:" in line]
-    return "".join(line + "\n" for line in kept or lines)
+def _plain(text: str) -> str:
+    return _unescaped(_DECORATION.sub("", text)).translate(_TYPOGRAPHY)
 
 
-def _by_content(lines: List[str], file_name: str) -> Iterator[Tuple[str, str]]:
-    text = "\n".join(line for line in lines if "actions=" not in line) + "\n"
-    yield from ((f"{UNNAMED}{file_name}.{name}", text) for name, sign in _SIGNS.items() if sign.search(text))
-    yield from ((f"{UNNAMED}ovs-ofctl_show_{bridge}", text) for bridge in _OWN_PORT.findall(text)[:1])
-    if any(" actions=" in line or "_FLOW reply" in line for line in lines):
-        yield f"{UNNAMED}{file_name}.ovs-ofctl_dump-flows", _flows(lines)
+def has_output(text: str) -> bool:
+    text = _plain(text)
+    return any(start.search(text) for start in _STARTS.values())
 
 
-def sections(text: str, file_name: str) -> Dict[str, str]:
-    """Of a command that was run twice, the later output counts."""
-    file_name = os.path.basename(file_name)
-    sos_name = ADDED_SUFFIX.sub("", file_name)
-    outputs: List[Tuple[str, List[str]]] = [(sos_name if _SOS_NAME.search(sos_name) else "", [])]
-    for line in _DECORATION.sub("", text).translate(_TYPOGRAPHY).splitlines():
-        name = None if " actions=" in line else _name_of(line)
-        if name is None:
-            outputs[-1][1].append(line)
-        else:
-            outputs.append((name, []))
-    found: Dict[str, str] = {}
-    for index, (name, lines) in enumerate(outputs):
-        if not name:
-            found.update(_by_content(lines, file_name))
-        elif "dump-flows" in name and index:
-            # On a terminal, an empty bridge prints nothing before the next prompt.
-            is_empty = index < len(outputs) - 1 and not any(map(str.strip, lines))
-            found[name] = "OFPST_FLOW reply:\n" if is_empty else _flows(lines)
-        elif lines:
-            found[name] = "\n".join(lines) + "\n"
-    switches = {
-        uuid for name, lines in outputs if name.endswith("show") for uuid in _SWITCH_UUID.findall("\n".join(lines))
-    }
+def _is_rest_of_command(line: str, following: str) -> bool:
+    is_output = has_output(following) or _OTHER_START.match(following) or outputs.ELISION.match(following)
+    may_go_on = len(line) >= _NARROWEST or line.endswith(("\\", "|"))
+    return may_go_on and bool(following) and not is_output and not has_prompt(following) and "actions=" not in following
+
+
+def _sections(lines: List[str], first: Sequence[Command]) -> List[_Section]:
+    sections, shell = [_Section("", first, [])], Shell()
+    width, taken = max(map(len, lines), default=0), -1
+    for index, line in enumerate(lines):
+        if index == taken:
+            continue
+        if line.startswith("cookie=") or Shell().commands(line) is None:
+            sections[-1].lines.append(line)
+            continue
+        following = "".join(lines[index + 1 : index + 2])
+        if _is_rest_of_command(line, following) and Shell().commands(following) is None:
+            line, taken = line.rstrip("\\") + ("" if len(line) == width else " ") + following, index + 1
+        sections.append(_Section(line, shell.commands(line) or [], []))
+    return sections
+
+
+def _dumps(section: _Section, dumped: List[str], file_name: str) -> Iterator[Output]:
+    asked = [command for command in section.commands if command.kind == outputs.FLOWS]
+    lines = [flow_lines.without_remark(_unescaped(line)) for line in dumped]
+    is_sorted = any(command.is_sorted for command in section.commands)
+    dumps = [lines] if is_sorted and lines else flow_lines.dumps(lines, len(asked))
+    for index, dump in enumerate(dumps):
+        own = [asked[index]] if len(asked) == len(dumps) else section.commands
+        bridge = own[0].bridge if len(asked) == len(dumps) else ""
+        is_partial = any(command.is_stretch or command.is_filtered for command in own)
+        yield Output(outputs.FLOWS, "\n".join(dump), file_name, bridge, is_partial)
+
+
+def _without_flows(section: _Section, following: Optional[_Section], file_name: str) -> Iterator[Output]:
+    """On a terminal, an empty bridge prints nothing before the next prompt. Anything else is an error's text."""
+    command, text = section.commands[0], "\n".join(section.lines).strip()
+    is_shown = not (command.is_piped or command.is_filtered) and has_prompt(section.line)
+    if not text and is_shown and following and has_prompt(following.line):
+        text = "OFPST_FLOW reply:"
+    yield Output(outputs.FLOWS, text, file_name, command.bridge)
+
+
+def _port_lists(section: _Section, text: str, file_name: str) -> Iterator[Output]:
+    asked = [command for command in section.commands if command.kind == outputs.PORTS]
+    is_partial = any(each.is_stretch or each.is_filtered for each in asked or section.commands)
+    start, own_ports = 0, list(_OWN_PORT.finditer(text))
+    if len(asked) == 1 and not own_ports:
+        yield Output(outputs.PORTS, text, file_name, asked[0].bridge, is_partial)
+    for own in own_ports:  # A bridge's own port is listed last.
+        end = own.end() if own_ports[1:] or asked[1:] else len(text)
+        yield Output(outputs.PORTS, text[start:end], file_name, own.group(1), is_partial)
+        start = end
+
+
+def _other_outputs(section: _Section, text: str, is_last: bool, file_name: str) -> Iterator[Output]:
+    commands = [command for command in section.commands if not command.kind]
+    for kind in (kind for kind, start in _STARTS.items() if kind != outputs.FLOWS and start.search(text)):
+        if kind == outputs.PORTS:
+            yield from _port_lists(section, text, file_name)
+        elif not any(command.is_filtered for command in commands):
+            # A list of devices has no last line of its own, so only the next prompt shows that it is over.
+            is_open = kind == outputs.DEVICES and is_last and bool(section.line)
+            yield Output(kind, text, file_name, "", is_open or any(command.is_stretch for command in commands))
+
+
+def split(text: str, file_name: str) -> List[Output]:
+    """In the order of the text. Output is known by its content, and its command adds the bridge and any filter."""
+    by_name = outputs.named(file_name)
+    first = [Command(by_name.kind, by_name.bridge, by_name.is_partial)] if by_name else []
+    first = [each if each.kind in (outputs.FLOWS, outputs.PORTS) else each._replace(kind="") for each in first]
+    sections = _sections([line.lstrip(_MARGIN).rstrip() for line in _plain(text).splitlines()], first)
+    found: List[Output] = []
+    for section, following in zip(sections, [*sections[1:], None]):
+        dumped, others = flow_lines.sorted_out(section.lines)
+        found += _dumps(section, dumped, file_name)
+        if not dumped and [command.kind for command in section.commands] == [outputs.FLOWS]:
+            found += _without_flows(section, following, file_name)
+        found += _other_outputs(section, "".join(line + "\n" for line in others), following is None, file_name)
+    switches = {uuid for each in found if each.kind == outputs.SHOW for uuid in show_text.switches(each.text)}
     if len(switches) > 1:
-        raise Failure(f"{file_name} has the output of {len(switches)} hosts. Save each host's in a file of its own.")
+        name = os.path.basename(file_name)
+        raise Failure(f"{name} has the output of {len(switches)} hosts. Save each host's in a file of its own.")
     return found
 
 
-def is_whole(found: Mapping[str, str]) -> bool:
+def is_whole(found: Sequence[Output]) -> bool:
     """It has flows, and a list of ports to judge them by."""
-    has_ports = any(name.endswith("show") or "ovsdb-client" in name for name in found if "ovs" in name)
-    return has_ports and any("dump-flows" in name for name in found)
+    kinds = {each.kind for each in found}
+    return outputs.FLOWS in kinds and not kinds.isdisjoint((outputs.SHOW, outputs.PORTS, outputs.RECORDS))

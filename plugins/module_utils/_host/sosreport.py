@@ -1,230 +1,178 @@
 """A sosreport, or pasted output, as one look at a host."""
 
-import os
-import re
 import time
-from typing import Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, Iterator, List, Set
 
-from .._core import settings
+from .._core import parts, settings
 from .._core.errors import Failure
+from .._core.finding import listed
 from .._core.flow import FlowDump, parse_flows
-from .._core.snapshot import LooseQos, Row, Snapshot
+from .._core.names import PORT_NAME
+from .._core.snapshot import Row, Snapshot
 from .._core.topology import is_ovns, links_of
-from . import dump_text, libvirt_text, ovsdb, pasted
+from . import libvirt_text, outputs, ovsdb
 from . import vsctl_text as text
-from .sos_files import read_files
-from .switch import switch_ports
-
-# Sunbeam prefixes these names, and the options in them vary with the version of sos.
-_PATTERNS = {
-    "flows": r"ovs-ofctl_[^/]*dump-flows[^/]*$",
-    "ports": r"ovs-ofctl_[^/]*(dump-ports-desc|show)_[^/]+$",
-    "interfaces": r"ovs-vsctl_[^/]*list_[Ii]nterface$",
-    "port rows": r"ovs-vsctl_[^/]*list_[Pp]ort$",
-    "show": r"ovs-vsctl_[^/]*show$",
-    "root": r"ovs-vsctl_[^/]*list_[Oo]pen_v[Ss]witch(_\.)?$",
-    "database": r"ovsdb-client_-f_list_dump$",
-    "domains": r"(^|/)etc/libvirt/qemu/[^/]+\.xml$|^[^/]+\.xml$|virsh_[^/]*dumpxml[^/]*$",
-    "domain list": r"virsh_(-[^/]*_)?list(_--all)?$",
-    "devices": r"(^|[/.])ip_(-[ds]\w*_)*(a|addr|address|l|link)(_show)?$",
-}
-_DUMP_OF = re.compile(r"dump-flows_(?:-O_?OpenFlow\w\w_|--[\w-]+?_)*(.+?)(?:_--[\w-]+)?$")
-_PORTS_OF = re.compile(r"(?:dump-ports-desc|show)_(.+)$")
-
-
-class Dump(NamedTuple):
-    text: str
-    is_partial: bool  # By its name or its command.
+from .outputs import Output
+from .recorded_bridge import RecordedBridge, dumps_by_bridge
+from .recorded_rows import RecordedRows
+from .sos_files import read_outputs
 
 
 class Sosreport:
     def __init__(self, chosen: settings.Recorded) -> None:
         self.notes = ["A sosreport is one look, taken over minutes. Confirm on the host before you act."]
-        self._path, self._bridge = chosen.path, chosen.bridge
-        wanted = re.compile("|".join(_PATTERNS.values()))
-        self._files = read_files(chosen.path, chosen.member, wanted, chosen.max_bytes, self.notes)
-        self._database = text.tables("".join(self._texts("database")[:1]))
-        self._shown = text.shown_rows("".join(self._texts("show")))
-        self._ports = self._port_lists()
-        self._rows, rows_are_whole = self._listed_rows()
-        # One list of ports that may be cut short is no ground to call a number dead.
-        self.knows_every_port = rows_are_whole or (bool(self._rows) and self._bridge in self._ports)
-        if not self._rows and any(row.bridge == self._bridge for row in self._shown.values()):
-            self._rows = self._rows_of_show()
-        if not self._rows and self._bridge not in self._ports:
+        self._path, self._name = chosen.path, chosen.bridge
+        self._outputs = read_outputs(chosen.path, chosen.member, chosen.max_bytes, self.notes)
+        self._recorded = RecordedRows(self._outputs, self._name)
+        self._dumps = dumps_by_bridge(self._of_kind(outputs.FLOWS), self._recorded, self._name)
+        self._bridges = {
+            name: RecordedBridge(name, self._recorded, self._dumps.get(name, ()), name == self._name)
+            for name in sorted({self._name, *(row.bridge for row in self._recorded.rows.values())} - {""})
+        }
+        self._own = self._bridges[self._name]
+        self._rows = [row for bridge in self._bridges.values() for row in bridge.rows]
+        self._require_ports()
+        # Then a port that only one list has came or went while sos ran.
+        self._is_whole_report = self._recorded.is_whole and any(row.has_ids for row in self._own.rows)
+        if not self._own.rows or not all(row.has_ids for row in self._own.rows):
+            self.notes.append("The Interface rows are missing or incomplete, so not all rows were judged.")
+
+    def _of_kind(self, kind: str) -> List[Output]:
+        return [each for each in self._outputs if each.kind == kind]
+
+    def _require_ports(self) -> None:
+        own, has_list = self._own, self._name in self._recorded.port_lists
+        if not own.rows and not has_list and self._recorded.has_conf_db:
             raise Failure(
-                f"{self._path} has no list of the ports of {self._bridge}, so nothing can be judged. Check the path "
+                f"{self._path} lists the ports of {self._name} only in conf.db, which may be older than the flows. "
+                f"Add the output of `ovs-ofctl show {self._name}`."
+            )
+        if not own.rows and not has_list:
+            raise Failure(
+                f"{self._path} has no list of the ports of {self._name}, so nothing can be judged. Check the path "
                 "and the bridge. Give a sosreport with the openvswitch plugin, as a folder, a tar or a zip archive, "
                 "or the output of `ovs-vsctl show` and `ovs-ofctl --names dump-flows`."
             )
-        if not rows_are_whole:
-            self.notes.append("The Interface rows are missing or incomplete, so not all rows were judged.")
-
-    def _names(self, kind: str) -> List[str]:
-        """The best first."""
-        names = [name for name in self._files if re.search(_PATTERNS[kind], name.replace(pasted.CUT, ""))]
-        return sorted(names, key=lambda name: (name.startswith(pasted.UNNAMED), "OpenFlow13" not in name, name))
-
-    def _texts(self, kind: str) -> List[str]:
-        return [self._files[name] for name in self._names(kind) if pasted.CUT not in name]
-
-    def _port_lists(self) -> Dict[str, Dict[int, str]]:
-        """By bridge."""
-        lists: Dict[str, Dict[int, str]] = {}
-        for name in self._names("ports"):
-            bridge = _PORTS_OF.search(name)
-            if bridge and "addr:" in self._files[name]:
-                lists.setdefault(bridge.group(1), {}).update(switch_ports(self._files[name]))
-        return lists
-
-    def _listed_rows(self) -> Tuple[List[Row], bool]:
-        shown, database = self._shown, self._database
-        placed = {name: (row.bridge, row.tag) for name, row in shown.items()}
-        listed = text.records("".join(self._texts("interfaces")))
-        interfaces = {r["_uuid"]: r for r in database.get("Interface", []) + listed if text.is_whole_interface(r)}
-        ports = {
-            port["_uuid"]: port for port in database.get("Port", []) + text.records("".join(self._texts("port rows")))
-        }
-        port_of = {uuid: port for port in ports.values() for uuid in text.members(port.get("interfaces", ""))}
-        for bridge in database.get("Bridge", []):
-            for port in (ports.get(uuid, {}) for uuid in text.members(bridge.get("ports", ""))):
-                for uuid in set(text.members(port.get("interfaces", ""))) & interfaces.keys():
-                    place = (text.string(bridge["name"]), text.number(port.get("tag", "")))
-                    placed.setdefault(text.string(interfaces[uuid]["name"]), place)
-        rows = []
-        for uuid, interface in interfaces.items():
-            name = text.string(interface["name"])
-            if name in placed:
-                config = text.mapping(port_of.get(uuid, {}).get("other_config", ""))
-                rows.append(text.row(interface, *placed[name])._replace(port_config=config))
-        if not any(row.bridge == self._bridge for row in rows):
-            return [], False
-        found = {row.name for row in rows}
-        numbered = [self._numbered(row, {}) for name, row in shown.items() if name not in found]
-        return rows + numbered, found >= placed.keys() and len(rows) == len(interfaces)
-
-    def _numbered(self, row: Row, numbers: Dict[str, int]) -> Row:
-        listed = next((number for number, name in self._ports.get(row.bridge, {}).items() if name == row.name), None)
-        return row._replace(ofport=-1 if "could not" in row.error else listed or numbers.get(row.name))
-
-    def _rows_of_show(self) -> List[Row]:
-        """On a terminal, ovs-ofctl names the ports that exist, so a bare number is a dead one."""
-        rows = []
-        for bridge in {row.bridge for row in self._shown.values()}:
-            own = [row for row in self._shown.values() if row.bridge == bridge]
-            dump = "".join(each.text for each in self._dumps(bridge)[:1])
-            named, names = dump_text.names_in(dump), [row.name for row in own]
-            has_numbers = not named.isdisjoint(names) or not re.search("in_port=|output:", dump)
-            numbers = {} if bridge in self._ports or not has_numbers else dump_text.numbers_from_flows(dump, names)
-            rows += [self._numbered(row, numbers) for row in own]
-            if bridge == self._bridge and bridge in self._ports:
-                self.knows_every_port = all(row.ofport or row.name == bridge for row in rows[-len(own) :])
-            elif bridge == self._bridge and not numbers:
-                raise Failure(
-                    f"The flows of {bridge} in {self._path} name ports by number, and nothing lists the numbers. "
-                    f"Add the output of `ovs-ofctl show {bridge}`, or dump the flows with --names."
-                )
-            elif bridge == self._bridge:
-                tagged = [row.name for row in own if row.is_enabled and not row.error]
-                is_listed = all(name in numbers or name.isupper() for name in named)
-                self.knows_every_port = is_listed and not dump_text.could_be_live(dump, numbers, tagged)
-        return rows
-
-    def _bridge_of(self, name: str) -> str:
-        """Of a dump with no command above it, the file's name may say."""
-        if not name.startswith(pasted.UNNAMED):
-            found = _DUMP_OF.search(name.replace(pasted.CUT, ""))
-            return found.group(1) if found else self._bridge
-        bridges = sorted({row.bridge for row in self._shown.values()}, key=len, reverse=True)
-        by_content = "br-tun" if "actions=learn(table=20" in self._files[name] else self._bridge
-        return next((bridge for bridge in bridges if bridge in os.path.basename(name)), by_content)
-
-    def _dumps(self, bridge: str) -> List[Dump]:
-        names = [name for name in self._names("flows") if self._bridge_of(name) == bridge]
-        names = [name for name in names if not name.startswith(pasted.UNNAMED)] or sorted(
-            names, key=lambda name: -len(self._files[name])
-        )
-        return [Dump(self._files[name], pasted.CUT in name) for name in names if dump_text.is_dump(self._files[name])]
-
-    def _best_dump(self, bridge: str) -> Optional[Tuple[List[str], str]]:
-        """Its lines, and how it is cut."""
-        numbers = {name: number for number, name in self._ports.get(bridge, {}).items()}
-        numbers.update((row.name, row.ofport) for row in self._rows if row.ofport and row.bridge == bridge)
-        cut = []
-        for dump in self._dumps(bridge):
-            lines = dump_text.with_numbers(dump.text, numbers)
-            sign = "only a part of it was kept" if dump.is_partial else dump_text.how_it_is_cut(lines)
-            if not sign:
-                return lines, ""
-            cut.append((lines, sign))
-        return max(cut, key=lambda each: len(each[0]), default=None)
+        if own.unnumbered and not own.numbers:
+            raise Failure(
+                f"The flows of {self._name} in {self._path} name ports by number, and nothing lists the numbers. "
+                f"Add the output of `ovs-ofctl show {self._name}`, or dump the flows with --names."
+            )
 
     def _no_flows(self) -> Failure:
-        texts = [self._files[name] for name in self._names("flows") if self._bridge_of(name) == self._bridge]
-        said = " ".join("".join(texts[:1]).split())[:200]
+        said = " ".join("".join(each.text for each in self._dumps[self._name][:1]).split())[:200]
         return Failure(
-            f"{self._path} has no flows of {self._bridge}"
+            f"{self._path} has no flows of {self._name}"
             + (f" (the dump says: {said})" if said else "")
-            + ". Collect the report again while ovs-vswitchd answers."
+            + f". Add the output of `ovs-ofctl dump-flows {self._name}`, or collect the report again while "
+            "ovs-vswitchd answers."
         )
 
-    def _loose_qos(self) -> List[LooseQos]:
-        tables = self._database
-        used: Set[str] = {port.get("qos", "") for port in tables.get("Port", [])}
-        used.update(queue for qos in tables.get("QoS", []) for queue in text.mapping(qos.get("queues", "")).values())
-        return [LooseQos(t, r["_uuid"]) for t in ("QoS", "Queue") for r in tables.get(t, []) if r["_uuid"] not in used]
+    def _missing_ports(self) -> str:
+        """Why the list of the integration bridge's ports is known to be incomplete, if it is."""
+        own = self._own
+        if not own.rows:
+            return "there is no output of `ovs-vsctl show`"
+        if own.unlisted and not self._is_whole_report:
+            return f"the output of `ovs-vsctl show` lacks {listed(own.unlisted)}"
+        if own.unnumbered and not self._is_whole_report:
+            return f"no output of `ovs-ofctl show {self._name}` has the number of {listed(own.unnumbered)}"
+        doubtful = sorted(own.doubtful_numbers)
+        return f"nothing shows whether a port has ofport {listed(map(str, doubtful))}" if doubtful else ""
+
+    def _unseen(self) -> Dict[str, str]:
+        own, missing_ports = self._own, self._missing_ports()
+        unlisted = [name for bridge in self._bridges.values() for name in bridge.unlisted]
+        unlisted = list(filter(PORT_NAME.fullmatch, unlisted)) if self._is_whole_report else unlisted
+        unseen = {parts.EVERY_PORT: missing_ports} if missing_ports else {}
+        if not own.rows:
+            unseen[parts.EVERY_ROW] = missing_ports
+        elif unlisted:
+            unseen[parts.EVERY_ROW] = f"the output of `ovs-vsctl show` lacks {listed(unlisted)}"
+        elif not self._recorded.is_whole:
+            unseen[parts.EVERY_ROW] = "the output of `ovs-vsctl show` may be only a part"
+        names = {row.name for row in self._rows}
+        # Open vSwitch gives an error to a patch port whose peer does not exist.
+        peers = [row.peer for row in self._rows if row.peer and row.peer not in names and not row.error]
+        if not self._recorded.is_whole and (peers or not any(row.peer for row in self._rows)):
+            unseen[parts.PEERS] = unseen[parts.EVERY_ROW]
+        if own.dump and own.dump.open_end:
+            unseen[parts.DUMP_END] = f"the dump of {self._name} may be cut, or a flow is lost: {own.dump.open_end}"
+        if self._recorded.loose_qos is None:
+            unseen[parts.QOS_ROWS] = "there is no conf.db that is up to date"
+        return unseen
+
+    def _gaps(self, rows: List[Row], partial: Set[str]) -> Iterator[str]:
+        for bridge in sorted(partial - {self._name}):
+            yield (
+                f"Not checked: whether {bridge} has lost an uplink or a tunnel, because `ovs-vsctl show` may list "
+                "only a part of it."
+            )
+        ports = [row for row in rows if row.is_live and row.is_neutron_port and row.is_enabled]
+        tags = {row.tag or 0 for row in ports} - {row.tag for row in ports if row.port_config is not None}
+        if tags:
+            yield (
+                f"Not checked: the per-network flows of local VLAN {listed(map(str, sorted(tags)))}, because no "
+                "conf.db and no output of `ovs-vsctl list Port` says which network that is."
+            )
+        if rows and not any(row.link_state for row in rows):
+            yield "Not checked: whether links are up, because there is no output of `ovs-vsctl list Interface`."
 
     def snapshot(self) -> Snapshot:
-        roots = text.records("".join(self._texts("root"))) + self._database.get("Open_vSwitch", [])
-        ids = text.mapping(roots[0].get("external_ids", "")) if roots else {}
-        own, has_ovn_remote = self._best_dump(self._bridge), "ovn-remote" in ids
-        if own is None and not has_ovn_remote:
+        own, root, unseen = self._own, self._recorded.root, self._unseen()
+        ids = text.mapping(root["external_ids"]) if root else {}
+        has_ovn_remote = "ovn-remote" in ids
+        if own.dump is None and not has_ovn_remote:
             raise self._no_flows()
-        lines, sign = own or ([], "")
-        flows = FlowDump(lines)
-        if sign:
-            flows.unreadable.clear()  # The cut is reported by itself.
-        is_ovn = own is None or is_ovns(
-            has_ovn_remote or (not roots and flows.has_ovn_flows), flows, self._rows, self._bridge
+        flows = FlowDump(own.lines)
+        is_ovn = own.dump is None or is_ovns(
+            has_ovn_remote or (not root and flows.has_ovn_flows), flows, self._rows, self._name
         )
-        bridges = set() if is_ovn else {link.bridge for link in links_of(self._rows, self._bridge)} - {""}
-        numbered = {bridge for bridge in bridges if all(r.ofport for r in self._rows if r.bridge == bridge != r.name)}
-        others = {bridge: dump for bridge, dump in zip(numbered, map(self._best_dump, numbered)) if dump}
-        signs = {self._bridge: sign, **{bridge: sign for bridge, (_lines, sign) in others.items()}}
+        linked = set() if is_ovn else {self._name, *(link.bridge for link in links_of(self._rows, self._name))} - {""}
+        read = {
+            name: self._bridges[name] for name in linked if name == self._name or not self._bridges[name].unnumbered
+        }
+        cut = {name: bridge.dump.cut for name, bridge in read.items() if bridge.dump and bridge.dump.cut}
+        partial = {name for name in self._bridges if not self._recorded.has_every_row_of(name)}
+        # Without every patch port, a network's type would lead to the wrong bridge.
+        rows = own.rows if self._recorded.is_whole else [row._replace(port_config=None) for row in own.rows]
         return Snapshot(
-            bridge=self._bridge,
+            bridge=self._name,
             flows=FlowDump() if is_ovn else flows,
-            switch_ports=frozenset(self._ports.get(self._bridge, ())),
-            rows=_with_macs([row for row in self._rows if row.bridge == self._bridge], flows),
-            other_rows=[row for row in self._rows if row.bridge != self._bridge],
-            loose_qos=self._loose_qos(),
+            switch_ports=frozenset(own.numbers | own.doubtful_numbers),
+            rows=_with_macs(rows, flows),
+            other_rows=[row for row in self._rows if row.bridge != self._name],
+            loose_qos=self._recorded.loose_qos or [],
             is_ovn=is_ovn,
             taken_at=time.time(),
             hostname=ids.get("hostname", ""),
-            other_flows={bridge: parse_flows(lines) for bridge, (lines, sign) in others.items() if not sign},
-            cut_dumps={bridge: sign for bridge, sign in signs.items() if sign and not is_ovn},
-            datapath_ids={
-                text.string(each.get("name", "")): text.string(each.get("datapath_id", ""))
-                for each in self._database.get("Bridge", [])
+            other_flows={
+                name: parse_flows(bridge.lines)
+                for name, bridge in read.items()
+                if bridge is not own and bridge.dump and name not in cut
             },
-            awaits_flows=ovsdb.awaits_flows(text.mapping(roots[0].get("other_config", ""))) if roots else None,
+            cut_dumps=cut,
+            datapath_ids=self._recorded.datapath_ids,
+            awaits_flows=ovsdb.awaits_flows(text.mapping(root["other_config"])) if root else None,
             has_ovn_remote=has_ovn_remote,
+            lacks_controller=self._recorded.lacks_controller,
+            unseen=unseen,
+            partial_bridges=partial,
+            gaps=[] if is_ovn else list(self._gaps(rows, partial & linked)),
         )
 
     def domain_descriptions(self) -> List[str]:
-        """virsh's come last, and count: they show a domain as it runs."""
-        names = sorted(self._names("domains"), key=lambda name: "virsh_" in name)
-        return [
-            xml
-            for name in names
-            for xml in libvirt_text.descriptions(self._files[name]) or [self._files[name]] * ("libvirt/qemu" in name)
-        ]
+        """virsh's come last, and count: they show a domain as it runs. A file with no whole one is damaged."""
+        files = sorted(self._of_kind(outputs.DOMAINS), key=lambda each: "libvirt/qemu" not in each.file_name)
+        described = (each for each in files if "libvirt/qemu" in each.file_name or "<domain" in each.text)
+        return [xml for each in described for xml in libvirt_text.descriptions(each.text) or [each.text]]
 
     def domain_list(self) -> str:
-        return "".join(self._texts("domain list"))
+        return "".join(each.text for each in self._of_kind(outputs.DOMAIN_LIST) if not each.is_partial)
 
     def device_list(self) -> str:
-        return "".join(self._texts("devices"))
+        whole = (each for each in self._of_kind(outputs.DEVICES) if not each.is_partial)
+        return "".join(each.text for each in whole if not outputs.ELISION.search(each.text))
 
 
 def _with_macs(rows: List[Row], flows: FlowDump) -> List[Row]:

@@ -2,16 +2,29 @@
 
 import json
 import re
-from typing import Any, Dict, List, Optional
-from uuid import NAMESPACE_OID, uuid5
+from typing import Dict, List, Optional, Pattern
 
 from .._core.snapshot import Row
+from .outputs import ELISION
 
 Record = Dict[str, str]
+Tables = Dict[str, Dict[str, Record]]  # By table and UUID.
 
 _ATOM = r'"(?:[^"\\]|\\.)*"|[^\s,={}\[\]"]+'
+_PAIR = re.compile(f"(?<=[{{, ])({_ATOM})=({_ATOM})")
 _COLUMN = re.compile(r"(\w+) *: (.*)")
-_SHOWN = re.compile(r"(?m)^[ \t]*(Bridge|Port|Interface|tag:|type:|options:|error:) (\S+|\{.*\}|\".*\")[ \t]*$")
+_NO_SUCH_DEVICE = re.compile("No ?such ?device")
+_CLOSING = {"{": "}", "[": "]", '"': '"'}
+# A record is known by its columns, and one that lacks any of these was cut.
+COLUMNS = {
+    "Open_vSwitch": {"bridges", "external_ids", "next_cfg", "other_config"},
+    "Bridge": {"controller", "fail_mode", "name", "ports"},
+    "Port": {"interfaces", "name", "other_config", "qos", "tag"},
+    "Interface": {"external_ids", "name", "ofport", "options", "type"},
+    "Controller": {"is_connected", "role"},
+    "QoS": {"queues"},
+    "Queue": {"dscp"},
+}
 
 
 def string(text: str) -> str:
@@ -28,53 +41,56 @@ def number(text: str) -> Optional[int]:
 
 
 def mapping(text: str) -> Dict[str, str]:
-    return {string(key): string(value) for key, value in re.findall(f"({_ATOM})=({_ATOM})", text)}
+    return {string(key): string(value) for key, value in _PAIR.findall(text)}
 
 
 def members(text: str) -> List[str]:
     return [string(atom) for atom in re.findall(_ATOM, text)]
 
 
-def records(text: str) -> List[Record]:
+def is_open(value: str) -> bool:
+    """It starts a string, a set or a map that it does not end."""
+    return value[:1] in _CLOSING and not value[1:].endswith(_CLOSING[value[0]])
+
+
+def unwrapped(text: str, field: Pattern[str]) -> List[str]:
+    """Its lines, with each wrapped value on one. The second group of `field` is the value."""
+    lines: List[List[str]] = []
+    closing = ""
+    for line in filter(None, map(str.strip, text.splitlines())):
+        found = field.fullmatch(line)
+        if closing and not found and not ELISION.match(line):
+            lines[-1].append(line)
+            closing = "" if line.endswith(closing) else closing
+        else:
+            lines.append([line])
+            closing = _CLOSING[found.group(2)[0]] if found and is_open(found.group(2)) else ""
+    # Only in this phrase does a space matter that a break may have taken.
+    return [_NO_SUCH_DEVICE.sub("No such device", "".join(pieces)) for pieces in lines]
+
+
+def _records(text: str) -> List[Record]:
     found: List[Record] = []
-    for line in text.splitlines():
-        column = _COLUMN.match(line.strip())
-        if column and column.group(1) == "_uuid":
-            found.append({})
-        if column and found:
-            found[-1][column.group(1)] = column.group(2)
-    return found
+    record: Record = {}
+    for line in unwrapped(text, _COLUMN):
+        column = _COLUMN.fullmatch(line)
+        name, value = column.groups() if column else ("", "")
+        if name in record or name == "_uuid" or ELISION.match(line):  # What follows is another record's.
+            record = {}
+        if name == "_uuid":
+            found.append(record)
+        if name and not is_open(value):
+            record[name] = value
+    return [record for record in found if "_uuid" in record]
 
 
-def tables(dump: str) -> Dict[str, List[Record]]:
-    parts = re.split(r"(?m)^(\w+) table *$", dump)
-    return {name: records(text) for name, text in zip(parts[1::2], parts[2::2])}
-
-
-def shown_rows(show: str) -> Dict[str, Row]:
-    """By name, from `ovs-vsctl show`, which has no numbers and no external_ids. Its indentation may be lost."""
-    found: Dict[str, Row] = {}
-    bridge, port, tag, name = "", "", None, ""
-    for word, value in _SHOWN.findall(show):
-        if word == "Bridge":
-            bridge, name = string(value), ""
-        elif word == "Port":
-            port, tag, name = string(value), None, ""
-        elif word == "tag:":
-            tag = number(value)
-        elif word == "Interface" and bridge:
-            name = string(value)
-            found[name] = Row(
-                str(uuid5(NAMESPACE_OID, name)), name, bridge, None, {}, tag=tag, in_bond=name != port, has_ids=False
-            )
-        elif name:
-            column: Dict[str, Any] = {word[:-1]: mapping(value) if word == "options:" else string(value)}
-            found[name] = found[name]._replace(**column)
-    return found
-
-
-def is_whole_interface(record: Record) -> bool:
-    return {"name", "ofport", "external_ids", "type"} <= record.keys()
+def tables(texts: List[str]) -> Tables:
+    """Of a record that was listed twice, the later one counts."""
+    records = [record for text in texts for record in _records(text)]
+    return {
+        table: {record["_uuid"]: record for record in records if record.keys() >= columns}
+        for table, columns in COLUMNS.items()
+    }
 
 
 def row(interface: Record, bridge: str, tag: Optional[int]) -> Row:

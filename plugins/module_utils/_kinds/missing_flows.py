@@ -7,10 +7,16 @@ from .._core import cures
 from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, bridge_id, listed
 from .._core.flow import Flow, jumps
 from .._core.look import Look
+from .._core.parts import DUMP_END, EVERY_PORT
 from .._core.snapshot import Row
 from .._core.topology import PROVIDER_TYPES, TO_ALL_TUNNELS, TO_ONE_TUNNEL, Link, Topology
 
-KIND = Kind("missing_flows", passing=True, needs=[AGENT, WHOLE_FLOWS], checks="default and per-network flows")
+KIND = Kind(
+    "missing_flows",
+    passing=True,
+    needs=[AGENT, WHOLE_FLOWS, DUMP_END, EVERY_PORT],
+    checks="default and per-network flows",
+)
 
 FLOWS_MISSING = alarms(
     "flows_missing", "{bridge} lacks {what}. Only the agent may write these: restart the agent.", cures.RESTART_AGENT

@@ -5,8 +5,9 @@ from typing import Iterator
 from .._core import cures
 from .._core.finding import PATCH, Finding, Kind, about_row, alarms
 from .._core.look import Look
+from .._core.parts import PEERS
 
-KIND = Kind("patch_port", passing=True, step=PATCH)
+KIND = Kind("patch_port", passing=True, step=PATCH, needs=[PEERS], checks="patch ports")
 
 PATCH_WITHOUT_PEER = alarms(
     "patch_without_peer",

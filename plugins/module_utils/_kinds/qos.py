@@ -5,9 +5,10 @@ from typing import Iterator
 from .._core import cures
 from .._core.finding import QOS_KIND, Extras, Finding, Kind, Remedy, removes, waits
 from .._core.look import Look
+from .._core.parts import QOS_ROWS
 from .._core.ripeness import sighting_of
 
-KIND = Kind(QOS_KIND, removable=True, passing=True)
+KIND = Kind(QOS_KIND, removable=True, passing=True, needs=[QOS_ROWS], checks="unused QoS rows")
 
 UNREFERENCED = waits(
     "unreferenced", "Nothing refers to it, so it shapes no traffic. To tidy: ovs-vsctl destroy {table} {uuid}"

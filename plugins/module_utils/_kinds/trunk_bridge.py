@@ -5,11 +5,12 @@ from typing import Iterator, List, Optional
 from .._core import cures
 from .._core.finding import ROW, Extras, Finding, Kind, Remedy, alarms, bridge_id, removes, waits
 from .._core.look import Look
+from .._core.parts import EVERY_ROW
 from .._core.ripeness import abandoned
 from .._core.snapshot import Row
 from .._core.topology import TRUNK_BRIDGE
 
-KIND = Kind("trunk_bridge", removable=True, passing=True, step=ROW)
+KIND = Kind("trunk_bridge", removable=True, passing=True, step=ROW, needs=[EVERY_ROW], checks="trunks")
 
 TRUNK_WITHOUT_VM = alarms(
     "trunk_without_vm",

@@ -5,9 +5,10 @@ from typing import Iterator
 from .._core import cures
 from .._core.finding import ROW, Finding, Kind, Remedy, about_row, alarms, removes
 from .._core.look import Look
+from .._core.parts import PEERS
 from .._core.ripeness import abandoned
 
-KIND = Kind("trunk_port", removable=True, passing=True, step=ROW)
+KIND = Kind("trunk_port", removable=True, passing=True, step=ROW, needs=[PEERS], checks="patch ports")
 
 TRUNK_WITHOUT_PEER = alarms(
     "trunk_without_peer",

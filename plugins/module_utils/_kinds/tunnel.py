@@ -68,4 +68,5 @@ def judge(look: Look) -> Iterator[Finding]:
                 remote, error = row.options.get("remote_ip", "an unknown host"), row.error or "no error given"
                 why = TUNNEL_IN_ERROR(name=row.name, remote=remote, bridge=link.bridge, error=error)
                 yield about_row(KIND, row, why)._replace(hurts=look.topology.behind(link))
-            yield from _of_flows(look, link)
+            if link.bridge not in look.snapshot.partial_bridges:
+                yield from _of_flows(look, link)

@@ -6,8 +6,11 @@ from .._core import cures
 from .._core.domain import Domain, Interface
 from .._core.finding import DOMAINS, ROW, Finding, Kind, Why, alarms, flows_id
 from .._core.look import Look
+from .._core.parts import EVERY_ROW
 
-KIND = Kind("unplugged", passing=True, step=ROW, needs=[DOMAINS], checks="whether ports and running VMs match")
+KIND = Kind(
+    "unplugged", passing=True, step=ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"
+)
 
 _CAUSE = "{domain} is running, but {name} is in no bridge. "
 TAP_UNPLUGGED = alarms(

@@ -4,6 +4,7 @@ from typing import Iterator, Optional
 
 from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
 from .._core.look import Look
+from .._core.parts import PEERS
 from .._core.snapshot import Row
 from .._core.topology import Link
 
@@ -29,7 +30,11 @@ NO_UPLINK = waits(
 def _error(look: Look, row: Row) -> Optional[str]:
     if row.ofport == -1:
         return row.error or "no error given"
-    if row.type == "patch" and all(other.name != row.peer for other in look.snapshot.every_row):
+    if (
+        row.type == "patch"
+        and PEERS not in look.unseen
+        and all(other.name != row.peer for other in look.snapshot.every_row)
+    ):
         return f"its peer {row.peer} is gone"
     return "its device is gone" if look.lacks_device(row) else None
 
@@ -50,10 +55,11 @@ def judge(look: Look) -> Iterator[Finding]:
             continue
         rows, behind = look.topology.uplinks(link), look.topology.behind(link)
         errors = [_error(look, row) for row in rows]
-        is_cut = all(error or row.link_state == "down" for row, error in zip(rows, errors))
+        is_whole = link.bridge not in look.snapshot.partial_bridges
+        is_cut = is_whole and all(error or row.link_state == "down" for row, error in zip(rows, errors))
         for row, error in zip(rows, errors):
             if error or (is_cut and behind):
                 why = (UPLINK_IN_ERROR if error else UPLINK_DOWN)(name=row.name, bridge=link.bridge, error=error)
                 yield about_row(KIND, row, why)._replace(hurts=behind if is_cut else [])
-        if not rows:
+        if is_whole and not rows:
             yield from _of_bare_bridge(look, link)

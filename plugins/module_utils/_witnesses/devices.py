@@ -33,8 +33,15 @@ class DeviceList(Testimony):
         return [] if self._sees_the_switch else [gap]
 
 
+class _KernelListing(DeviceList):
+    def has_device(self, name: str) -> Optional[bool]:
+        """The kernel datapath takes a port's number when its device goes, so this list would be cut or older."""
+        return super().has_device(name) or None
+
+
 def from_listing(ip_address: str, bridge: str) -> DeviceList:
-    return DeviceList(dict(_LISTED.findall(ip_address)), bridge)
+    masters = dict(_LISTED.findall(ip_address))
+    return (_KernelListing if "ovs-system" in masters and "ovs-netdev" not in masters else DeviceList)(masters, bridge)
 
 
 class Devices(Witness):

@@ -82,7 +82,7 @@ class Domains(Testimony):
     def unseen(self) -> Dict[str, str]:
         error = self._error or (self._doubt() if self.domains() is None else "")
         if any(domain.running is None for domain in self._domains):
-            error = error or "there is no output of `virsh list --all`"
+            error = error or "there is no whole output of `virsh list --all`"
         return {DOMAINS: f"libvirt is no witness ({error})"} if error and not self._is_network_node else {}
 
     def gaps(self) -> List[str]:
@@ -101,7 +101,7 @@ def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot
         by_uuid = {d.uuid: d for d in (libvirt_text.parse_domain(xml, states) for xml in descriptions)}
     except ElementTree.ParseError as damage:
         return Domains([], snapshot, f"a domain's XML is damaged: {damage}")
-    domains, has_list = list(by_uuid.values()), "Name" in listing
+    domains, has_list = list(by_uuid.values()), libvirt_text.lists_all_that_run(listing)
     if has_list:  # Without --all, it leaves out those that are off.
         domains = [domain._replace(running=bool(domain.running)) for domain in domains]
     undescribed = sorted(states.keys() - {domain.name for domain in domains})
