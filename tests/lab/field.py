@@ -10,8 +10,16 @@ FIELD = REPO / "tests/data/field"
 
 
 class Case:
-    def __init__(self, name, folder):
-        self.path = shutil.copytree(FIELD / name, folder / name)
+    def __init__(self, name, folder, among=FIELD):
+        self.path = shutil.copytree(among / name, folder / name)
+
+    def without(self, *patterns):
+        for pattern in patterns:
+            paths = list(self.path.rglob(pattern))
+            assert paths, f"there is no {pattern}"
+            for path in paths:
+                path.unlink()
+        return self
 
     def edit(self, files, pattern, replacement=""):
         paths = [path for path in self.path.rglob(files) if path.is_file() and re.search(pattern, path.read_text())]

@@ -14,10 +14,10 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._front import
 
 from . import recordings
 from .field import FIELD
-from .shell import REPO
+from .sosreports import RECORDED
 
 SMALL_HOSTS = [
-    REPO / "tests/data/sosreport",
+    RECORDED,
     *(recordings.FOLDER / name for name in ("neutron29-hybrid-leaked", "neutron29-hybrid-whole")),
     *(FIELD / name for name in ("container-port", "dead-tunnel", "lost-tunnel-flow", "unplugged-vm", "wiped-bridge")),
 ]

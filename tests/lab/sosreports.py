@@ -103,8 +103,9 @@ def record():
         with tarfile.open(collect(stage(host), folder)) as archive:
             kept = [member for member in archive if member.isfile() and _KEPT.search(member.name)]
             archive.extractall(folder, kept, filter="data")
-        shutil.rmtree(RECORDED, ignore_errors=True)
-        shutil.copytree(Path(folder, kept[0].name.partition("/")[0]), RECORDED)
+        for old in filter(Path.is_dir, list(RECORDED.iterdir())):
+            shutil.rmtree(old)
+        shutil.copytree(Path(folder, kept[0].name.partition("/")[0]), RECORDED, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from ovs.flow.ofp import OFPFlow
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.probes import cover_all_but
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import confirm
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import vsctl_text
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import show_text, vsctl_text
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.switch import switch_ports
 from lab.bridges import SHARED_FLOWS, Port, condemned, findings_of, keys
 from lab.recordings import FOLDER
@@ -125,9 +125,9 @@ DATABASE = [
 @seeded
 @given(damaged(DATABASE))
 def test_damaged_listings_never_crash_their_readers(text):
-    for record in filter(vsctl_text.is_whole_interface, vsctl_text.records(text)):
+    for record in vsctl_text.tables([text])["Interface"].values():
         assert isinstance(vsctl_text.row(record, "br-int", None).name, str)
-    assert all(isinstance(name, str) for name in [*vsctl_text.shown_rows(text), *switch_ports(text).values()])
+    assert all(isinstance(name, str) for name in [*show_text.best_of([text]).rows, *switch_ports(text).values()])
 
 
 @seeded

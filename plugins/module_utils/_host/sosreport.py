@@ -17,6 +17,8 @@ from .recorded_bridge import RecordedBridge, dumps_by_bridge
 from .recorded_rows import RecordedRows
 from .sos_files import read_outputs
 
+_NO_INTERFACES = "no output of `ovs-vsctl list Interface`"
+
 
 class Sosreport:
     def __init__(self, chosen: settings.Recorded) -> None:
@@ -34,8 +36,6 @@ class Sosreport:
         self._require_ports()
         # Then a port that only one list has came or went while sos ran.
         self._is_whole_report = self._recorded.is_whole and any(row.has_ids for row in self._own.rows)
-        if not self._own.rows or not all(row.has_ids for row in self._own.rows):
-            self.notes.append("The Interface rows are missing or incomplete, so not all rows were judged.")
 
     def _of_kind(self, kind: str) -> List[Output]:
         return [each for each in self._outputs if each.kind == kind]
@@ -115,8 +115,12 @@ class Sosreport:
                 f"Not checked: the per-network flows of local VLAN {listed(map(str, sorted(tags)))}, because no "
                 "conf.db and no output of `ovs-vsctl list Port` says which network that is."
             )
-        if rows and not any(row.link_state for row in rows):
-            yield "Not checked: whether links are up, because there is no output of `ovs-vsctl list Interface`."
+        bare = [row.name for row in self._rows if not row.has_ids]
+        if bare:
+            which = "the ports" if len(bare) == len(self._rows) else listed(bare)
+            yield f"Not checked: the links and the owners of {which}, because {_NO_INTERFACES} has them."
+        elif rows and not any(row.link_state for row in rows):
+            yield f"Not checked: the links of the ports, because {_NO_INTERFACES} has them."
 
     def snapshot(self) -> Snapshot:
         own, root, unseen = self._own, self._recorded.root, self._unseen()

@@ -20,7 +20,8 @@ def _is_unused(look: Look, row: Row) -> bool:
     if row.serves_a_container:  # libvirt knows nothing of it.
         members = look.members_of("qbr" + row.name[3:])
         return members is not None and members <= {"qvb" + row.name[3:]}
-    return not objection(look.owners(row)) and all(answer.says != YES for answer in look.answers(row))
+    is_claimed = objection(look.owners(row)) or any(answer.says == YES for answer in look.answers(row))
+    return row.has_ids and not is_claimed  # Only its ids would show that it is a container's.
 
 
 def judge(look: Look) -> Iterator[Finding]:

@@ -8,7 +8,8 @@ from typing import AbstractSet, List, Mapping, Optional
 from .._core.look import PORT_ARRIVING, YES, Answer, Testimony, Witness
 from .._core.snapshot import Row, Snapshot
 
-_LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?: <(?:.* master (\S+))?", re.MULTILINE)
+_LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
+_MASTER = re.compile(r"[^/]*?master(\S+?)state")
 
 
 class DeviceList(Testimony):
@@ -40,7 +41,10 @@ class _KernelListing(DeviceList):
 
 
 def from_listing(ip_address: str, bridge: str) -> DeviceList:
-    masters = dict(_LISTED.findall(ip_address))
+    pieces = _LISTED.split(ip_address)
+    # A paste may be wrapped anywhere, so spaces tell nothing.
+    found = (_MASTER.match("".join(details[:500].split())) for details in pieces[2::2])
+    masters = {name: master.group(1) if master else "" for name, master in zip(pieces[1::2], found)}
     return (_KernelListing if "ovs-system" in masters and "ovs-netdev" not in masters else DeviceList)(masters, bridge)
 
 
