@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from typing import Dict, List, NamedTuple, Optional, Tuple
+from typing import Dict, Iterable, List, NamedTuple, Optional, Tuple
 
 from .places import Place
 
@@ -73,7 +73,16 @@ def find_processes(place: Place) -> List[Process]:
     return [process for process in found if process.parent not in pids]
 
 
+def variables(assignments: Iterable[str]) -> Dict[str, str]:
+    return {name: value for name, equals, value in (each.partition("=") for each in assignments) if equals}
+
+
+def environment(place: Place, process: Process) -> Dict[str, str]:
+    """An agent that renames itself overwrites this."""
+    return variables(place.text(f"/proc/{process.pid}/environ").split("\0"))
+
+
 def python_variables(place: Place, process: Process) -> Dict[str, str]:
     """What in the agent's environment decides where it imports from."""
-    pairs = (entry.partition("=") for entry in place.text(f"/proc/{process.pid}/environ").split("\0"))
-    return {"PYTHONPATH": "", **{name: value for name, _equals, value in pairs if name in ("PYTHONPATH", "PYTHONHOME")}}
+    found = environment(place, process)
+    return {"PYTHONPATH": "", **{name: found[name] for name in ("PYTHONPATH", "PYTHONHOME") if name in found}}

@@ -1,5 +1,6 @@
 """Kolla's images, which TripleO uses too, copy a staged configuration into place each time that they start."""
 
+import fnmatch
 import json
 import os
 from typing import List, NamedTuple, Optional, Tuple
@@ -50,22 +51,22 @@ class Staging(NamedTuple):
             next((each for each in layers[:-1] if self.place.glob(*os.path.split(each))), layers[-1])
         )
 
-    def files_in(self, folder: str) -> List[str]:
-        paths = [path for layer in self._layers(folder) for path in self.place.glob(layer, "*.conf")]
-        paths += [each.target for each in self.copies if os.path.dirname(each.target) == os.path.normpath(folder)]
-        return sorted({os.path.join(folder, os.path.basename(path)) for path in paths if path.endswith(".conf")})
+    def names_in(self, folder: str, pattern: str) -> List[str]:
+        names = {os.path.basename(path) for layer in self._layers(folder) for path in self.place.glob(layer, pattern)}
+        staged = (os.path.relpath(each.target, folder).split("/")[0] for each in self.copies)
+        return sorted(names.union(fnmatch.filter((name for name in staged if not name.startswith(".")), pattern)))
 
 
-def _copies_always(place: Place) -> bool:
-    if place.container is None or not place.can_run:
-        return False
-    # Not from /proc: an agent that renames itself overwrites its environment there.
+def container_environment(place: Place) -> List[str]:
+    """Not from /proc: an agent that renames itself overwrites its environment there."""
+    if place.container is None:
+        return []
     inspect = [place.container.engine, "inspect", "--format", "{{json .Config.Env}}", place.container.id]
-    return STRATEGY in (json.loads(Runner(place.timeout).run(inspect)) or ())
+    return list(json.loads(Runner(place.timeout).ask(inspect) or "null") or ())
 
 
 def next_start(place: Place) -> Staging:
-    if not _copies_always(place):
+    if not place.can_run or STRATEGY not in container_environment(place):
         return Staging(place)
     copies = []
     try:
