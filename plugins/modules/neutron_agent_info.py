@@ -36,8 +36,16 @@ fixes:
     - For each fix, the booleans C(needed), C(on_disk) and C(running), and its C(state).
     - The state is V(not_needed), V(missing), V(on_disk) (but not running), V(running), V(lost) (applied once,
       and gone with an upgrade or a recreated container) or V(unrecognised).
+    - The boolean C(withdrawn_form) says that the file or the process has an earlier form of the fix that does harm.
+      That form does not count as the fix.
   returned: success
   type: dict
+notes:
+  description: A sentence for each withdrawn form of a fix that the agent has. Each is a warning too.
+  returned: with an agent
+  type: list
+  elements: str
+  version_added: 1.2.0
 layout: {description: "V(package), V(venv), V(container) or V(source).", returned: with an agent, type: str}
 release: {description: The installed version of Neutron., returned: with an agent, type: str, sample: 14.0.0}
 pid: {description: The process as its container or host numbers it., returned: with an agent, type: int}

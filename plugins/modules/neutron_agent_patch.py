@@ -11,6 +11,7 @@ description:
   - Keeps the original in O(state_dir), compiles the result with the agent's own interpreter, and replaces the file
     atomically with its owner, mode and SELinux label.
   - Taking a fix out deletes those lines, so a newer release is never overwritten by a backup.
+  - The form of V(vacated_number) that release 1.1.0 put in is replaced, or taken out with O(state=absent).
   - Restarts nothing. The role C(agent_patch) does that.
 author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment:

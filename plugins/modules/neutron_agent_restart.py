@@ -8,8 +8,9 @@ short_description: Restart Neutron's Open vSwitch agent and wait until it has ta
 version_added: 1.0.0
 description:
   - Restarts the agent's unit or container, and never Open vSwitch.
-  - Waits until the marker flow has a new cookie and the old one has left tables 0, 60 and 71. Agents from
-    Neutron 29 on delete leftovers only later, so there only the flows of live ports count.
+  - Waits until the agent has deleted its predecessor's flows from each of its bridges. Agents from Neutron 29 on do
+    that only at a port event, so the module causes one that changes no port. It does not wait for tables that the
+    agent never sweeps, or for an agent without ports.
   - Fails if the agent exits, or if a live port does not get back its VLAN, its flows or its firewall.
   - Makes no preflight. The role C(agent_patch) does, with M(fleetops.neutron_ovs.neutron_agent_info).
 author: fleetops.neutron_ovs contributors (@fleetops)

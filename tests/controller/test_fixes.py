@@ -15,18 +15,19 @@ from unittest.mock import MagicMock
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import locate
-from lab import tools
+from lab import old_fixes, tools
+from lab.firewall_source import FIREWALL_FILE, Firewall
 from lab.host import AGENT_FILE
 from lab.modules import run_module
 from lab.shell import REPO
 
 NEEDS = {
-    **dict.fromkeys(["12.1.1", "13.0.7", "14.0.0", "14.4.2", "15.3.4", "16.4.2"], "lp1992109"),
+    **dict.fromkeys(["12.0.0", "12.1.1", "13.0.5", "13.0.7", "14.0.0", "14.4.2", "15.3.4", "16.4.2"], "lp1992109"),
     **dict.fromkeys(["17.4.1", "18.6.0", "19.7.0", "20.5.0", "21.2.1"]),
     **dict.fromkeys(["22.2.1", "23.5.0", "24.2.2", "25.2.3", "26.0.6", "27.0.4", "28.0.0"]),
     **dict.fromkeys(["28.0.1", "28.0.2", "29.0.0"], "lost_removal"),
 }
-FOR_ALL = ["skipped_port", "vacated_number"]
+FOR_ALL = ["skipped_port", "vacated_number", "second_row"]
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +39,7 @@ def no_running_agent(monkeypatch):
 class Install:
     def __init__(self, release, folder):
         with zipfile.ZipFile(tools.neutron_wheel(release)) as wheel:
-            wheel.extractall(folder, [AGENT_FILE, "neutron/agent/common/ovs_lib.py"])
+            wheel.extractall(folder, [AGENT_FILE, FIREWALL_FILE, "neutron/agent/common/ovs_lib.py"])
         self.file = folder / AGENT_FILE
         self.options = {"site_packages": folder, "state_dir": folder / "state"}
 
@@ -52,6 +53,9 @@ class Install:
             "ovs_lib": SimpleNamespace(INVALID_OFPORT=-1, UNASSIGNED_OFPORT=[]),
             "LOG": MagicMock(),
             "time": time,
+            "signal": MagicMock(),
+            "polling": MagicMock(),
+            "ovsdb_monitor": MagicMock(),
             "PortInfo": lambda **given: defaultdict(set, given),
         }
         exec(compile(ast.Module([node], []), name, "exec"), scope)
@@ -72,15 +76,44 @@ class Install:
         self.method("process_network_ports")(agent, ports, False)
         return ports["current"]
 
-    def filters_removed(self):
-        before = {"same": 4, "stopped": 5, "moved": 6, "gone": 7, "started": -1}
-        agent = MagicMock(prevent_arp_spoofing=False, vifname_to_ofport_map=before)
-        agent.int_br.get_vif_port_to_ofport_map.return_value = {"same": 4, "stopped": -1, "moved": 8, "started": 9}
-        self.method("update_stale_ofport_rules")(agent)
-        return [port for call in agent.sg_agent.remove_devices_filter.call_args_list for port in call.args[0]]
+    def start(self):
+        """An agent with this release's firewall, and a function that has it see the switch's numbers."""
+        firewall = Firewall(self.options["site_packages"])
+        agent = MagicMock(prevent_arp_spoofing=False, vifname_to_ofport_map={})
+        agent.sg_agent.firewall, agent.sg_agent.remove_devices_filter = firewall.driver, firewall.remove
+        self.method("daemon_loop")(agent)
 
-    def events_at_minus_one(self):
+        def poll(**numbers):
+            agent.int_br.get_vif_port_to_ofport_map.return_value = numbers
+            self.method("update_stale_ofport_rules")(agent)
+
+        return firewall, poll
+
+    def deleted_before_and_after_an_heir_is_wired(self, filtered=True):
+        firewall, _poll = self.start()
+        firewall.wire("first", 5, filtered)
+        firewall.wire("heir", 5)
+        before = list(firewall.deleted)
+        firewall.remove(["first"])
+        return 5 in before, 5 in firewall.deleted[len(before) :]
+
+    def run_keeper_of_1_1_0(self):
+        arguments = [old_fixes.KEEPER, self.options["state_dir"], "unused", self.options["site_packages"]]
+        subprocess.run([sys.executable, "-I", *arguments], check=True)
+
+    def fix_as_1_1_0(self):
+        record = self.options["state_dir"] / "agent/fixes.json"
+        record.parent.mkdir(parents=True)
+        record.write_text(old_fixes.RECORD)
+        self.run_keeper_of_1_1_0()
+        assert self.has_harmful_form()
+
+    def has_harmful_form(self):
+        return old_fixes.HARMFUL_MARKER in self.file.read_text()
+
+    def events_at_minus_one(self, other_row=None):
         agent = MagicMock(ancillary_brs=[], check_changed_vlans=set)
+        agent.int_br.get_vif_port_by_id.return_value = other_row and SimpleNamespace(ofport=7, port_name=other_row)
         agent.int_br.portid_from_external_ids = lambda ids: ids["iface-id"]
         events = {
             kind: [{"name": kind, "ofport": -1, "external_ids": {"attached-mac": "m", "iface-id": kind}}]
@@ -101,11 +134,12 @@ def test_a_release_gets_what_it_needs_and_is_given_back_byte_for_byte(release, t
     assert install.events_at_minus_one()[1] == (set() if needed == "lost_removal" else {"removed"})
 
     assert install.ports_known_after_a_skip() == set()
-    assert install.filters_removed() == []
+    assert install.deleted_before_and_after_an_heir_is_wired() == (False, True)
 
     assert install.patch()["pending_fixes"] == [*filter(None, [needed]), *FOR_ALL]
     assert install.ports_known_after_a_skip() == {"skipped"}
-    assert install.filters_removed() == ["stopped", "moved", "gone"]
+    assert install.deleted_before_and_after_an_heir_is_wired() == (True, False)
+    assert install.deleted_before_and_after_an_heir_is_wired(filtered=False) == (True, False)
     assert install.patch(fixes=["lp1992109", "lost_removal"])["changed"] == (not needed and not fixed_upstream)
 
     assert install.moves() == ["moved"]
@@ -114,6 +148,64 @@ def test_a_release_gets_what_it_needs_and_is_given_back_byte_for_byte(release, t
     assert not install.patch()["changed"]
     install.patch(state="absent")
     assert install.file.read_bytes() == original
+
+
+@pytest.fixture(params=NEEDS)
+def fixed(request, tmp_path):
+    install = Install(request.param, tmp_path)
+    install.patch()
+    return install
+
+
+def test_a_port_that_loses_its_number_or_is_hidden_by_a_dead_row_keeps_its_filter(fixed):
+    firewall, poll = fixed.start()
+    firewall.wire("vm", 5)
+    poll(vm=5)
+
+    poll(vm=-1)
+
+    assert (firewall.deleted, list(firewall.driver.ports)) == ([], ["vm"])
+
+
+@pytest.mark.parametrize("release", ["12.0.0", "13.0.5"])
+def test_a_port_that_is_down_can_have_its_row_replaced(release, tmp_path):
+    install = Install(release, tmp_path)
+    install.patch()
+    firewall, poll = install.start()
+    firewall.wire("vm", 5)
+    poll(vm=5)
+    firewall.untagged.add("vm")  # The agent gives no tag to the new row of a port that is down.
+
+    poll(vm=6)
+    firewall.wire("vm", 6)
+
+    assert firewall.driver.sg_port_map.ports["vm"].ofport == 6
+
+
+def test_the_removal_of_a_dead_row_spares_a_port_with_a_live_one_unless_that_is_a_trunks(fixed):
+    assert fixed.events_at_minus_one(other_row="vhu1")[1] == set()
+    assert fixed.events_at_minus_one(other_row="tpi-1")[1] == {"removed"}
+
+
+@pytest.mark.parametrize("release", ["14.0.0", "21.2.1", "29.0.0"])
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_the_form_of_1_1_0_is_reported_and_goes_and_its_keeper_does_not_put_it_back(release, state, tmp_path):
+    install, fresh = Install(release, tmp_path / "old"), Install(release, tmp_path / "fresh")
+    original = install.file.read_bytes()
+    fresh.patch(state=state)
+    install.fix_as_1_1_0()
+    info = run_module("neutron_agent_info", **install.options, ovs_run_dir=tmp_path, ovs_command_prefix=["false"])
+    assert (info["state"], info["fixes"]["vacated_number"]["state"]) == ("missing", "missing")
+    assert "Run patch_agent" in info["notes"][0]
+    exports = [run_module("neutron_agent_export", **each.options)["files"] for each in (install, fresh)]
+    assert exports[0] == exports[1]
+
+    assert install.patch(state=state)["changed"]
+
+    assert install.file.read_bytes() == fresh.file.read_bytes()
+    install.file.write_bytes(original)  # An upgrade.
+    install.run_keeper_of_1_1_0()
+    assert not install.has_harmful_form()
 
 
 @pytest.fixture
@@ -156,7 +248,24 @@ def test_a_later_fix_that_does_not_fit_stops_no_other_unless_it_is_named(stein):
     edit(stein, "port_info['current'] - skipped_devices)", "port_info['current'] - skipped_devices - self.ours)")
 
     assert "not code that the fix" in stein.patch(fixes=["skipped_port"], fails=True)["msg"]
-    assert stein.patch()["pending_fixes"] == ["lp1992109", "vacated_number"]
+    assert stein.patch()["pending_fixes"] == ["lp1992109", "vacated_number", "second_row"]
+
+
+def test_the_form_of_1_1_0_goes_even_where_the_present_one_does_not_fit(stein):
+    edit(stein, "Agent initialized successfully, now running", "Running")
+    stein.fix_as_1_1_0()
+
+    stein.patch()
+
+    assert "vacated_number" not in stein.file.read_text()
+
+
+def test_the_form_of_1_1_0_is_refused_untouched_if_it_was_edited(stein):
+    stein.fix_as_1_1_0()
+    before = edit(stein, "current.get(device))])", "current.get(device), 0)])")
+
+    assert "have been edited" in stein.patch(fails=True)["msg"]
+    assert stein.file.read_bytes() == before
 
 
 @pytest.mark.parametrize("release", ["14.0.0", "21.2.1", "29.0.0"])

@@ -30,7 +30,7 @@ def test_they_pass_with_the_fixes_as_they_do_without(release):
         ran, failed = results(host, release)
         folder = host.sh(f"echo /openstack/venvs/neutron-{release}/lib/python3*/site-packages").strip()
 
-        assert len(host.module("neutron_agent_patch", site_packages=folder)["pending_fixes"]) == 3
+        assert len(host.module("neutron_agent_patch", site_packages=folder)["pending_fixes"]) == 4
 
         print(f"{ran} tests, of which {len(failed)} fail on the published source too")
         assert results(host, release) == (ran, failed)

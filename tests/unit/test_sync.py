@@ -22,6 +22,6 @@ LIVE, LOST = Port.numbered(10), Port.numbered(11)
 def test_only_an_agent_that_sweeps_late_may_leave_old_flows_and_never_a_live_ports(
     monkeypatch, old_flows, sweeps_late, synced
 ):
-    monkeypatch.setattr(sync, "_neutron_ports", lambda _switch: [Row("u", LIVE.name, "br-int", LIVE.number, {}, tag=1)])
+    monkeypatch.setattr(sync, "neutron_ports", lambda _switch: [Row("u", LIVE.name, "br-int", LIVE.number, {}, tag=1)])
 
     assert sync._are_mere_leftovers(None, parse_flows(old_flows), sweeps_late) == synced

@@ -26,8 +26,6 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
     assert len(current.flows_of(vm.ofport, vm.mac)) > 30
     current.restart_agent()
     assert (current.agent()["synced"], current.agent(preflight=True)["remembers_leaks"]) == (True, False)
-    current.nudge_agent()  # This release sweeps only at the next port event.
-    current.settle()
     assert {flow.split(", ")[1] for flow in current.flows_of(vm.ofport, vm.mac)} == {"table=94"}
     second = network.boot(current).leak()
     debian_agent = debian.agent_pid()
@@ -40,6 +38,7 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
         "lost_removal": "running",
         "skipped_port": "missing",
         "vacated_number": "missing",
+        "second_row": "missing",
     }
     assert run.host(debian)["agent"]["layout"] == "package"
     assert debian.agent_pid() == debian_agent

@@ -50,6 +50,6 @@ def complaint(after: Info, site_packages: str, fixes: Sequence[str], present: bo
             f"The agent now runs from {after.get('site_packages')}, not {site_packages}. "
             "Its unit had been changed; run again."
         )
-    if any(after["fixes"][name]["running"] != present for name in fixes):
+    if any(after["fixes"][name]["running"] != present or after["fixes"][name].get("withdrawn_form") for name in fixes):
         return "The restart undid the edit. Find what recreates the container or the file."
     return None

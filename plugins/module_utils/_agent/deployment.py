@@ -9,6 +9,7 @@ from .._core import settings
 from .._core.errors import Failure
 from .._host.files import make_directory, read_document, write_document
 from .._host.runner import CommandFailed
+from .fixes import without_withdrawn
 from .locate import Agent
 from .packages import files_in, packaging
 
@@ -110,7 +111,10 @@ class Deployment:
         self._packages.put_back(os.path.join(self._directory, "previous"))
         self._expect_target()
         with open(self._kept_source, "rb") as kept:  # It may have had a fix that its package lacks.
-            self._agent.place.replace(self._agent.source_file, kept.read())
+            source = kept.read().decode("latin-1")
+        with contextlib.suppress(Failure):  # Lines that were edited by hand must not stop a rollback.
+            source = without_withdrawn(source, ["auto"])
+        self._agent.place.replace(self._agent.source_file, source.encode("latin-1"))
         self._note(unfinished=False, replaced_by=None, rolled_back=self._settings.version)
 
     def _expect_target(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 from .._host.agent_record import checksum
 from .._host.runner import CommandFailed
-from .fixes import FIXES, Fix, Source
+from .fixes import FIXES, Fix, Source, relabelled
 from .locate import Agent
 from .process import Process
 
@@ -12,14 +12,15 @@ WORST_FIRST = ("lost", "missing", "unrecognised", "on_disk", "running", "not_nee
 
 
 def on_disk(text: str) -> List[str]:
-    return [name for name, fix in FIXES.items() if fix.is_present(text)]
+    present = [fix.label for fix in FIXES.values() if fix.is_present(text)]
+    return present + [name for name, fix in FIXES.items() if fix.has_withdrawn(text)]
 
 
 class Loaded(NamedTuple):
     """What the running process is known to have."""
 
     is_this_source: bool
-    fixes: List[str]
+    fixes: List[str]  # By their labels.
 
 
 def _is_older_than_process(agent: Agent, process: Process) -> bool:
@@ -36,11 +37,15 @@ def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> Loaded:
         if record.get("process_checksum") != checksum(source.agent):
             return Loaded(False, list(record["process_fixes"]))
     elif not _is_older_than_process(agent, agent.process):
-        return Loaded(False, [])
+        # Its code is unknown. It is given credit for no fix, and may have any withdrawn form that has been here.
+        seen = {*on_disk(source.agent), *record.get("applied", ())}
+        return Loaded(False, [name for name, fix in FIXES.items() if fix.withdrawn and name in seen])
     return Loaded(True, on_disk(source.agent))
 
 
 def _state(fix: Fix, source: Source, needed: Optional[bool], running: bool, applied: bool) -> str:
+    if fix.has_withdrawn(source.agent):
+        return "missing"
     if fix.is_present(source.agent):
         if needed or fix.is_ours(source.agent):
             return "running" if running else "on_disk"
@@ -56,10 +61,13 @@ def describe(source: Source, running: List[str], record: Dict[str, Any]) -> Dict
     fixes: Dict[str, Dict[str, Any]] = {}
     for name, fix in FIXES.items():
         needed = fix.is_needed(source)
+        runs_withdrawn = bool(fix.withdrawn) and name in running
+        runs = fix.label in running and not runs_withdrawn
         fixes[name] = {
             "needed": bool(needed),
             "on_disk": fix.is_present(source.agent),
-            "running": name in running,
-            "state": _state(fix, source, needed, name in running, name in record.get("applied", ())),
+            "running": runs,
+            "withdrawn_form": runs_withdrawn or fix.has_withdrawn(source.agent),
+            "state": _state(fix, source, needed, runs, fix.label in relabelled(record.get("applied", ()))),
         }
     return {"fixes": fixes, "state": min((fix["state"] for fix in fixes.values()), key=WORST_FIRST.index)}

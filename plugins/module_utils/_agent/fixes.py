@@ -5,7 +5,8 @@ copied over a newer release. The source is read as text because the host's Pytho
 """
 
 import re
-from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
+import textwrap
+from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set
 
 from .._core.errors import Failure
 
@@ -33,6 +34,10 @@ def _mentions(text: str, method: str, words: str) -> Optional[bool]:
     return bool(re.search(words, code)) if code else None
 
 
+def _marker(label: str) -> str:
+    return f"# fleetops.neutron_ovs: {label}\n"
+
+
 class Fix(NamedTuple):
     name: str
     method: str
@@ -43,18 +48,26 @@ class Fix(NamedTuple):
     upstream: str = ""
     # Source that it does not fit is no error unless it is named, so that the other fixes still go in.
     is_optional: bool = False
+    # The code of an earlier form that does harm, at the same depth. It is only ever taken out.
+    withdrawn: str = ""
 
     @property
-    def marker(self) -> str:
-        return f"# fleetops.neutron_ovs: {self.name}\n"
+    def label(self) -> str:
+        """What the marker and the record call this form. They call a withdrawn one by the plain name."""
+        return f"{self.name}.2" if self.withdrawn else self.name
 
     @property
     def insertion(self) -> str:
-        indent = self.before_line[: -len(self.before_line.lstrip())]
-        return "".join(indent + line for line in (self.marker + self.code).splitlines(True))
+        return self._indented(_marker(self.label) + self.code)
+
+    def _indented(self, code: str) -> str:
+        return textwrap.indent(code, self.before_line[: -len(self.before_line.lstrip())])
 
     def is_ours(self, agent: str) -> bool:
-        return self.marker in agent
+        return _marker(self.label) in agent or self.has_withdrawn(agent)
+
+    def has_withdrawn(self, agent: str) -> bool:
+        return bool(self.withdrawn) and _marker(self.name) in agent
 
     def is_present(self, agent: str) -> bool:
         method = _method(agent, self.method)
@@ -64,7 +77,7 @@ class Fix(NamedTuple):
         method = _method(agent, self.method)
         return (
             "import ovs_lib\n" in agent
-            and not self.is_ours(agent)
+            and _marker(self.label) not in agent
             and method.count("\n" + self.before_line) == 1
             and bool(re.search(self.context, _code(method)))
         )
@@ -79,12 +92,20 @@ class Fix(NamedTuple):
         return agent.replace(method, method.replace("\n" + self.before_line, "\n" + self.insertion + self.before_line))
 
     def remove(self, agent: str) -> str:
-        if agent.count(self.insertion + self.before_line) != 1:
+        agent = self.remove_withdrawn(agent)
+        return self._cut(agent, self.insertion, self.before_line) if self.is_ours(agent) else agent
+
+    def remove_withdrawn(self, agent: str) -> str:
+        lines = self._indented(_marker(self.name) + self.withdrawn)
+        return self._cut(agent, lines) if self.has_withdrawn(agent) else agent
+
+    def _cut(self, agent: str, lines: str, next_line: str = "") -> str:
+        if agent.count(lines + next_line) != 1:
             raise Failure(
                 f"The lines of the fix {self.name} have been edited, so the file was left untouched. "
                 "Take them out by hand, or reinstall the package."
             )
-        return agent.replace(self.insertion, "")
+        return agent.replace(lines, "")
 
 
 LP1992109 = Fix(
@@ -132,27 +153,91 @@ SKIPPED_PORT = Fix(
 )
 
 # The native firewall deletes a port's flows by the number that it remembers, whoever has that number by then.
+# Nothing changes until it wires another port under that number. Flows that steer a MAC are never touched: they keep a
+# returning port closed until it is wired.
 VACATED_NUMBER = Fix(
     name="vacated_number",
-    method="update_stale_ofport_rules",
+    method="daemon_loop",
     is_needed=lambda source: _mentions(source.agent, "update_stale_ofport_rules", r"return moved_ports"),
-    context=(
-        r"previous = self\.vifname_to_ofport_map current = self\.int_br\.get_vif_port_to_ofport_map\(\) "
-        r"moved_ports = self\._get_ofport_moves\(current, previous\) .* if self\.prevent_arp_spoofing: .* "
-        r"return moved_ports"
-    ),
-    before_line="        return moved_ports\n",
-    code=(
-        "if not self.prevent_arp_spoofing:\n"
-        "    self.sg_agent.remove_devices_filter([\n"
-        "        device for device, number in previous.items()\n"
-        "        if number not in (ovs_lib.INVALID_OFPORT,\n"
-        "                          current.get(device))])\n"
-    ),
+    context=r"self\.rpc_loop\(",
+    before_line='        LOG.info("Agent initialized successfully, now running... ")\n',
+    code="""\
+firewall = self.sg_agent.firewall
+if all(hasattr(firewall, name) for name in (
+        'sg_port_map', 'get_ovs_port', 'get_or_create_ofport')):
+    def take_number(port_id, find=firewall.get_ovs_port):
+        port, known = find(port_id), firewall.sg_port_map
+        try:
+            for last in known.ports.values():
+                if last.ofport == port.ofport and last.id != port_id:
+                    firewall._delete_flows(reg_port=last.ofport)
+                    last.ofport = 65279  # Never given out unasked.
+            for last_id, last in list(known.unfiltered.items()):
+                number = (last if isinstance(last, int)
+                          else last[0].ofport)
+                if number == port.ofport and last_id != port_id:
+                    firewall.remove_trusted_ports([last_id])
+        except Exception:
+            LOG.exception("The last owner of ofport %s was not "
+                          "forgotten", port.ofport)
+        return port
+
+    def remember(port, create=firewall.get_or_create_ofport):
+        # Up to 14.0.0, a port with a new number drops out of the map.
+        of_port = create(port)
+        firewall.sg_port_map.ports[port['device']] = of_port
+        return of_port
+
+    firewall.get_ovs_port = take_number
+    firewall.get_or_create_ofport = remember
+""",
+    is_optional=True,
+    withdrawn="""\
+if not self.prevent_arp_spoofing:
+    self.sg_agent.remove_devices_filter([
+        device for device, number in previous.items()
+        if number not in (ovs_lib.INVALID_OFPORT,
+                          current.get(device))])
+""",
+)
+
+# The agent takes the removal of any row for the removal of its port. The fixes above let it hear of more removals.
+# A trunk's parent always has two rows, and goes with either. The -1 is spelled out because LOST_REMOVAL is judged by
+# whether this method has the constant.
+SECOND_ROW = Fix(
+    name="second_row",
+    method="process_ports_events",
+    is_needed=lambda source: _mentions(source.agent, "process_ports_events", r"def _process_port\("),
+    context=r"def _process_port\(port, ports, ancillary_ports\): if 'attached-mac' in .* port_info\[",
+    before_line="            if 'attached-mac' in port.get('external_ids', []):\n",
+    code="""\
+if (ports is port_info['removed'] and port.get('ofport') == -1 and
+        'iface-id' in port.get('external_ids', [])):
+    other = self.int_br.get_vif_port_by_id(
+        port['external_ids']['iface-id'])
+    if (other and other.ofport not in (-1, []) and
+            not other.port_name.startswith('tpi-')):
+        return
+""",
     is_optional=True,
 )
 
-FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER)}
+FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER, SECOND_ROW)}
+
+
+def meant_by(names: Sequence[str]) -> List[Fix]:
+    return [fix for name, fix in FIXES.items() if name in names or "auto" in names]
+
+
+def without_withdrawn(agent: str, names: Sequence[str]) -> str:
+    for fix in meant_by(names):
+        agent = fix.remove_withdrawn(agent)
+    return agent
+
+
+def relabelled(applied: Iterable[str]) -> Set[str]:
+    """The keeper that release 1.1.0 installed puts back the withdrawn form for as long as the record has its label."""
+    return {FIXES[label].label if label in FIXES else label for label in applied}
 
 
 def wanted(source: Source, names: Sequence[str]) -> List[str]:

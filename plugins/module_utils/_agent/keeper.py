@@ -12,7 +12,7 @@ from .._host import programs
 from .._host.agent_record import AgentRecord
 from .._host.files import content_of, write_atomically, write_with_mode
 from .._host.runner import Runner
-from .fixes import FIXES
+from .fixes import FIXES, relabelled
 from .locate import Agent, as_its_unit_starts_it
 from .patch import Patch
 from .systemd import UNITS, keepers_drop_in, word
@@ -27,10 +27,9 @@ def put_back(state_dir: str, service: str, site_packages: str = "") -> str:
     """Only what a rollout left in, so a fix that was taken out or rolled back stays out."""
     try:
         agent = as_its_unit_starts_it(service, site_packages, SECONDS)
-        source, applied = agent.source(), AgentRecord(state_dir).read([]).get("applied", ())
-        lost = [
-            n for n, fix in FIXES.items() if n in applied and fix.is_needed(source) and not fix.is_present(source.agent)
-        ]
+        source, applied = agent.source(), relabelled(AgentRecord(state_dir).read([]).get("applied", ()))
+        kept = [fix for fix in FIXES.values() if fix.label in applied]
+        lost = [fix.name for fix in kept if fix.is_needed(source) and not fix.is_present(source.agent)]
         fitting = [name for name in lost if FIXES[name].fits(source.agent)]
         if fitting:
             patch = Patch(agent, state_dir, True, fitting)

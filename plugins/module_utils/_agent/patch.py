@@ -22,6 +22,16 @@ def unchecked_bytecode(agent: Agent) -> List[str]:
     return [path for path in caches if agent.place.read(path)[4:8] == _UNCHECKED_HASH]
 
 
+def relabel_record(state_dir: str) -> None:
+    """Keeps a keeper that an earlier release installed from putting a withdrawn form back at the agent's next start."""
+    store = AgentRecord(state_dir)
+    record = store.read([])
+    applied = set(record.get("applied", ()))
+    if applied != fixes.relabelled(applied):
+        with contextlib.suppress(OSError):  # A full disk must not stop a rollback's restart.
+            store.write({**record, "applied": sorted(fixes.relabelled(applied))})
+
+
 class Patch:
     """Plans on construction; `apply` carries the plan out."""
 
@@ -31,22 +41,27 @@ class Patch:
         self._store = AgentRecord(state_dir)
         self._record = self._store.read_to_change()
         self._runs_this_source, self.running = drift.loaded(agent, self.source, self._record)
-        self.text = self.source.agent
-        applied = set(self._record.get("applied", ()))
+        self.text = fixes.without_withdrawn(self.source.agent, names)
+        applied = fixes.relabelled(self._record.get("applied", ()))
+        meant = fixes.meant_by(names)
         if present:
-            wanted = fixes.wanted(self.source, names)
-            for fix in (FIXES[name] for name in wanted):
+            wanted = [FIXES[name] for name in fixes.wanted(self.source._replace(agent=self.text), names)]
+            for fix in wanted:
                 self.text = self.text if fix.is_present(self.text) else fix.apply(self.text)
-            self.pending = [name for name in wanted if name not in self.running]
-            self._applied = applied.union(name for name in wanted if FIXES[name].is_ours(self.text))
+            pending = [fix for fix in wanted if fix.label not in self.running]
+            self._applied = applied.union(fix.label for fix in wanted if fix.is_ours(self.text))
+            self._may_run = []
         else:
-            unwanted = [name for name in FIXES if name in names or "auto" in names]
-            ours = [name for name in unwanted if FIXES[name].is_ours(self.text)]
-            for name in ours:
-                self.text = FIXES[name].remove(self.text)
-            gone = [name for name in unwanted if not FIXES[name].is_present(self.text)]
-            self.pending = [name for name in gone if name in self.running or (name in ours and self._unknown_code())]
-            self._applied = applied.difference(unwanted)
+            ours = [fix for fix in meant if fix.is_ours(self.text)]
+            for fix in ours:
+                self.text = fix.remove(self.text)
+            gone = [fix for fix in meant if not fix.is_present(self.text)]
+            pending = [fix for fix in gone if fix.label in self.running or (fix in ours and self._unknown_code())]
+            self._applied = applied.difference(fix.label for fix in meant)
+            self._may_run = [fix.label for fix in pending]
+        self.pending = [fix.name for fix in meant if fix in pending or (fix.withdrawn and fix.name in self.running)]
+        # Where its present form does not fit, a fix is pending only so that its withdrawn form goes.
+        self.expected = [name for name in self.pending if FIXES[name].is_present(self.text) == present]
         if self.changes and not agent.place.is_writable(agent.source_file):
             raise Failure(
                 f"{agent.source_file} is on a read-only file system or image, so it was left untouched. "
@@ -106,10 +121,9 @@ class Patch:
         record: Dict[str, Any] = {**self._record, "applied": sorted(self._applied)}
         process = self.agent.process
         if process and record.get("process") != process.identity:
-            removed = [name for name in self.pending if not FIXES[name].is_present(self.text)]
             record.update(
                 process=process.identity,
                 process_checksum=checksum(self.source.agent) if self._runs_this_source else None,
-                process_fixes=sorted({*self.running, *removed}),
+                process_fixes=sorted({*self.running, *self._may_run}),
             )
         return record

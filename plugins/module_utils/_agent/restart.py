@@ -7,12 +7,14 @@ from .._core import settings
 from .._core.errors import Failure
 from .._host.runner import CommandFailed, Runner
 from .._host.switch import Switch
-from . import sync
-from .locate import Agent, find_process
+from . import config, sweep, sync
+from .locate import Agent, find_process, require_agent
+from .patch import relabel_record
 from .process import Process
 
 POLL_SECONDS = 0.5
 STEADY_SECONDS = 3
+SWEEP_POLL_SECONDS = 2  # Each look reads every flow.
 CONTAINER_STOP_SECONDS = 30
 
 
@@ -37,6 +39,7 @@ class Restart:
         timeout, sync_timeout = self._settings.timeout, self._settings.sync_timeout
         before = self._switch.look()
         expected = self._settings.wiring or sync.wiring(before)
+        relabel_record(self._settings.state_dir)
         started = time.monotonic()
         self._issue(sync_timeout)
         self._wait(timeout, self._has_started, lambda: "did not start")
@@ -53,7 +56,27 @@ class Restart:
         self._wait(
             timeout, all_wired, lambda: f"did not give {len(lost)} ports back what they had: {', '.join(lost[:10])}"
         )
+        self._wait_for_sweep()
         return {"sync_seconds": round(seconds, 1), "ports_checked": len(expected)}
+
+    def _wait_for_sweep(self) -> None:
+        """This comes last, so that the flows which the new process needs are there before the old ones go."""
+        agent = require_agent(self._settings)
+        bridges = sweep.swept_tables(self._switch.bridge, config.read_settings(agent), self._sweeps_late)
+        left: Dict[str, int] = {}
+
+        def is_swept() -> bool:
+            left.clear()
+            left.update(sweep.old_flow_counts(self._switch, bridges, agent.process) if agent.process else {})
+            if left and self._sweeps_late:
+                sweep.wake_agent(self._switch)
+            return not left
+
+        def complaint() -> str:
+            counts = ", ".join(f"{count} on {bridge}" for bridge, count in left.items())
+            return f"did not delete its predecessor's flows ({counts})"
+
+        self._wait(self._settings.sync_timeout, is_swept, complaint, SWEEP_POLL_SECONDS)
 
     def _issue(self, timeout: float) -> None:
         runner = Runner(timeout)
@@ -75,7 +98,9 @@ class Restart:
             return sync.has_replaced(self._switch, old_cookie, self._sweeps_late)
         return self._process is not None and sync.has_synced(self._switch, self._process, self._sweeps_late)
 
-    def _wait(self, seconds: float, done: Callable[[], bool], complaint: Callable[[], str]) -> None:
+    def _wait(
+        self, seconds: float, done: Callable[[], bool], complaint: Callable[[], str], pause: float = POLL_SECONDS
+    ) -> None:
         deadline = time.monotonic() + seconds
         while True:
             finished = done()
@@ -86,4 +111,4 @@ class Restart:
                 return
             if time.monotonic() > deadline:
                 raise Failure(f"After {seconds} s, the restarted agent {complaint()}. See its log.", changed=True)
-            time.sleep(POLL_SECONDS)
+            time.sleep(pause)

@@ -18,6 +18,10 @@ from .locate import Agent, locate
 from .risks import find_risks
 
 UNPLUG_SECONDS = 3  # The agent polls every two.
+WITHDRAWN_FORM = (
+    "The agent has the form of the fix {} that release 1.1.0 put in. It can leave a port unfiltered or without flows. "
+    "Run patch_agent, which replaces it and restarts the agent. If it is built into an image, run export_fix again."
+)
 
 
 def _where(agent: Agent) -> Dict[str, Any]:
@@ -36,11 +40,14 @@ def _where(agent: Agent) -> Dict[str, Any]:
 
 def _fixes(agent: Agent, source: Optional[Source], state_dir: str, warnings: List[str]) -> Dict[str, Any]:
     if source is None:
-        return {"state": "unknown", "fixes": {}, "source_changed": False}
+        return {"state": "unknown", "fixes": {}, "source_changed": False, "notes": []}
     record = AgentRecord(state_dir).read(warnings)
     loaded = drift.loaded(agent, source, record)
     changed = agent.process is not None and not loaded.is_this_source
-    return {**drift.describe(source, loaded.fixes, record), "source_changed": changed}
+    described = drift.describe(source, loaded.fixes, record)
+    notes = [WITHDRAWN_FORM.format(name) for name, fix in described["fixes"].items() if fix["withdrawn_form"]]
+    warnings += notes
+    return {**described, "source_changed": changed, "notes": notes}
 
 
 def _cleaned_up_since(moment: float, state_dir: str) -> bool:

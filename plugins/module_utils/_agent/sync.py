@@ -20,14 +20,15 @@ def source_sweeps_late(agent_source: str) -> bool:
     return "if need_clean_stale_flow and ports:" in agent_source
 
 
-def _neutron_ports(switch: Switch) -> List[Row]:
+def neutron_ports(switch: Switch) -> List[Row]:
     tables = switch.select({table: ovsdb.COLUMNS[table] for table in ("Bridge", "Port", "Interface")})
-    return [row for row in ovsdb.rows_of(tables) if row.bridge == switch.bridge and row.is_live and row.mac]
+    rows = (row for row in ovsdb.rows_of(tables) if row.bridge == switch.bridge)
+    return [row for row in rows if row.is_live and row.mac and row.port_id]
 
 
 def _are_mere_leftovers(switch: Switch, old_flows: List[Flow], sweeps_late: bool) -> bool:
     """Whether the predecessor's flows can outlast a finished sync."""
-    ports = _neutron_ports(switch) if old_flows else []
+    ports = neutron_ports(switch) if old_flows else []
     if not ports:
         return True  # An agent without ports may never sweep.
     numbers = {str(row.ofport) for row in ports if row.is_enabled}

@@ -82,12 +82,12 @@ class Rollout:
             return
         change, located = change_for(chosen.values), require_agent(chosen)
         if isinstance(change, Patch):
-            need, self.diff = Need(change.changes, bool(change.pending), change.pending), change.diff()
+            need, self.diff = Need(change.changes, bool(change.pending), change.expected), change.diff()
         else:
             need = Need(change.changes, change.changes or change.awaits_restart())
             self.diff = {"before": change.installed + "\n", "after": change.target + "\n"}
         restart = need.needs_restart if is_done else decisions.restarts(agent, need, chosen)
-        keeper = self._keeper(located)
+        keeper = self._keeper(located, agent["keeps_fixes"])
         if not (need.changes_files or restart or (keeper and keeper.changes)):
             return
         refusal = decisions.refusal(agent, chosen) if restart else None
@@ -109,10 +109,12 @@ class Rollout:
             keeper.apply(chosen.timeout)
             self.agent_after = status.describe(settings.AgentInfo(chosen.values), self._warnings)
 
-    def _keeper(self, agent: Agent) -> Optional[Keeper]:
+    def _keeper(self, agent: Agent, is_installed: bool) -> Optional[Keeper]:
+        """One that is installed is kept up to date, since it carries its own copy of the fixes."""
         chosen = self._settings
         present = chosen.state == "present"
-        if not (chosen.keep_fixed if present else "auto" in chosen.fixes and not chosen.version):
+        keeps = chosen.keep_fixed or (is_installed and bool(chosen.fixes))
+        if not (keeps if present else "auto" in chosen.fixes and not chosen.version):
             return None
         keeper = Keeper(agent, chosen.state_dir, chosen.site_packages, present)
         if present and not keeper.is_possible:

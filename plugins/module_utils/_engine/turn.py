@@ -76,7 +76,7 @@ class Taking:
         turn = self._turn
         if turn.step == CHANGING:
             self._record.write(turn)
-            self._change()
+        self._change()  # Again after an interruption: an earlier release may have made the change.
         if turn.restart:
             self._note(step=RESTARTING)
             self._restart()

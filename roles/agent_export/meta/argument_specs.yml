@@ -51,6 +51,7 @@ argument_specs:
           - lost_removal
           - skipped_port
           - vacated_number
+          - second_row
       agent_export_export_dir:
         description:
           - The folder on the controller for the diffs and the image contexts.

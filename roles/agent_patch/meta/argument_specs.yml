@@ -118,6 +118,7 @@ argument_specs:
           - lost_removal
           - skipped_port
           - vacated_number
+          - second_row
       agent_patch_restart:
         description:
           - needed restarts for a fix alone, remembering also where the agent has leaked ports.
