@@ -33,7 +33,13 @@ class Reader:
     @classmethod
     def of_host(cls, hostvars: Any, host: str) -> "Reader":
         """The inventory's variables and the extra ones, without those of the play."""
-        return cls(hostvars.raw_get(host), lambda name: hostvars[host][name])
+        given = hostvars.raw_get(host)
+
+        def worked_out(name: str) -> Any:
+            is_plain = isinstance(given[name], str) and "{" not in given[name]
+            return given[name] if is_plain else hostvars[host][name]  # That gathers the host's variables again.
+
+        return cls(given, worked_out)
 
     def has_own(self, variable: Variable) -> bool:
         return variable.name in self.variables and self.variables[variable.name] != variable.default

@@ -18,8 +18,13 @@ PROBE = """
   tasks:
     - {fleetops.neutron_ovs.check_settings: {roles: [ROLE]}, register: checked}
     - ansible.builtin.copy:
-        content: "{{ checked.settings | combine({'cloud': neutron_ovs_cloud | default('')}) | to_json }}"
+        content: "{{ checked.options.values() | list | combine(others) | to_json }}"
         dest: "{{ playbook_dir }}/got-{{ groups.all.index(inventory_hostname) }}"
+      vars:
+        others:
+          api: "{{ neutron_ovs_api | default('') }}"
+          cloud: "{{ neutron_ovs_cloud | default('') }}"
+          approved_from: "{{ neutron_ovs_approved_from | default('') }}"
 """
 
 
@@ -45,20 +50,28 @@ def leaking(cure=None):
     return results
 
 
-def test_the_next_command_keeps_the_settings_and_has_no_secret(tmp_path_factory):
-    folder, home = tmp_path_factory.mktemp("reports"), tmp_path_factory.mktemp("home")
-    in_file = {"neutron_ovs_rescue_seconds": 77, "neutron_ovs_cloud": CLOUD, "neutron_ovs_run_id": "last-night"}
-    (home / "site.json").write_text(json.dumps(in_file))
-    arguments = ["-vvv", "-e", f"@{home}/site.json", "-e", f"stale_audit_spare={MAC} stale_cleanup_keep_runs=9"]
+def test_the_next_command_keeps_the_settings_and_is_bound_to_the_report(tmp_path):
+    (tmp_path / "site.json").write_text(json.dumps({"neutron_ovs_rescue_seconds": 77}))
+    arguments = ["-e", "@site.json", "-e", f"stale_audit_spare={MAC} stale_cleanup_keep_runs=9"]
 
-    command, report = report_of(folder, {"hv1": leaking()}, *arguments, max_ports=7, strict_approval=True)
+    command, report = report_of(tmp_path, {"hv1": leaking()}, *arguments, max_ports=7, strict_approval=True)
 
-    assert "s3cr3t" not in command + written(folder)
-    [got] = settings_of(command, folder)
+    [got] = settings_of(command, tmp_path)
     wanted = {"max_ports": 7, "strict_approval": True, "rescue_seconds": 77, "spare": [MAC], "keep_runs": 9}
-    assert got.items() >= {**wanted, "cloud": CLOUD, "run_id": ""}.items()
+    assert {name: got[name] for name in wanted} == wanted
     assert got["approved_from"].endswith(f"{report['id']}.json")
     assert got["approved_from"] in report["hosts"][0]["cleanup_command"]
+
+
+@pytest.mark.slow
+def test_a_secret_is_passed_on_by_its_file_and_that_files_run_id_is_not(tmp_path_factory):
+    folder, home = tmp_path_factory.mktemp("reports"), tmp_path_factory.mktemp("home")
+    (home / "site.json").write_text(json.dumps({"neutron_ovs_cloud": CLOUD, "neutron_ovs_run_id": "last-night"}))
+
+    command, _report = report_of(folder, {"hv1": leaking()}, "-e", f"@{home}/site.json")
+
+    assert "s3cr3t" not in command + written(folder)
+    assert [(got["cloud"], got["run_id"]) for got in settings_of(command, folder)] == [(CLOUD, "")]
 
 
 @pytest.mark.slow

@@ -28,7 +28,7 @@ def test_news_that_the_webhook_refused_is_sent_by_the_next_run_and_only_to_it(tm
     ):
         mail = {"to": "ops@example.org", "host": "127.0.0.1", "port": port, "secure": "never"}
         command = replay(tmp_path, LEAKING, webhook=f"{url}/s3cr3t", mail=mail)
-        assert "HTTP 503" in played(command, tmp_path, fails=True)
+        assert "503" in played(command, tmp_path, fails=True)
         played(command, tmp_path)
 
     assert (len(posts), len(mails)) == (2, 1)

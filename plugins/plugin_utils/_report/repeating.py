@@ -1,5 +1,6 @@
 """What a run was given, and a printed command is given again. Secrets are left out."""
 
+import functools
 import json
 import re
 from pathlib import Path
@@ -142,7 +143,7 @@ class _Run:
             folder=str(_PLAYBOOKS) if is_clone and not self._is_awx else "",
             approval="" if approval == "artifacts" else approval,
             withheld=[] if self._is_awx else self._withheld,
-            own_names=self._own_names,
+            own_names=functools.cache(self._own_names),
             host_settings=self._host_settings,
         )
 
