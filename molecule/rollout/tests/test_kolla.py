@@ -116,7 +116,7 @@ def test_an_image_that_is_built_from_the_export_keeps_the_fixes(kolla_host, netw
                 assert export.returncode == 0
     [context] = (path.parent for path in tmp_path.rglob("Dockerfile"))
     [image] = yaml.safe_load((context / "kolla-ansible.yml").read_text()).values()
-    assert len(list(tmp_path.rglob("*.diff"))) == 3
+    assert len(list(tmp_path.rglob("*.diff"))) == 4
     run("docker", "build", "--force-rm", "--network=none", "--tag", image, context)
     try:
         wrong_base = run(
