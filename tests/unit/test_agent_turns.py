@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from lab.simulated.agent import SOURCE
-from lab.simulated.host import WAIT, Killed, kill
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._rollout import gate
+from lab.simulated.agent import SOURCE, UNIT
+from lab.simulated.host import TRANSACTION, WAIT, Killed, kill
 
 
 def patch(host, **options):
@@ -21,8 +23,10 @@ def edit_source(host, old, new):
     return host.agent.source_file.read_text()
 
 
-def configure(host, text):
-    host.agent.config_file.write_text(host.agent.config_file.read_text() + text)
+def drop_flows_on_start(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as config:
+        config.write("[AGENT]\ndrop_flows_on_start = True\n")
 
 
 # The edit and its record.
@@ -68,6 +72,23 @@ def test_a_fix_that_somebody_has_edited_is_not_taken_out(host):
     edit_source(host, "continue", "continue  # Ours.")
 
     assert "have been edited" in patch(host, fails=True, state="absent")["msg"]
+
+
+WITHDRAWN = """\
+        # fleetops.neutron_ovs: vacated_number
+        if not self.prevent_arp_spoofing:
+            self.sg_agent.remove_devices_filter([
+                device for device, number in previous.items()
+                if number not in (ovs_lib.INVALID_OFPORT,
+                                  current.get(device))])
+"""
+
+
+def test_the_form_of_a_fix_that_left_ports_open_is_taken_out_by_a_patch(host):
+    edit_source(host, "        return events", WITHDRAWN + "        return events")
+
+    assert "vacated_number" in patch(host)["pending_fixes"]
+    assert "remove_devices_filter" not in host.agent.source_file.read_text()
 
 
 def test_a_fix_that_came_with_the_package_is_never_taken_out(host):
@@ -116,6 +137,40 @@ def test_a_newer_releases_record_stops_the_edit(host):
     assert not host.agent.is_patched
 
 
+def test_a_full_disk_leaves_the_source_and_its_record_as_they_were(host):
+    def fill():
+        raise OSError(28, "No space left on device")
+
+    host.at(f"fsync {host.agent.source_file.parent}/.ovs_neutron_agent.py.new", fill)
+
+    assert "left as it is" in patch(host, fails=True)["msg"]
+    assert (host.agent.is_patched, state_of_fix(host)) == (False, "missing")
+
+
+def test_source_on_a_read_only_file_system_is_left_untouched(host, monkeypatch):
+    monkeypatch.setattr("os.access", lambda _path, _mode: False)
+
+    assert "read-only" in patch(host, fails=True)["msg"]
+
+
+@pytest.mark.parametrize("last_wish", ["present", "absent"])
+def test_the_keeper_puts_back_only_a_fix_that_was_left_in(host, last_wish):
+    patch(host)
+    patch(host, state=last_wish)
+    host.agent.source_file.write_text(SOURCE)
+
+    keeper.put_back(str(host.state_dir), UNIT, str(host.agent.site_packages))
+
+    assert host.agent.is_patched == (last_wish == "present")
+
+
+def test_the_keeper_does_not_edit_a_broken_file(host):
+    patch(host)
+    host.agent.source_file.write_text(SOURCE + "(")
+
+    assert "starts as it is" in keeper.put_back(str(host.state_dir), UNIT, str(host.agent.site_packages))
+
+
 def test_bytecode_that_would_hide_the_fix_is_deleted(host):
     cache = host.agent.source_file.parent / "__pycache__/ovs_neutron_agent.cpython-311.pyc"
     cache.parent.mkdir()
@@ -155,18 +210,33 @@ def test_check_mode_and_the_preflight_touch_nothing(host, looking):
     assert (host.agent.is_patched, host.agent.restarts) == (False, 0)
 
 
+def test_nothing_is_edited_while_two_agents_run(host):
+    host.agent.stray_pids = [host.agent.pid + 100]
+
+    assert "Several agents" in patch(host, fails=True)["msg"]
+
+
+def test_a_patch_waits_for_the_lock(host):
+    host.take_lock()
+
+    assert "Another run holds" in patch(host, fails=True, timeout=1)["msg"]
+
+
 def test_a_turn_waits_for_the_lock(host):
     host.take_lock()
 
     assert "Another run holds" in host.rollout(fails=True)["msg"]
 
 
+DEFAULT_CONFIG, DROPPING_VARIABLE = "etc/neutron/neutron.conf.d/local.conf", "OS_AGENT__DROP_FLOWS_ON_START=true"
 RISKS = {
     "unhealthy, as it is dead": lambda host: setattr(host.agent, "is_running", False),
     "unhealthy, as it has not synced": lambda host: host.agent.restart(syncs=False),
     "rabbitmq, with no connection": lambda host: setattr(host.agent, "is_connected_to_rabbitmq", False),
     "rabbitmq, with no answer": lambda host: setattr(host.agent, "reaches_rabbitmq", False),
-    "drop_flows_on_start": lambda host: configure(host, "[AGENT]\ndrop_flows_on_start = True\n"),
+    "drop_flows_on_start": lambda host: drop_flows_on_start(host.agent.config_file),
+    "drop_flows_on_start, in a default folder": lambda host: drop_flows_on_start(host.folder / DEFAULT_CONFIG),
+    "drop_flows_on_start, in its unit": lambda host: host.agent.unit.update(Environment=DROPPING_VARIABLE),
     "ovs_cleanup, in its own unit": lambda host: host.agent.unit.update(ExecStartPre="neutron-ovs-cleanup"),
     "ovs_cleanup, in another unit": lambda host: host.agent.unit.update(ConsistsOf="neutron-ovs-cleanup.service"),
 }
@@ -198,6 +268,10 @@ def keeps_its_predecessors_flows(host):
     host.flows.add("table=60,priority=7 actions=NORMAL", cookie=host.agent.cookie - 0x10)
 
 
+def keeps_its_predecessors_rule(host):
+    host.flows.add("table=82,priority=77,tcp,reg5=0xa,tp_dst=22 actions=output:10", cookie=0xDEAD, age=600)
+
+
 def writes_no_marker(host):
     host.flows.delete("table=23")
 
@@ -213,6 +287,7 @@ def leaves_a_port_without_a_firewall(host):
 FAULTS = {
     exits: "exited",
     keeps_its_predecessors_flows: "first sync",
+    keeps_its_predecessors_rule: "did not delete",
     writes_no_marker: "first sync",
     leaves_a_port_without_a_vlan: "VLAN",
     leaves_a_port_without_a_firewall: "firewall",
@@ -224,6 +299,16 @@ def test_a_restart_fails_if_the_new_agent(host, fault):
     host.agent.after_start = lambda: fault(host)
 
     assert FAULTS[fault] in host.restart_agent(fails=True)["msg"]
+
+
+def test_an_agent_that_sweeps_only_at_a_port_event_is_given_one(host):
+    edit_source(host, "return events", "if need_clean_stale_flow and ports: pass")
+    host.agent.after_start = lambda: keeps_its_predecessors_rule(host)
+    host.at(TRANSACTION, lambda: host.flows.delete("tp_dst=22"))
+
+    host.restart_agent()
+
+    assert not host.flows.matching("tp_dst=22")
 
 
 def test_a_restart_fails_if_the_old_process_still_runs(host):
@@ -263,3 +348,52 @@ def test_a_turn_that_was_killed_after_its_restart_is_finished_by_the_next_run(ho
     assert host.rollout(preflight=True)["due"]["interrupted"]
     assert host.agent.restarts == 1
     assert host.rollout(fails=True)["outcome"] == "rolled_back"
+
+
+def test_a_rollback_is_not_called_healthy_unless_its_agent_has_synced(host):
+    host.venv.index.clear()
+    host.agent.restart(syncs=False)
+
+    assert host.rollout(fails=True, version="14.0.1", accept_risks=["unhealthy"])["outcome"] == "rollback_failed"
+
+
+def test_an_agent_is_restarted_for_what_it_remembers_only_if_it_has_leaked(host):
+    host.rollout()
+    assert host.rollout(restart="remembering")["outcome"] == "unchanged"
+
+    host.leak_flows(11)
+    assert host.rollout(restart="remembering")["outcome"] == "restarted"
+
+
+def test_the_gate_counts_earlier_batches_failures():
+    assert gate({"b": {"unreachable": True}}, {"canaries": [], "failed": ["a"]}, max_failures=1)["stopped"]
+
+
+# An operator's own build.
+
+
+def test_a_build_that_breaks_the_agent_is_rolled_back(host):
+    host.agent.after_start = lambda: host.venv.version == "14.0.1" and leaves_a_port_without_a_firewall(host)
+
+    assert host.rollout(fails=True, version="14.0.1")["outcome"] == "rolled_back"
+    assert (host.venv.version, host.agent.restarts) == ("14.0.0", 2)
+
+
+def test_no_build_is_installed_without_a_way_back(host):
+    host.venv.can_archive = False
+
+    assert "Nothing was installed" in host.run("neutron_agent_package", fails=True, version="14.0.1")["msg"]
+    assert host.venv.version == "14.0.0"
+
+
+def test_a_build_that_holds_another_version_is_no_success(host):
+    host.venv.index["14.0.1"] = "15.0.0"
+
+    assert "hold version 15.0.0" in host.run("neutron_agent_package", fails=True, version="14.0.1")["msg"]
+
+
+def test_a_build_is_never_taken_back_over_a_later_release(host):
+    host.run("neutron_agent_package", version="14.0.1")
+    host.venv.install("15.0.0")
+
+    assert not host.run("neutron_agent_package", version="14.0.1", state="absent")["changed"]

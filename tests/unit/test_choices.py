@@ -77,7 +77,18 @@ def test_the_choices_hold_for_every_look_of_a_run(leaky):
 def test_an_accepted_finding_is_reported_needs_no_action_and_stays(leaky):
     result = leaky.cleanup(**accepting(ONE.mac))
 
-    assert (result["removed"]["macs"], result["needs_action"], len(result["findings"])) == ([OTHER.mac], 1, 2)
+    assert result["removed"]["macs"] == [OTHER.mac]
+    assert [(each["verdict"], each["needs_action"]) for each in result["findings"]] == [
+        ("stale", True),
+        ("held", False),
+    ]
+
+
+@pytest.mark.parametrize("change", [{"until": "for ever"}, {"why": ""}, {"untill": "2999-01-01"}])
+def test_an_acceptance_needs_a_cause_and_a_last_day(leaky, change):
+    [entry] = accepting(ONE.mac)["accepted"]
+
+    assert "accepted" in leaky.cleanup(fails=True, accepted=[{**entry, **change}])["msg"]
 
 
 def test_an_acceptance_that_has_ended_hides_nothing(leaky):

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from lab.simulated.host import BUNDLE, DUMP, EAGER, ROWS_TOO, TRANSACTION, WAIT, Killed, codes, kill
+from lab.simulated.ovsdb import as_map
 from lab.simulated.vms import Vm
 
 
@@ -86,6 +87,19 @@ def test_more_stale_ports_than_max_ports_remove_nothing(host):
     assert "2 ports are stale" in host.cleanup(fails=True, max_ports=1, **ROWS_TOO)["msg"]
     assert host.contents() == before
     assert host.cleanup(max_ports=2, **ROWS_TOO)["removed"]["rows"] == 2
+
+
+def test_by_default_more_than_a_hundred_stale_ports_remove_nothing(host):
+    host.agent.write(*(f"table=73,priority=80,reg5={number:#x} actions=resubmit(,94)" for number in range(11, 112)))
+
+    assert "101 ports are stale" in host.cleanup(fails=True, max_findings=1)["msg"]
+
+
+@pytest.mark.parametrize("match", ["reg5=0xb/0xf", "xreg5=0xb"])
+def test_a_masked_or_wider_register_names_no_port(host, match):
+    host.flows.add(f"table=82,priority=70,{match} actions=drop")
+
+    assert not host.cleanup()["changed"]
 
 
 def test_what_becomes_stale_during_a_run_is_not_in_its_plan(host):
@@ -170,6 +184,46 @@ def test_the_same_mac_on_another_network_is_another_port(host):
 
     assert codes(host.cleanup()) == ["dead_ofport"]
     assert host.contents() == healthy
+
+
+def test_a_flow_that_names_only_the_mac_on_another_network_is_no_sibling(host):
+    vm = host.leak_flows(11)
+    host.agent.write(*(flow for flow in vm._replace(tag=7).flows() if "table=94, priority=10," in flow))
+
+    assert codes(host.cleanup()) == ["dead_ofport", "no_sibling"]
+    assert len(host.flows_of(vm)) == 1
+
+
+def test_an_address_pair_belongs_to_its_port(host):
+    vm = host.resident
+    host.agent.write(*(flow.replace(vm.mac, "fa:16:3e:99:99:99") for flow in vm.flows()))
+    host.agent.wire(vm.name)
+
+    assert codes(host.cleanup()) == []
+
+
+@pytest.mark.parametrize(("kind", "vlan"), [("vlan", "dl_vlan=210"), ("flat", "vlan_tci=0x0000/0x1fff")])
+def test_steering_by_the_providers_vlan_is_the_live_ports_too(host, kind, vlan):
+    vm, config = host.resident, {"net_uuid": "provider", "network_type": kind, "segmentation_id": "210"}
+    host.switch.set("Port", vm.name, other_config=as_map(config))
+    host.agent.write(f"table=60,priority=90,{vlan},dl_dst={vm.mac} actions=set_field:0xb->reg5,resubmit(,81)")
+
+    assert codes(host.cleanup()) == ["steered_to_dead_port"]
+
+
+def test_a_port_that_is_not_bound_yet_may_be_on_any_network(host):
+    vm = host.leak_flows(Vm.numbered(11, tag=7))
+    host.switch.set("Port", host.boot(vm._replace(number=12), wired=False).name, tag=4095)
+
+    assert host.cleanup()["removed"]["macs"] == []
+
+
+def test_a_port_that_is_shut_off_proves_no_mac_foreign(host):
+    vm = host.resident
+    host.agent.write("table=94,priority=12,reg6=0x1,dl_dst=fa:16:3e:99:99:99 actions=output:10")
+    host.switch.set("Port", vm.name, tag=4095)
+
+    assert not host.cleanup()["changed"]
 
 
 def test_an_address_pair_of_a_port_whose_own_flows_are_lost_is_not_taken_for_a_stranger(host):
@@ -261,6 +315,14 @@ def test_an_internal_port_is_never_rewired(host):
     host.switch.set("Interface", host.boot(11, wired=False).name, type="internal")
 
     assert not host.cleanup(rewire=True)["changed"]
+
+
+def test_a_port_that_stays_broken_is_rewired_once_more(host):
+    vm = host.boot(11, wired=False)
+    host.at(DUMP, lambda: host.flows.delete(f"table=73.*{vm.mac}"), skip=2)
+
+    assert host.cleanup(rewire=True)["after"]["status"] == "clean"
+    assert host.moments.count(TRANSACTION) == 2
 
 
 def test_a_row_that_changes_just_before_its_rewiring_is_left(host):

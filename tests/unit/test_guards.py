@@ -87,6 +87,7 @@ ARRIVALS = [
     (direct_egress, "steering flood", direct_egress(12, MAC)["steering"], "MAC"),
     (direct_egress, "steering flood", hybrid(12, MAC)["steering"], "MAC in table 61"),
     (dvr, "steering routed", dvr(12, MAC)["steering"], "MAC"),
+    (dvr, "steering routed", dvr(12, MAC)["steering"].replace("priority=20", "priority=4"), "MAC up to Stein"),
 ]
 
 
@@ -144,6 +145,17 @@ def test_a_stranger_under_a_shared_probes_mask_only_delays_the_delete(host):
     assert host.moments.count(BUNDLE) == 2
 
 
+def test_after_a_refusal_each_mac_is_probed_alone(host):
+    for number in (16, 19):
+        host.leak_flows(number)
+    host.fail_at(BUNDLE, "OFPFMFC_OVERLAP")
+    host.at(BUNDLE, lambda: host.boot(17), skip=1)
+
+    host.cleanup()
+
+    assert host.moments.count(BUNDLE) == 2
+
+
 def test_a_flow_that_the_agent_has_written_again_with_another_cookie_is_not_deleted(host):
     flow = firewall(11, MAC)["steering"]
     host.agent.write(flow)
@@ -164,13 +176,29 @@ def test_a_flow_that_now_leads_to_another_port_is_not_deleted(host):
 
 
 def test_probes_step_around_the_operators_own_flows_and_still_guard(host):
-    host.agent.write(firewall(11, MAC)["steering"])
+    host.agent.write(firewall(11, MAC)["steering"], firewall(11, MAC)["rule"])
     host.flows.add("table=60,priority=100,pkt_mark=0x1 actions=NORMAL", "table=71,priority=65,arp actions=drop")
 
     assert first_bundle_meets(host, firewall(12, MAC)["source"])
     del host.flows.commit
     host.flows.delete(r"in_port=12\b")
-    assert host.cleanup()["removed"]["flows"] == 1
+    assert host.cleanup()["removed"]["flows"] == 2
+
+
+@pytest.mark.parametrize("protocol", ["ip", "ipv6"])
+def test_a_probe_that_steps_around_arp_guards_both_versions_of_ip(host, protocol):
+    host.agent.write(firewall(11, MAC)["steering"])
+    host.flows.add("table=71,priority=65,arp actions=drop")
+
+    assert first_bundle_meets(host, firewall(12, MAC)["source"].replace(",ip,", f",{protocol},"))
+
+
+@pytest.mark.parametrize("arriving", [[], [firewall(12, MAC)["source"]]], ids=["nobody", "a third port"])
+def test_a_mac_that_a_port_of_another_network_has_is_still_guarded(host, arriving):
+    host.boot(GONE._replace(number=13, tag=7))
+    host.agent.write(firewall(11, MAC)["steering"])
+
+    assert first_bundle_meets(host, *arriving) == bool(arriving)
 
 
 def test_a_probe_is_never_narrowed_in_a_field_that_an_arriving_port_would_set(host):

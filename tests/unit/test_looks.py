@@ -82,15 +82,16 @@ def test_flows_are_read_first_so_that_a_port_which_arrives_in_between_looks_live
     assert host.moments.count(DUMP) == 1
 
 
-def test_the_two_looks_are_settle_seconds_apart(host):
+@pytest.mark.parametrize(("options", "seconds"), [({}, 5), ({"settle_seconds": 20}, 20)])
+def test_the_two_looks_are_settle_seconds_apart(host, options, seconds):
     host.leak_flows(11)
     times = []
     for skip in (0, 1):
         host.at(DUMP, lambda: times.append(host.clock.uptime), skip)
 
-    host.cleanup(settle_seconds=20)
+    host.cleanup(**options)
 
-    assert times[1] - times[0] >= 20
+    assert times[1] - times[0] >= seconds
 
 
 @pytest.mark.parametrize("job", ["audit", "cleanup"])
@@ -182,8 +183,9 @@ def test_a_number_that_only_the_database_has_is_live(host):
     assert host.cleanup()["status"] == "clean"
 
 
-def test_ovns_flows_are_not_judged_but_its_rows_are(host):
-    host.flows.delete("table=23")
+@pytest.mark.parametrize("gone", ["table=23", "table=24"], ids=["without the agent's marker", "with it"])
+def test_ovns_flows_are_not_judged_but_its_rows_are(host, gone):
+    host.flows.delete(gone)
     host.flows.add("table=8,priority=50,metadata=0x1 actions=drop")
     host.leak_flows(host.leak_row(11))
     host.switch.root["external_ids"] = as_map({"ovn-remote": "tcp:192.0.2.1:6642"})

@@ -38,7 +38,7 @@ def test_a_run_that_removed_a_flow_in_use_undoes_itself_fails_and_stops_the_flee
     assert (result["outcome"], result["stop_run"], result["removed"]["ids"]) == ("harmed", True, [])
     assert [each["port_name"] for each in result["harmed"]] == [host.resident.name if harmed != "every port" else None]
     assert "The run was undone. They are whole again." in result["msg"]
-    assert host.contents() == before
+    assert (host.contents(), result["rewired"]) == (before, [])
 
 
 def test_a_port_that_lost_other_flows_is_rewired_and_the_run_still_fails(host):
@@ -193,9 +193,40 @@ def test_a_port_that_slipped_past_the_guards_gets_its_flows_back_without_the_age
     assert len(host.flows_of(vm)) == len(vm.flows())
 
 
-def test_another_port_that_slipped_in_on_that_number_does_not_get_the_old_ports_flows(host):
+def test_another_port_that_slipped_in_on_that_number_is_rewired_and_does_not_get_the_old_ports_flows(host):
     old = host.leak_flows(11, whole=True)
-    host.at(DUMP, lambda: host.boot(old._replace(mac=SHARED_MAC)), skip=2)
+    new = old._replace(mac=SHARED_MAC)
+    host.at(DUMP, lambda: host.boot(new), skip=2)
+
+    result = host.cleanup()
+
+    assert (result["rewired"], result["put_back"]) == ([new.name], [])
+    assert not host.flows.matching(old.mac)
+
+
+def test_a_port_that_slipped_in_with_a_removed_mac_on_another_number_is_rewired(host):
+    new = host.leak_flows(11)._replace(number=12)
+
+    def wired_before_the_delete():
+        host.boot(new)
+        host.flows.add(*new.flows(), cookie=host.agent.cookie, age=1)
+
+    host.at(DUMP, wired_before_the_delete, skip=2)
+
+    assert host.cleanup()["rewired"] == [new.name]
+
+
+def test_a_port_of_another_network_that_slipped_in_does_not_get_the_old_ports_flows(host):
+    old = host.leak_flows(11, whole=True)
+    host.at(DUMP, lambda: host.boot(old._replace(tag=7)), skip=2)
 
     assert host.cleanup()["put_back"] == []
-    assert not host.flows.matching(old.mac)
+
+
+def test_a_row_that_is_put_back_for_its_vm_is_checked_like_any_change(host):
+    vm = host.leak_row(11)
+    host.cleanup(**ROWS_TOO)
+    host.devices.add(vm.name)
+    host.at(TRANSACTION, lambda: host.flows.delete(A_RULE))
+
+    assert host.cleanup(fails=True, timeout=1)["outcome"] == "harmed"

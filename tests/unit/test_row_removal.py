@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.simulated.host import EAGER, RESCUER, TRANSACTION, WAIT, codes
-from lab.simulated.ovsdb import as_map
+from lab.simulated.host import EAGER, RESCUER, TRANSACTION, WAIT, Killed, codes, kill
+from lab.simulated.ovsdb import NOTHING, as_map
 
 
 def test_a_row_is_stale_only_after_an_hour_of_being_seen_orphaned(host):
@@ -13,6 +13,14 @@ def test_a_row_is_stale_only_after_an_hour_of_being_seen_orphaned(host):
 
     host.clock.sleep(10)
     assert host.cleanup()["removed"]["rows"] == 1
+
+
+def test_a_row_with_no_number_yet_is_not_dead(host):
+    vm = host.leak_row(11)
+    host.switch.set("Interface", vm.name, ofport=NOTHING)
+    host.switch.unhandled.add(vm.name)
+
+    assert codes(host.cleanup(**EAGER)) == []
 
 
 def test_setting_the_clock_does_not_age_a_row(host):
@@ -92,6 +100,11 @@ def the_tap_is_opened(host):
     return lambda: host.switch.set("Interface", vm.name, link_state="up")
 
 
+def the_tap_gets_another_number(host):
+    vm = host.leak_tap(11)
+    return lambda: host.switch.set("Interface", vm.name, ofport=13)
+
+
 def the_tap_is_given_to_another_port(host):
     vm = host.leak_tap(11)
     return lambda: host.switch.set_ids(vm.name, {"iface-id": "another port"})
@@ -115,6 +128,7 @@ def the_qos_row_gets_a_port(host):
         its_port_id_goes_live_on_another_row,
         its_old_number_is_taken,
         the_tap_is_opened,
+        the_tap_gets_another_number,
         the_tap_is_given_to_another_port,
         the_trunks_bridge_gets_a_port,
         the_qos_row_gets_a_port,
@@ -306,3 +320,33 @@ def test_such_a_row_stays_whole_if_its_vm_comes(host, skip):
 
     assert host.cleanup(**EAGER)["removed"]["rows"] == 0
     assert dict(host.switch.row(vm.name)["external_ids"][1]) == vm.ids
+
+
+def test_a_hidden_row_stays_if_os_vif_writes_it_again(host):
+    vm = host.leak_row(11)
+    host.hear_of_on_another_host(vm)
+    host.at(TRANSACTION, lambda: host.switch.set_ids(vm.name, vm.ids), skip=1)
+
+    assert host.cleanup(**EAGER)["removed"]["rows"] == 0
+
+
+def test_an_undo_makes_a_row_whole_that_a_killed_run_left_hidden(host):
+    vm = host.leak_row(11)
+    host.hear_of_on_another_host(vm)
+    for skip in (1, 2):
+        host.at(TRANSACTION, kill, skip)
+    with pytest.raises(Killed):
+        host.cleanup(**EAGER)
+
+    host.restore()
+
+    assert dict(host.switch.row(vm.name)["external_ids"][1]) == vm.ids
+
+
+@pytest.mark.parametrize("damage", ["not JSON", '{"version": 1, "rows": {"ROW": -1e18}}'])
+def test_damaged_sightings_age_no_row(host, damage):
+    uuid = host.switch.row(host.leak_row(11).name)["_uuid"][1]
+    host.state_dir.mkdir()
+    (host.state_dir / "sightings-br-int.json").write_text(damage.replace("ROW", uuid))
+
+    assert codes(host.cleanup()) == ["too_young"]

@@ -117,6 +117,14 @@ def test_a_switch_that_refuses_the_flows_fails_the_undo(flows_removed):
     assert flows_removed.restore(fails=True)["restored"]["flows"] == 0
 
 
+def test_an_undo_that_failed_half_way_is_checked_too(flows_removed):
+    flows_removed.at(BUNDLE, lambda: flows_removed.flows.delete("table=73, priority=80,reg5=0xa "))
+    for attempt in range(2):
+        flows_removed.fail_at(BUNDLE, skip=attempt)
+
+    assert flows_removed.restore(fails=True, timeout=1)["outcome"] == "harmed"
+
+
 def test_an_undo_is_checked_like_any_change(flows_removed):
     flows_removed.at(BUNDLE, lambda: flows_removed.flows.delete("table=73, priority=80,reg5=0xa "))
 
@@ -176,6 +184,12 @@ def test_ovsdb_refuses_a_row_whose_place_is_taken_during_the_undo(row_removed, r
 
     assert row_removed.restore()["restored"]["rows"] == 0
     assert GONE.name not in row_removed.switch.row_names
+
+
+def test_no_row_comes_back_when_a_port_that_is_not_bound_yet_has_its_mac(row_removed):
+    row_removed.plug(GONE._replace(number=12), wired=False)
+
+    assert "is now live as" in reasons(row_removed.restore())
 
 
 def test_a_full_disk_fails_the_undo(row_removed):

@@ -62,6 +62,7 @@ class Agent:
         self.ports = {}  # Those that Neutron binds here, by the name of their row.
         self.is_running = True
         self.uid, self.cgroup = 42, f"/system.slice/{UNIT}"
+        self.stray_pids = []  # Of further agents.
         self.is_deaf = False  # To swapped rows.
         self.reaches_rabbitmq = self.is_connected_to_rabbitmq = True
         self.unit = {"LoadState": "loaded", "ActiveState": "active"}
@@ -74,6 +75,7 @@ class Agent:
         files = {
             self.source_file: SOURCE,
             self.site_packages / "neutron/agent/common/ovs_lib.py": _OVS_LIB,
+            self.site_packages / "neutron-14.0.0.dist-info/RECORD": "",
             self.config_file: "[DEFAULT]\ntransport_url = rabbit://user:secret@broker.invalid:5672/\n",
         }
         for path, text in files.items():

@@ -142,13 +142,7 @@ def ofport_requested__by_another_row(host, vm):
 
 @provokes(HELD, NO_ACTION)
 def no_sibling(host, vm):
-    host.agent.write(*(flow for flow in Vm.numbered(12).flows() if flow.count("table=94, priority=10,")))
-
-
-@provokes(HELD, NO_ACTION)
-def no_sibling__but_on_another_network(host, vm):
-    leave_flows(host, vm)
-    host.agent.write(*(flow for flow in vm._replace(tag=7).flows() if "table=94, priority=10," in flow))
+    host.agent.write(*(flow for flow in Vm.numbered(12).flows() if "table=94, priority=10," in flow))
 
 
 @provokes(HELD, NO_ACTION)
@@ -275,6 +269,13 @@ def vm_stopped__whatever_neutron_says(host, vm):
     host.neutron = []
 
 
+@provokes(HELD, NO_ACTION, with_neutron)
+def vm_stopped__and_bound_here(host, vm):
+    leave_row(host, vm)
+    host.leak_flows(vm)
+    host.libvirt.define(vm, "shut off")
+
+
 @provokes(HELD, NO_ACTION)
 def vm_stopped__with_a_persistent_tap(host, vm):
     leave_tap(host, vm)
@@ -333,6 +334,13 @@ def libvirt_unavailable(host, vm):
 
 
 @provokes(HELD, ACTION)
+def libvirt_unavailable__with_no_live_vm(host, vm):
+    leave_row(host, vm)
+    host.unplug(host.resident)
+    host.libvirt.is_running = False
+
+
+@provokes(HELD, ACTION)
 def libvirt_unavailable__as_it_knows_no_live_vm(host, vm):
     leave_row(host, vm)
     host.libvirt.undefine(host.resident)
@@ -356,6 +364,12 @@ def neutron_unavailable(host, vm):
 def neutron_unavailable__as_its_answers_are_old(host, vm):
     leave_row(host, vm)
     return {"neutron": {**host.neutrons_answers(), "ports": [], "as_of": host.clock.time() - 301}}
+
+
+@provokes(HELD, ACTION, with_neutron)
+def neutron_unavailable__as_the_clock_was_set_back(host, vm):
+    leave_row(host, vm)
+    return {"neutron": {**host.neutrons_answers(), "ports": [], "as_of": host.clock.time() + 3600}}
 
 
 @provokes(HELD, NO_ACTION, with_neutron)
@@ -397,6 +411,12 @@ def not_vm_port__as_it_is_in_a_bond(host, vm):
 
 
 @provokes(HELD, ACTION)
+def not_vm_port__as_it_is_of_another_type(host, vm):
+    leave_row(host, vm)
+    host.switch.set("Interface", vm.name, type="internal")
+
+
+@provokes(HELD, ACTION)
 def other_error(host, vm):
     leave_row(host, vm)
     host.switch.set("Interface", vm.name, error="could not add network device (File exists)")
@@ -408,11 +428,28 @@ def shared_iface_id(host, vm):
 
 
 @provokes(HELD, ACTION)
+def shared_iface_id__with_no_number_yet(host, vm):
+    host.switch.add_port("br-int", "tap-twin", NOTHING, host.leak_row(12).ids)
+    host.switch.unhandled.add("tap-twin")
+
+
+@provokes(HELD, ACTION)
+def shared_iface_id__on_another_bridge(host, vm):
+    host.switch.add_port("br-ex", "tap-twin", 7, host.leak_row(12).ids)
+
+
+@provokes(HELD, ACTION)
 def shared_mac(host, vm):
     gone = host.leak_flows(host.leak_row(12))
     allow_address(host, gone, STRANGER)
     allow_address(host, vm, STRANGER)
     allow_address(host, gone, gone.mac)
+
+
+@provokes(HELD, ACTION)
+def shared_mac__whose_flows_an_earlier_run_removed(host, vm):
+    SCENES["shared_mac"].fault(host, vm)
+    host.cleanup()
 
 
 @provokes(HELD, ACTION)
@@ -431,6 +468,14 @@ def runs_elsewhere(host, vm):
 @provokes(HELD, ACTION)
 def number_inherited(host, vm):
     steer(host, host.leak_row(12).mac, vm.number)
+
+
+@provokes(HELD, ACTION)
+def number_inherited__after_the_agent_removed_its_flows(host, vm):
+    gone = host.leak_flows(host.leak_row(12))
+    host.watch_rows_for(0)
+    host.flows.delete(rf"{gone.mac}|reg5=0xc\b")
+    host.boot(gone._replace(mac=STRANGER))
 
 
 @provokes(HELD, ACTION)
@@ -503,6 +548,12 @@ def trunk_claimed(host, vm):
     host.libvirt.define(vm, "shut off")
 
 
+@provokes(HELD, NO_ACTION, with_trunk)
+def trunk_claimed__by_neutron(host, vm):
+    leave_trunk(host, vm)
+    host.neutron = [vm.in_neutron()]
+
+
 @provokes(HELD, ACTION, with_trunk)
 def trunk_not_wired(host, vm):
     host.switch.delete_port("tpi-" + vm.name[3:])
@@ -538,6 +589,12 @@ def orphaned_qos(host, vm):
 @provokes(HELD, NO_ACTION, with_qos)
 def unreferenced(host, vm):
     host.add_qos(ids={"id": "the agent's own"})
+
+
+@provokes(HELD, NO_ACTION, with_qos)
+def unreferenced__with_a_queue(host, vm):
+    queue = host.switch.database.insert("Queue")
+    host.add_qos()["queues"] = as_map({0: queue["_uuid"]})
 
 
 @provokes(HELD, NO_ACTION, with_qos)
@@ -584,6 +641,13 @@ def inherited_rules(host, vm):
     host.agent.write("table=82,priority=77,tcp,reg5=0xb,tp_dst=22 actions=output:11")
     host.clock.sleep(60)
     host.agent.wire(vm.name)
+
+
+@provokes(HELD, ACTION)
+def inherited_rules__after_a_restart_of_the_switch(host, vm):
+    SCENES["inherited_rules"].fault(host, vm)
+    host.cleanup()
+    host.agent.write(*host.flows.matching())
 
 
 @provokes(HELD, ACTION)

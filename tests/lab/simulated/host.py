@@ -10,6 +10,7 @@ from .agent import Agent
 from .openflow import Refused
 from .ovsdb import NOTHING, as_map
 from .switch import Switch
+from .venv import Venv
 from .vms import Libvirt, Vm
 
 ALL_KINDS = ["flows", "row", "misdirected", "idle_port", "trunk_bridge", "trunk_port", "qos"]
@@ -52,6 +53,7 @@ class Host:
         self.switch = Switch(self.clock, self.devices)
         self.libvirt = Libvirt()
         self.agent = Agent(folder, self.switch, self.clock)
+        self.venv = Venv(self.agent.site_packages)
         self.neutron = None  # Its ports, if it is a witness.
         self.rescuer = None  # Once a clean-up has started it, a call of this runs it to its end.
         self.moments = []  # Those that have come.
@@ -82,9 +84,9 @@ class Host:
     def flows(self):
         return self.switch.flows["br-int"]
 
-    def has(self, path):
+    def path(self, path):
         """No file of the machine that runs the tests is this host's."""
-        return path.startswith(str(self.folder))
+        return path if path.startswith(str(self.folder)) else f"{self.folder}{path}"
 
     def flows_of(self, vm):
         return self.flows.matching(rf"{vm.mac}|(reg5={vm.number:#x}|in_port={vm.number})\b")

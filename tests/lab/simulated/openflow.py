@@ -76,9 +76,9 @@ class Flows:
         self.unreadable = []  # Lines that each dump ends with.
         self._clock = clock
 
-    def add(self, *texts, cookie=0):
+    def add(self, *texts, cookie=0, age=0):
         for key, _options, actions in map(_read, texts):
-            self.entries[key] = Entry(cookie, actions, self._clock.uptime)
+            self.entries[key] = Entry(cookie, actions, self._clock.uptime - age)
 
     def matching(self, pattern=""):
         return {text for text in map(_text, self.entries, self.entries.values()) if re.search(pattern, text)}

@@ -5,7 +5,9 @@ import io
 import json
 import os
 import re
+import select
 import shutil
+import signal
 import socket
 import sys
 import syslog
@@ -13,8 +15,15 @@ import threading
 import time
 from unittest import mock
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import places, systemd
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import flow, shapes
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper, places, systemd
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import (
+    configuration,
+    install,
+    uninstall,
+    unit,
+    watcher,
+)
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import flow, settings, shapes
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine import rescue, rollout
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import clock, processes, programs, runner
 
@@ -66,6 +75,8 @@ def _answer(host, program, arguments, stdin):
         host.reach(RESCUER)
         host.rescuer = functools.partial(_run_rescuer, arguments[-1], stdin)
         return ""
+    if program in ("tar", "rm") or "pip" in arguments:
+        return host.venv.run(program, *arguments)
     if program == "python3":
         return host.agent.python(arguments[-1], stdin)
     if program == "stat":  # Of the bridge's socket.
@@ -108,16 +119,12 @@ def _connect_agent(host, patch):
 
     def read(place, path):
         in_proc = re.fullmatch(r"/proc/\w+/(.*)", path)
-        if in_proc:
-            return agent.proc_file(in_proc[1]).encode()
-        if not host.has(path):
-            raise FileNotFoundError(path)
-        return read_file(place, path)
+        return agent.proc_file(in_proc[1]).encode() if in_proc else read_file(place, host.path(path))
 
     def glob(place, folder, pattern):
-        return find_files(place, folder, pattern) if host.has(folder) else []
+        return [folder + path.removeprefix(host.path(folder)) for path in find_files(place, host.path(folder), pattern)]
 
-    patch(processes, "pids", lambda: [agent.pid] if agent.is_running else [])
+    patch(processes, "pids", lambda: [agent.pid, *agent.stray_pids] if agent.is_running else [])
     patch(processes, "read", lambda _pid, name: agent.proc_file(name))
     patch(places.Place, "read", read)
     patch(places.Place, "glob", glob)
@@ -127,14 +134,42 @@ def _connect_agent(host, patch):
     patch(rollout, "detached", lambda work: work())  # A forked process would change only its own copy of the host.
 
 
+def _connect_installed_files(host, patch):
+    paths = {"UNITS": (systemd, keeper), "UNIT_FILE": (install, uninstall), "COMMAND": [unit], "PATH": [configuration]}
+    for name, modules in paths.items():
+        for module in modules:
+            patch(module, name, host.path(getattr(module, name)))
+
+
 def connect(host, patch):
     """`patch` is monkeypatch.setattr."""
     _connect_commands(host, patch)
     _connect_clocks(host, patch)
     _connect_agent(host, patch)
+    _connect_installed_files(host, patch)
     patch(programs, "packed", _packed)
     patch(socket, "if_nameindex", lambda: list(enumerate(host.devices)))
     patch(os, "fsync", lambda descriptor: host.reach("fsync " + os.readlink(f"/proc/self/fd/{descriptor}")))
+
+
+def watch(host, minutes, **options):
+    """Runs the watcher for so long. It hears no event, so it looks every five minutes. Returns what it said."""
+    end, handlers, said = host.clock.uptime + 60 * minutes, {}, []
+
+    def wait(_readers, _writers, _errors, seconds):
+        time.sleep(seconds)
+        if host.clock.uptime > end:
+            handlers[signal.SIGTERM](signal.SIGTERM, None)
+        return [], [], []
+
+    chosen = settings.Watch({"state_dir": str(host.state_dir), "ovs_run_dir": str(host.run_dir), **options})
+    with (
+        mock.patch.multiple(signal, signal=handlers.__setitem__, set_wakeup_fd=mock.DEFAULT),
+        mock.patch.multiple(watcher, Monitor=mock.DEFAULT, detached=lambda work: work()),
+        mock.patch.object(select, "select", wait),
+    ):
+        watcher.Watcher(chosen, lambda text, _result: said.append(text)).run()
+    return " ".join(said)
 
 
 def misread_as_port(patch, text, ofport):

@@ -1,0 +1,49 @@
+"""No reason code is without a test that provokes it, or without its true line in the manual."""
+
+import ast
+import importlib
+import re
+
+from lab.modules import COLLECTION
+from lab.shell import REPO
+from lab.simulated.faults import SCENES
+from lab.sosreport_faults import SOSREPORT_SCENES
+
+MAKERS = ("Reason", "removes", "alarms", "waits")
+CALLS_A_MAKER = re.compile(rf"\b(?:{'|'.join(MAKERS)})\(")
+
+
+def codes_made_in(text):
+    calls = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call) and node.args)
+    made = (call.args[0] for call in calls if ast.unparse(call.func).rpartition(".")[2] in MAKERS)
+    return {code.value for code in made if isinstance(code, ast.Constant)}
+
+
+def reasons_in_the_source():
+    """Each one's code, verdict and whether it needs action."""
+    reasons, made = set(), set()
+    for path in (path for path in REPO.glob("plugins/**/*.py") if CALLS_A_MAKER.search(path.read_text())):
+        module = importlib.import_module(".".join([COLLECTION, *path.relative_to(REPO).with_suffix("").parts]))
+        reasons |= {each[:3] for each in vars(module).values() if type(each).__name__ == "Reason"}
+        made |= codes_made_in(path.read_text())
+    assert made == {code for code, _verdict, _needs_action in reasons}, "Give each reason a name in its module."
+    return reasons
+
+
+REASONS = reasons_in_the_source()
+
+
+def test_each_reason_has_a_fault_that_provokes_it():
+    of_hosts = {(scene.code, scene.verdict, scene.needs_action) for scene in SCENES.values()}
+    of_files = {(fault.__name__, *answer) for fault, answer in SOSREPORT_SCENES.items()}
+
+    assert of_hosts | of_files == REASONS, "Add the fault to tests/lab/simulated/faults.py."
+
+
+def test_the_manual_shows_each_reason_with_its_verdict_and_in_bold_if_it_needs_action():
+    rows = re.findall(r"(?m)^\| (stale|held) \|([^|]+)\|", (REPO / "docs/verdicts.md").read_text())
+    shown = [
+        (code, verdict, bool(bold)) for verdict, cell in rows for bold, code in re.findall(r"(\*\*)?`(\w+)`", cell)
+    ]
+
+    assert sorted(shown) == sorted(REASONS)
