@@ -58,7 +58,7 @@ def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
 )
 def test_exactly_these_alerts_fire(tmp_path, host, hours, alerts):
     text = with_watcher(**host) if isinstance(host, dict) else textfile(*host) if host else ""
-    samples = [line.split() for line in text.splitlines() if not line.startswith("#")]
+    samples = [line.rsplit(maxsplit=1) for line in text.splitlines() if not line.startswith("#")]
     firing = {
         "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
         "eval_time": f"{hours}h",
