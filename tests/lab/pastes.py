@@ -167,8 +167,15 @@ def wrapped_at_a_column(chance, lines):
 
 def wrapped_at_spaces(chance, lines):
     options = {"subsequent_indent": chance.choice(["", "    "]), "break_long_words": chance.choice([True, False])}
-    wrapper = textwrap.TextWrapper(chance.choice(WIDTHS), break_on_hyphens=False, **options)
+    wrapper = textwrap.TextWrapper(chance.choice(WIDTHS), break_on_hyphens=chance.choice([True, False]), **options)
     return [piece for line in lines for piece in wrapper.wrap(line) or [""]]
+
+
+def folded(chance, lines):
+    """As by `fold -s`, which breaks after the last space that fits, or else at the column."""
+    width = chance.choice(WIDTHS)
+    piece = re.compile(f".{{1,{width}}}$|.{{0,{width - 1}}} |.{{{width}}}")
+    return [each for line in lines for each in piece.findall(line) or [""]]
 
 
 def indented(chance, lines):
@@ -188,7 +195,7 @@ def in_a_mail(_chance, lines):
 # In the order in which they happen.
 LOSSY = [left_in_the_pager, without_a_command, cut_by_less, with_one_bridge_kept, with_a_list_cut, with_lines_left_out]
 OF_COMMANDS = [with_a_remark, through_a_file, with_an_ending, three_on_a_line]
-WRAPS = [wrapped_at_a_column, wrapped_at_spaces]
+WRAPS = [wrapped_at_a_column, wrapped_at_spaces, folded]
 OF_TEXT = [indented, escaped, in_a_mail]
 
 
@@ -228,10 +235,11 @@ def check(seed, hosts, path):
     for damage in losses + [damage for damage in OF_COMMANDS if chance.random() < 0.3]:
         steps = damage(chance, steps)
     lines = typed(steps, chance.choice(PROMPTS))
-    for damage in chance.sample(WRAPS, chance.randrange(2)) + [each for each in OF_TEXT if chance.random() < 0.3]:
+    changes = chance.sample(WRAPS, chance.randrange(2)) + [each for each in OF_TEXT if chance.random() < 0.3]
+    for damage in chance.sample(changes, len(changes)):
         lines = damage(chance, lines)
 
-    answer, story = audited(path, lines), f"seed {seed}, {form}, {[damage.__name__ for damage in losses]}"
+    answer, story = audited(path, lines), f"seed {seed}, {form}, {[damage.__name__ for damage in losses + changes]}"
 
     if isinstance(answer, str):
         assert losses and re.search("has no (flows|list of the ports)|nothing lists the numbers", answer), (
@@ -242,7 +250,8 @@ def check(seed, hosts, path):
     codes = {finding["reason_code"] for finding in answer["findings"]}
     assert _blamed(answer) <= _blamed(clean), (story, answer["findings"])
     if _verdicts(answer) != _verdicts(clean):
-        assert losses, (story, answer["findings"])
+        # In XML, nothing shows whether a line was broken at a space.
+        assert losses or any("XML is damaged" in gap for gap in answer["not_checked"]), (story, answer["findings"])
         assert codes & INCOMPLETE or set(answer["not_checked"]) - set(clean["not_checked"]), (story, answer["findings"])
     alarms = {finding["kind"] for finding in answer["findings"] if finding["reason_code"] not in INCOMPLETE}
     assert alarms <= {finding["kind"] for finding in clean["findings"]}, (story, answer["findings"])

@@ -33,7 +33,7 @@ def survey_sosreport(chosen: settings.Recorded, selection: Selection = _EVERYTHI
     snapshot = report.snapshot()
     testimonies = [
         from_listing(report.device_list(), snapshot.bridge),
-        from_sosreport(report.domain_descriptions(), report.domain_list(), snapshot),
+        from_sosreport(report.domain_descriptions(), report.domain_list(), snapshot, report.is_made_by_sos),
         KnownVms(chosen.known_vms),
     ]
     look = Look(snapshot, testimonies, Memory(), settings.Judging())

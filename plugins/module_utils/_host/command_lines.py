@@ -5,12 +5,12 @@ from typing import Dict, List, NamedTuple, Optional
 
 from .outputs import FLOWS, PORTS
 
-_LONGEST = 1000
+LONGEST_COMMAND = 1000
 _FULL_PROMPT = re.compile(r"(?:\([^)]*\) ?)*(?:\[[^]]*\] ?|[\w.-]+(?:@[\w.-]+)?[: ][~/][^$#%]*|[\w.-]+@[\w.-]+ ?)[$#%]")
 _SHORT_PROMPT = re.compile(r"(?:\([^)]*\) ?)*[\w.-]* ?[$#%]")
 _TOOL = re.compile(r"(?<![\w-])(?:ovs-vsctl|ovs-ofctl|ovsdb-client|virsh) +[-a-z]")
 _REMARK = re.compile(r"\s(?:#|//|<-|<=|\().*")
-_ERRORS_REDIRECTED = re.compile(r"\s2> ?(?:&1|\S+)")
+_ERRORS_REDIRECTED = re.compile(r"\s2> ?(?:&1|[^\s;&|]+)")
 _SEPARATOR = re.compile(r";|&&|\|\|")
 _TO_FILE = re.compile(r">>? *([^\s>]+)")
 _PAGER = re.compile(r"\s*(?:sudo )?(?:cat|less|more|tee|sort|view)\b")
@@ -30,7 +30,7 @@ class Command(NamedTuple):
 
 
 def has_prompt(line: str) -> bool:
-    return bool(_FULL_PROMPT.match(line[:_LONGEST]) or _SHORT_PROMPT.match(line[:_LONGEST]))
+    return bool(_FULL_PROMPT.match(line[:LONGEST_COMMAND]) or _SHORT_PROMPT.match(line[:LONGEST_COMMAND]))
 
 
 def _command(text: str) -> Command:
@@ -57,13 +57,13 @@ class Shell:
 
     def commands(self, line: str) -> Optional[List[Command]]:
         """Those of a command line that print to the terminal. None for any other line."""
-        if len(line) > _LONGEST:
+        if len(line) > LONGEST_COMMAND:
             return None
         full = _FULL_PROMPT.match(line)
         prompt = full or _SHORT_PROMPT.match(line)
         typed = line[prompt.end() if prompt else 0 :].replace("&amp;", "&")
         # A short prompt may as well start a remark.
-        is_typed = prompt and (line in ("#", "$", "%") or "|" in typed or typed.lstrip().startswith("cat "))
+        is_typed = prompt and (line in ("#", "$", "%") or "|" in typed or _PAGER.match(typed))
         if not (full or is_typed or _TOOL.search(typed)):
             return None
         commands = []

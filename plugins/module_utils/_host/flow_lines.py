@@ -3,7 +3,7 @@
 import re
 from typing import Iterable, List, Tuple
 
-from .outputs import ELISION
+from .outputs import ELISION, unescaped
 
 HEADER = re.compile(r"(?:OFPST|NXST)_FLOW reply")
 
@@ -20,7 +20,7 @@ _LAST_ACTION = re.compile(
     r"|(?:output|goto_table|resubmit|group|enqueue|note|CONTROLLER):[^,]+)$|\)$"
 )
 _ENDS_IN_A_NAME = re.compile(r"output:[A-Za-z]\w*$")
-_TABLE = re.compile(r"(?:^| )table=([0-9]+), ")
+_TABLE = re.compile(r"(?:^| )table=([0-9]{1,3}), ")
 _LONGEST_FLOW = 1 << 16  # As an OpenFlow message is.
 _MOST_DUMPS = 8  # More returns to table 0 than this mean one dump that is sorted by priority.
 
@@ -28,7 +28,7 @@ _MOST_DUMPS = 8  # More returns to table 0 than this mean one dump that is sorte
 def is_broken(actions: str) -> bool:
     """Open vSwitch prints no such list of actions."""
     is_balanced = actions.count("(") == actions.count(")") and actions.count("[") == actions.count("]")
-    return not is_balanced or bool(actions.count('"') % 2) or actions[-1:] in ",:=->"
+    return not is_balanced or bool(actions.count('"') % 2) or "&" in actions or actions[-1:] in ",:=->"
 
 
 def is_finished(actions: str) -> bool:
@@ -81,7 +81,7 @@ def sorted_out(lines: List[str]) -> Tuple[List[str], List[str]]:
             (dumped if in_dump else others).append(line)
             is_open = False
         elif is_open and _continues(dumped[-1], line, len(before) > width - 10):
-            dumped[-1] = _joined(dumped[-1], line)
+            dumped[-1] = unescaped(_joined(dumped[-1], line))
         elif _OF_A_FLOW.match(line):
             dumped += [before] if not dumped and ELISION.match(before) else []
             dumped.append(line)
@@ -93,27 +93,31 @@ def sorted_out(lines: List[str]) -> Tuple[List[str], List[str]]:
     return dumped, others
 
 
-def _table(line: str) -> str:
+def _table(line: str) -> int:
     found = _TABLE.search(line)
-    return found.group(1) if found else "0"
+    return int(found.group(1)) if found else 0
 
 
 def dumps(lines: Iterable[str], expected: int) -> List[List[str]]:
     """A dump goes through its tables in order, so the next one starts where table 0 comes again."""
     found: List[List[str]] = []
-    has_more, is_provider, has_header, before = False, False, False, ""
+    has_more, has_header, is_provider, before, gap = False, False, False, "", ""
     for line in lines:
         if HEADER.match(line):
             is_new, has_more, has_header = not has_more, "[more]" in line, True
-        elif has_header or ELISION.match(line) or ELISION.match(before) or _table(line) != "0":
+        elif ELISION.match(line):
             is_new = False
+        elif gap:  # It may hide the end of one dump and the start of the next.
+            is_new = expected > 1 or _table(line) < _table(before)
         else:
             # A provider bridge may have only table 0, whose last flow is its default.
-            is_new = _table(before) != "0" or ((expected > 1 or is_provider) and " priority=0 actions=" in before)
+            is_over = _table(before) > 0 or ((expected > 1 or is_provider) and " priority=0 actions=" in before)
+            is_new = is_over and not has_header and _table(line) == 0
         if is_new or not found:
-            found.append([])
+            found.append([gap] if gap and not HEADER.match(line) else [])
             is_provider = False
         found[-1].append(line)
-        is_provider, before = is_provider or 'in_port="phy-' in line, line
+        is_provider = is_provider or 'in_port="phy-' in line
+        before, gap = (before, line) if ELISION.match(line) else (line, "")
     is_sorted = len(found) > max(_MOST_DUMPS, expected) and not has_header
     return [[line for dump in found for line in dump]] if is_sorted else found

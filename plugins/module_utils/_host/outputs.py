@@ -1,5 +1,6 @@
 """The commands' output that a recording is made of, and the names under which sos saves it."""
 
+import html
 import re
 from typing import NamedTuple, Optional
 
@@ -12,6 +13,7 @@ ELISION = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 
+_ENTITY = re.compile(r"&(?:amp;){0,3}(gt|lt|quot|nbsp|#3[49]|#62|#x27);")
 _TAILED = ".tailed"  # sos ends the name of an output so if it kept only the end.
 _ADDED_SUFFIXES = re.compile(r"(?:\.(?:txt|log|out))?(?:\.(?:gz|xz|bz2))?$", re.IGNORECASE)
 _OPTIONS = r"(?:-O_?OpenFlow\w\w_|--[\w-]+?_){0,5}"
@@ -36,6 +38,11 @@ class Output(NamedTuple):
     file_name: str
     bridge: str = ""  # The one that its command names.
     is_partial: bool = False  # By its name or its command.
+
+
+def unescaped(text: str) -> str:
+    """As copied from a web page's source."""
+    return _ENTITY.sub(lambda found: html.unescape(f"&{found.group(1)};"), text)
 
 
 def named(file_name: str) -> Optional[Output]:

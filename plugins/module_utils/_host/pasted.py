@@ -1,17 +1,16 @@
 """Splits text that was copied from a terminal into each command's output."""
 
-import html
 import os
 import re
+from collections import deque
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 
 from .._core.errors import Failure
 from . import flow_lines, outputs, show_text
-from .command_lines import Command, Shell, has_prompt
+from .command_lines import LONGEST_COMMAND, Command, Shell, has_prompt
 from .outputs import Output
 
 _DECORATION = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*\x07|^[ \t>]*```.*|[\u200b\ufeff]", re.MULTILINE)
-_ENTITY = re.compile(r"&(?:amp;){0,3}(gt|lt|quot|nbsp|#3[49]|#62|#x27);")
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "\t": " ", "\u201c": '"', "\u201d": '"'})
 _MARGIN = " >"  # Indentation, and a mail's quote marks.
 _NARROWEST = 50  # No terminal or mail wraps a shorter line.
@@ -26,6 +25,8 @@ _SIGNS = {
 }
 _STARTS = {kind: re.compile(f"^[{_MARGIN}]*(?:{sign})", re.MULTILINE) for kind, sign in _SIGNS.items()}
 _OTHER_START = re.compile(r"OFP|ovs-\w+: |[0-9a-f-]{36}$|\w+ table$")
+_WORDS = r"(?:ovs-ofctl|ovs-vsctl|dump-flows|dump-ports-desc|show)"
+_BETWEEN_WORDS = re.compile(rf"{_WORDS}\n|\n(?:{_WORDS}|br-|\w+=)")
 _OWN_PORT = re.compile(r"^LOCAL\((\S+)\): addr:.*", re.MULTILINE)
 
 
@@ -37,12 +38,8 @@ class _Section(NamedTuple):
     lines: List[str]
 
 
-def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda found: html.unescape(f"&{found.group(1)};"), text)
-
-
 def _plain(text: str) -> str:
-    return _unescaped(_DECORATION.sub("", text)).translate(_TYPOGRAPHY)
+    return outputs.unescaped(_DECORATION.sub("", text)).translate(_TYPOGRAPHY)
 
 
 def has_output(text: str) -> bool:
@@ -50,36 +47,41 @@ def has_output(text: str) -> bool:
     return any(start.search(text) for start in _STARTS.values())
 
 
-def _is_rest_of_command(line: str, following: str) -> bool:
+def _goes_on(command: str, line: str, following: str) -> bool:
+    """Whether a command that has come as far as this line was wrapped onto the following one."""
+    if not following or (len(line) < _NARROWEST and not line.endswith(("\\", "|"))):
+        return False
     is_output = has_output(following) or _OTHER_START.match(following) or outputs.ELISION.match(following)
-    may_go_on = len(line) >= _NARROWEST or line.endswith(("\\", "|"))
-    return may_go_on and bool(following) and not is_output and not has_prompt(following) and "actions=" not in following
+    is_command = has_prompt(following) if has_prompt(command) else Shell().commands(following) is not None
+    return not (is_output or is_command or "actions=" in following)
 
 
 def _sections(lines: List[str], first: Sequence[Command]) -> List[_Section]:
     sections, shell = [_Section("", first, [])], Shell()
-    width, taken = max(map(len, lines), default=0), -1
-    for index, line in enumerate(lines):
-        if index == taken:
-            continue
+    width, waiting = max(map(len, lines), default=0), deque(lines)
+    while waiting:
+        line = command = waiting.popleft()
         if line.startswith("cookie=") or Shell().commands(line) is None:
             sections[-1].lines.append(line)
             continue
-        following = "".join(lines[index + 1 : index + 2])
-        if _is_rest_of_command(line, following) and Shell().commands(following) is None:
-            line, taken = line.rstrip("\\") + ("" if len(line) == width else " ") + following, index + 1
-        sections.append(_Section(line, shell.commands(line) or [], []))
+        while waiting and len(command) < LONGEST_COMMAND and _goes_on(command, line, waiting[0]):
+            is_in_a_word = len(line) == width and not _BETWEEN_WORDS.search(f"{line}\n{waiting[0]}")
+            joint, line = "" if is_in_a_word else " ", waiting.popleft()
+            command = command.rstrip("\\") + joint + line
+        sections.append(_Section(command, shell.commands(command) or [], []))
     return sections
 
 
 def _dumps(section: _Section, dumped: List[str], file_name: str) -> Iterator[Output]:
     asked = [command for command in section.commands if command.kind == outputs.FLOWS]
-    lines = [flow_lines.without_remark(_unescaped(line)) for line in dumped]
+    lines = [flow_lines.without_remark(line) for line in dumped]
     is_sorted = any(command.is_sorted for command in section.commands)
     dumps = [lines] if is_sorted and lines else flow_lines.dumps(lines, len(asked))
+    # With lines left out, nothing shows where one of several dumps ends.
+    is_paired = len(asked) == len(dumps) and not (asked[1:] and any(map(outputs.ELISION.match, lines)))
     for index, dump in enumerate(dumps):
-        own = [asked[index]] if len(asked) == len(dumps) else section.commands
-        bridge = own[0].bridge if len(asked) == len(dumps) else ""
+        own = [asked[index]] if is_paired else section.commands
+        bridge = own[0].bridge if is_paired else ""
         is_partial = any(command.is_stretch or command.is_filtered for command in own)
         yield Output(outputs.FLOWS, "\n".join(dump), file_name, bridge, is_partial)
 

@@ -4,7 +4,6 @@ import os
 import re
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
-from .._core.flow import MARKER_TABLE
 from .._core.snapshot import Row
 from . import dump_text
 from .dump_text import Dump
@@ -12,7 +11,7 @@ from .flow_lines import HEADER
 from .outputs import Output
 from .recorded_rows import OPENFLOW_NAME, PortList, RecordedRows, has_failed
 
-_MARKER = re.compile(rf"\btable={MARKER_TABLE}, ")
+_OWN_TABLE = re.compile(r"\btable=(?:2[3-9]|[3-9][0-9]), ")  # Of the agent's bridges, only br-int has these.
 
 
 def _bridge_of(dump: Output, bridges: Set[str], places: Mapping[str, str], integration: str) -> str:
@@ -25,7 +24,7 @@ def _bridge_of(dump: Output, bridges: Set[str], places: Mapping[str, str], integ
     in_file_name = [bridge for bridge in bridges if bridge in os.path.basename(dump.file_name)]
     if "actions=learn(table=20" in dump.text:
         return "br-tun"
-    if _MARKER.search(dump.text) and integration.startswith(dump.bridge):  # A wrapped command may break the name.
+    if _OWN_TABLE.search(dump.text) and integration.startswith(dump.bridge):  # A wrapped command may break the name.
         return integration
     return dump.bridge or max(in_file_name, key=len, default="")
 
@@ -42,8 +41,7 @@ def dumps_by_bridge(dumps: Sequence[Output], recorded: RecordedRows, integration
         # Nothing shows where a dump starts that has no command, header or file of its own.
         has_start = dump.bridge or HEADER.match(dump.text) or bridge in os.path.basename(dump.file_name)
         found[bridge] = [dump, *earlier] if has_start or bridge == integration else earlier
-    unplaced = sorted(found.pop("", ()), key=lambda each: len(each.text))
-    found[integration] = found.get(integration) or unplaced[-1:]
+    found.setdefault(integration, [])
     return {
         bridge: sorted(own, key=lambda each: (not each.bridge, "OpenFlow13" not in each.file_name))
         for bridge, own in found.items()

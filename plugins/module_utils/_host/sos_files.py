@@ -34,8 +34,8 @@ def _is_loose(name: str) -> bool:
     return name.count("/") <= _DEEPEST_LOOSE_FILE and not _OF_A_SYSTEM.search(name) and not _SIDE_FILE.search(name)
 
 
-def _text(data: bytes) -> str:
-    return "".join(line + "\n" for line in data.decode(json.detect_encoding(data), "replace").splitlines())
+def _text(data: bytearray) -> str:
+    return re.sub("\r+\n?", "\n", data.decode(json.detect_encoding(data), "replace"))
 
 
 def _within(path: str, member: str) -> Iterator[File]:
@@ -73,18 +73,19 @@ class _Reader:
             self.named += [by_name._replace(text=text)] if text else []
         elif is_loose:
             text = self._content(file, is_needed=bool(by_name) or file.is_alone, is_known=bool(by_name))
-            self.loose[file.name] = pasted.split(text, file.name) if text else []
+            has_output = by_name or pasted.has_output(text)
+            self.loose[file.name] = pasted.split(text, file.name) if has_output else []
 
-    def _content(self, file: File, is_needed: bool, is_known: bool) -> Optional[str]:
-        """A file that is too large or damaged fails the audit only if it cannot do without it."""
+    def _content(self, file: File, is_needed: bool, is_known: bool) -> str:
+        """Empty if it is passed over. A file that is too large or damaged fails the audit only if it is needed."""
         try:
             with archives.damage_named(self._path if file.is_packed else file.name), file.open() as stored:
                 content = archives.decompressed(stored)
-                data = content.read(SAMPLE_BYTES)
+                data = bytearray(content.read(SAMPLE_BYTES))
                 if not (is_needed or is_known or pasted.has_output(_text(data))):
-                    return None
-                if len(data) == SAMPLE_BYTES and file.size <= MAX_FILE_BYTES:
-                    data += content.read(MAX_FILE_BYTES + 1 - len(data))
+                    return ""
+                while max(len(data), file.size) <= MAX_FILE_BYTES and content.peek(1):
+                    data += content.read(SAMPLE_BYTES)
             if max(len(data), file.size) > MAX_FILE_BYTES:
                 raise Failure(
                     f"{file.name} is over {MAX_FILE_BYTES >> 20} MiB. Give only the output of Open vSwitch's "
@@ -94,7 +95,7 @@ class _Reader:
             if is_needed:
                 raise
             self._notes.append(f"A file was passed over: {error}")
-            return None
+            return ""
         self._passed, self._read = self._passed + max(0, len(data) - file.size), self._read + len(data)
         if self._read > MAX_READ_BYTES:
             raise Failure(

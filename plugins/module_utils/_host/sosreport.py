@@ -171,6 +171,10 @@ class Sosreport:
         described = (each for each in files if "libvirt/qemu" in each.file_name or "<domain" in each.text)
         return [xml for each in described for xml in libvirt_text.descriptions(each.text) or [each.text]]
 
+    @property
+    def is_made_by_sos(self) -> bool:
+        return any("sos_commands/" in each.file_name for each in self._outputs)
+
     def domain_list(self) -> str:
         return "".join(each.text for each in self._of_kind(outputs.DOMAIN_LIST) if not each.is_partial)
 

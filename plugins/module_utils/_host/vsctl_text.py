@@ -5,7 +5,7 @@ import re
 from typing import Dict, List, Optional, Pattern
 
 from .._core.snapshot import Row
-from .outputs import ELISION
+from .outputs import ELISION, unescaped
 
 Record = Dict[str, str]
 Tables = Dict[str, Dict[str, Record]]  # By table and UUID.
@@ -66,7 +66,7 @@ def unwrapped(text: str, field: Pattern[str]) -> List[str]:
             lines.append([line])
             closing = _CLOSING[found.group(2)[0]] if found and is_open(found.group(2)) else ""
     # Only in this phrase does a space matter that a break may have taken.
-    return [_NO_SUCH_DEVICE.sub("No such device", "".join(pieces)) for pieces in lines]
+    return [_NO_SUCH_DEVICE.sub("No such device", unescaped("".join(pieces))) for pieces in lines]
 
 
 def _records(text: str) -> List[Record]:

@@ -95,7 +95,7 @@ class _DomainFiles(Domains):
         return ""  # These are the host's own files, so they cannot be of the wrong libvirt.
 
 
-def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot) -> Domains:
+def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot, is_made_by_sos: bool) -> Domains:
     states = libvirt_text.states(listing)
     try:
         by_uuid = {d.uuid: d for d in (libvirt_text.parse_domain(xml, states) for xml in descriptions)}
@@ -107,7 +107,9 @@ def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot
     undescribed = sorted(states.keys() - {domain.name for domain in domains})
     if undescribed:
         return _DomainFiles(domains, snapshot, f"there is no XML of {undescribed[0]}")
-    return _DomainFiles(domains, snapshot, "" if domains or has_list else "there is no domain's XML", not domains)
+    is_absent = is_made_by_sos and not domains and not listing  # sos asks libvirt wherever it is installed.
+    lacking = "there is no whole output of `virsh list --all`" if listing else "there is no domain's XML"
+    return _DomainFiles(domains, snapshot, "" if domains or has_list else lacking, is_absent)
 
 
 class Libvirt(Witness):
