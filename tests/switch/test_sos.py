@@ -1,11 +1,13 @@
 """The real sos on a real switch: its report gives what the live audit gives."""
 
 import os
+import re
 
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import conf_db, vsctl_text
 from lab.modules import run_module
+from lab.shell import REPO
 from lab.sosreports import NETWORK, collect, stage
 from lab.switch import switch_host
 
@@ -19,7 +21,8 @@ def host():
 
 
 def verdicts(result):
-    return {(each["id"], each["reason"], each["flow_count"]) for each in result["findings"]}
+    """Only a live audit can see that no agent runs here."""
+    return {(each["id"], each["reason"], each["flow_count"]) for each in result["findings"] if each["kind"] != "agent"}
 
 
 def test_a_report_gives_the_live_audits_findings(host, tmp_path):
@@ -28,10 +31,20 @@ def test_a_report_gives_the_live_audits_findings(host, tmp_path):
 
     recorded = run_module("ovs_sosreport_info", path=collect(host, tmp_path))
 
-    assert verdicts(recorded) <= verdicts(live)
+    assert verdicts(recorded) == verdicts(live)
     assert {each["kind"] for each in recorded["findings"]} == {"flows", "missing_flows"}
     assert any(NETWORK in each["reason"] for each in recorded["findings"])
     assert recorded["not_checked"] == []
+
+
+def test_the_manuals_commands_collect_all_but_the_qos_rows(host, tmp_path):
+    [commands] = re.findall(r"(?s)bash -xc .*?2>&1", (REPO / "docs/sosreports.md").read_text())
+    (tmp_path / "paste").write_text(host.sh(f"cd /tmp; {commands}; cat pasted.txt"))
+
+    pasted = run_module("ovs_sosreport_info", path=tmp_path / "paste")
+
+    assert verdicts(pasted) == verdicts(host.audit())
+    assert (pasted["unchecked_kinds"], len(pasted["not_checked"])) == (["qos"], 1)
 
 
 @pytest.mark.parametrize("before", ["true", "ovs-appctl -t ovsdb-server ovsdb-server/compact"])

@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import sos_files
 from lab.field import FIELD
 from lab.modules import run_module
 from lab.sosreports import RECORDED
@@ -55,6 +56,12 @@ def too_large(path):
 
 def test_a_needed_file_over_the_limit_is_refused(tmp_path):
     assert "over 256 MiB" in audit(too_large(tmp_path / "paste"), fails=True)["msg"]
+
+
+def test_too_much_output_in_all_is_refused(monkeypatch):
+    monkeypatch.setattr(sos_files, "MAX_READ_BYTES", 20_000)
+
+    assert "MiB of output" in audit(RECORDED, fails=True)["msg"]
 
 
 def test_a_report_does_without_a_conf_db_over_the_limit(tmp_path):

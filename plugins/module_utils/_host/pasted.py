@@ -25,8 +25,9 @@ _SIGNS = {
 }
 _STARTS = {kind: re.compile(f"^[{_MARGIN}]*(?:{sign})", re.MULTILINE) for kind, sign in _SIGNS.items()}
 _OTHER_START = re.compile(r"OFP|ovs-\w+: |[0-9a-f-]{36}$|\w+ table$")
-_WORDS = r"(?:ovs-ofctl|ovs-vsctl|dump-flows|dump-ports-desc|show)"
-_BETWEEN_WORDS = re.compile(rf"{_WORDS}\n|\n(?:{_WORDS}|br-|\w+=)")
+_WORDS = re.compile(
+    r"ovs-\w+ctl|dump-(?:flows|ports-desc)|show|br-(?:int|tun|ex)|--no-stats|2>&1|2>/dev/null|less|tee|&&"
+)
 _OWN_PORT = re.compile(r"^LOCAL\((\S+)\): addr:.*", re.MULTILINE)
 
 
@@ -56,18 +57,23 @@ def _goes_on(command: str, line: str, following: str) -> bool:
     return not (is_output or is_command or "actions=" in following)
 
 
+def _joined(command: str, line: str) -> str:
+    """The break took a space, unless it fell within a word that matters."""
+    is_in_a_word = any(word.start() < len(command) < word.end() for word in _WORDS.finditer(command + line))
+    return command + line if is_in_a_word else f"{command} {line}"
+
+
 def _sections(lines: List[str], first: Sequence[Command]) -> List[_Section]:
     sections, shell = [_Section("", first, [])], Shell()
-    width, waiting = max(map(len, lines), default=0), deque(lines)
+    waiting = deque(lines)
     while waiting:
         line = command = waiting.popleft()
         if line.startswith("cookie=") or Shell().commands(line) is None:
             sections[-1].lines.append(line)
             continue
         while waiting and len(command) < LONGEST_COMMAND and _goes_on(command, line, waiting[0]):
-            is_in_a_word = len(line) == width and not _BETWEEN_WORDS.search(f"{line}\n{waiting[0]}")
-            joint, line = "" if is_in_a_word else " ", waiting.popleft()
-            command = command.rstrip("\\") + joint + line
+            line = waiting.popleft()
+            command = _joined(command.rstrip("\\"), line)
         sections.append(_Section(command, shell.commands(command) or [], []))
     return sections
 

@@ -187,4 +187,4 @@ def reports_in(path: str) -> List[Report]:
                 reports.append(Report(entry, "", name))
             else:
                 has_parts = has_parts or any(each.kind in _OF_THE_SWITCH for each in found)
-    return reports + [Report(path, LOOSE_FILES, os.path.basename(path))] * has_parts
+    return [*reports, Report(path, LOOSE_FILES, os.path.basename(path))] if has_parts else reports
