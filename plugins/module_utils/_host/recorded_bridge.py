@@ -33,9 +33,12 @@ def dumps_by_bridge(dumps: Sequence[Output], recorded: RecordedRows, integration
     """The best first: one under its command, in OpenFlow 1.3, and the later of two."""
     places = {row.name: row.bridge for row in recorded.rows.values() if row.bridge}
     bridges = {integration, *places.values(), *recorded.port_lists}
+    files = {bridge: {each.file_name for each in dumps if each.bridge == bridge and each.text} for bridge in bridges}
     found: Dict[str, List[Output]] = {}
     for dump in dumps:
         bridge = _bridge_of(dump, bridges, places, integration)
+        if not dump.bridge and files.get(bridge) and dump.file_name not in files[bridge]:
+            continue  # Beside the bridge's own dump, this is somebody's excerpt.
         # With commands that were typed ahead, no output stands under the first one.
         earlier = [each for each in found.get(bridge, ()) if "actions=" in each.text or "actions=" not in dump.text]
         # Nothing shows where a dump starts that has no command, header or file of its own.
