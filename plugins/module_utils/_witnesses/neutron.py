@@ -21,6 +21,11 @@ NEUTRON_UNAVAILABLE = alarms(
     "neutron_unavailable",
     "Neutron's API is configured but is no witness ({error}). Mend that, or set neutron_ovs_api=never.",
 )
+NO_ACTIVE_BINDING = waits(
+    "no_active_binding",
+    "Neutron has no active binding for this port, as after a failed migration. Activate or delete its bindings.",
+    "openstack port show {port}",
+)
 NEUTRON_NOT_ASKED = waits("neutron_not_asked", "It appeared after Neutron was asked. The next run judges it.")
 
 
@@ -48,7 +53,7 @@ class Answers(Testimony):
         if self._error:
             return Answer(CANNOT_TELL, NEUTRON_UNAVAILABLE(error=self._error))
         if row.port_id not in self._asked:
-            return Answer(CANNOT_TELL, NEUTRON_NOT_ASKED())
+            return Answer(CANNOT_TELL, NO_ACTIVE_BINDING(port=port.id) if port else NEUTRON_NOT_ASKED())
         if port is None:
             return Answer(NO, PORT_GONE())
         # An unbound port may be bound here at any moment, so it waits like any other.
