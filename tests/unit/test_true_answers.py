@@ -12,6 +12,9 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdi
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
 from lab.bridges import SHARED_FLOWS, Port, findings_of, snapshot_of
 from lab.field import Case
+from lab.modules import run_module
+from lab.shell import REPO
+from lab.sosreports import RECORDED
 
 SUBPORT = "fa:16:3e:7a:31:2a"
 
@@ -87,3 +90,16 @@ def test_a_standby_routers_port_is_no_leftover_though_neutron_binds_it_elsewhere
     findings = judge(Look(snapshot_of(SHARED_FLOWS, [], rows), [Answers(answers, 0)], Memory({}), Judging()))
 
     assert [finding.why.code for finding in findings] == codes
+
+
+def test_why_blames_no_vm_for_a_list_of_ports_that_the_report_lacks(tmp_path):
+    report = Case(RECORDED.name, tmp_path, RECORDED.parent).without("conf.db", "*5_show")
+
+    assert report.why("instance-00000001")["verdict"] == "not_checked"
+
+
+def test_why_does_not_vouch_for_a_bridge_that_the_paste_leaves_out():
+    answer = run_module("ovs_why_info", path=REPO / "tests/data/pastes/partial-show.txt", vm="tap14317ab2-47")
+
+    states = {step["name"]: step["state"] for step in answer["steps"]}
+    assert (answer["verdict"], states["row"], states["patch port"]) == ("fine", "fine", "not checked")

@@ -3,7 +3,7 @@
 import shlex
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
-from .._core import cures, finding, names, settings
+from .._core import cures, finding, names, parts, settings
 from .._core.directory import VmPort, port_of_row
 from .._core.domain import Domain
 from .._core.finding import Finding, listed
@@ -87,6 +87,10 @@ class Walk:
 
     def _of_switch(self) -> Iterator[Step]:
         row, look = self.row, self._look
+        unlisted = look.unseen.get(parts.EVERY_PORT) or look.unseen.get(parts.EVERY_ROW)
+        if unlisted and (row is None or row.ofport is None):
+            yield Step(finding.ROW, NOT_CHECKED, unlisted)
+            return
         if row is None or not row.is_live:
             yield Step(finding.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
             return
@@ -98,13 +102,16 @@ class Walk:
         yield (
             Step(finding.TAG, FINE, network.name) if network else Step(finding.TAG, NOT_CHECKED, unseen[finding.AGENT])
         )
-        cause = unseen.get(finding.WHOLE_FLOWS) or unseen.get(finding.AGENT)
+        needed = (finding.WHOLE_FLOWS, finding.AGENT, parts.DUMP_END, parts.EVERY_PORT)
+        cause = next((unseen[part] for part in needed if part in unseen), "")
         yield Step(finding.FLOWS, NOT_CHECKED if cause else FINE, cause or "its own, its network's and the defaults")
         link = network.link if network else None
         if link is None:
             is_local = network and network.config.get("network_type") == "local"
             text = "its network is local to this host" if is_local else "nothing shows how its network leaves the host"
             yield Step(finding.PATCH, FINE if is_local else NOT_CHECKED, text)
+        elif not link.bridge and parts.PEERS in unseen:
+            yield from (Step(name, NOT_CHECKED, unseen[parts.PEERS]) for name in (finding.PATCH, finding.UPLINK))
         else:
             yield Step(finding.PATCH, FINE, " to ".join(end.name for end in link.ends))
             uplinks = listed((each.name for each in look.topology.uplinks(link)), 3) or "no tunnel yet"

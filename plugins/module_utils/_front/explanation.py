@@ -117,6 +117,8 @@ def explain(vm: str, peer: str, answers: Mapping[str, Json], unasked: Sequence[s
             return Explanation(verdict, step.text, host, step.cure, steps)
     if not any(step.name == finding.ROW for _title_of_port, _host, step in found):
         return Explanation("not_checked", f"{vm} is on no host that was asked, and none captures it.", steps=steps)
+    if all(step.state == NOT_CHECKED for _title_of_port, _host, step in found if step.name == finding.ROW):
+        return Explanation("not_checked", f"The evidence does not show whether {vm} is plugged in.", steps=steps)
     skipped = listed(step.name for _title_of_port, _host, step in found if step.state == NOT_CHECKED)
     cause = f"Nothing is wrong in the steps that were checked{f' (not checked: {skipped})' if skipped else ''}. {_NEXT}"
     return Explanation("fine", cause, steps=steps)

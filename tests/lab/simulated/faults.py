@@ -379,6 +379,14 @@ def neutron_not_asked(host, vm):
     return {"neutron": answers}
 
 
+@provokes(HELD, NO_ACTION, with_neutron)
+def no_active_binding(host, vm):
+    leave_row(host, vm)
+    answers = host.neutrons_answers()
+    ports = [{**port, "host": "", "expected_here": False} for port in answers["ports"] if port["id"] == vm.id]
+    return {"neutron": {**answers, "ports": ports, "asked_port_ids": []}}
+
+
 @provokes(HELD, NO_ACTION)
 def skip_cleanup(host, vm):
     leave_row(host, vm)
