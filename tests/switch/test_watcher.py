@@ -141,6 +141,7 @@ def test_a_damaged_record_halts_it(switch, ports, command):
         assert "may have held a halt" in watcher.state["halted"]
 
 
+@pytest.mark.slow
 def test_it_misses_nothing_that_leaked_while_it_was_stopped(switch, ports, command):
     earlier, meanwhile, *_staying = ports
     switch.vsctl("del-port", earlier.name)
@@ -257,6 +258,7 @@ def test_an_undo_that_is_under_way_during_its_look_is_respected(switch, ports, c
         assert has_flows(switch, undone)
 
 
+@pytest.mark.slow
 def test_the_audit_says_when_its_looks_fail_and_when_it_has_died(switch, ports, command):
     with command.watching(*CLEANING, "--spare", "web-1") as watcher:
         assert "watcher" not in command("audit", *QUICK[:2]).text
