@@ -102,9 +102,9 @@ _ALL = [
     Role("agent_export", "Export the agent's fixes as diffs and image contexts", ["neutron_agent_export"]),
     Role(
         "host_command",
-        "Install the command neutron-ovs and its watcher, or take everything off a host",
+        "Install the command neutron-ovs and its watcher, or take them off a host",
         ["neutron_ovs_command"],
-        own={"state": Text("present", "absent takes everything off the host.", choices=["present", "absent"])},
+        own={"state": Text("present", "absent takes them off the host.", choices=["present", "absent"])},
     ),
     Role(
         "fleet_report",

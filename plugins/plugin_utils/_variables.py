@@ -45,25 +45,34 @@ class Reader:
         return variable.name in self.variables and self.variables[variable.name] != variable.default
 
     def is_given(self, variable: Variable) -> bool:
-        return self.has_own(variable) or variable.shared in self.variables
+        try:
+            return self._as_given(variable) is not _OMITTED
+        except BadSetting:
+            return True  # `read` says what is wrong with it.
 
-    def read(self, variable: Variable) -> Any:
-        """Raises BadSetting."""
-        setting, has_own = variable.setting, self.has_own(variable)
-        name = variable.name if has_own else variable.shared
+    def _name(self, variable: Variable) -> str:
+        return variable.name if self.has_own(variable) else variable.shared
+
+    def _as_given(self, variable: Variable) -> Any:
+        setting, has_own, name = variable.setting, self.has_own(variable), self._name(variable)
         if name not in self.variables:
-            return setting.default
+            return _OMITTED
         try:
             given = copied(self._worked_out(name))
         except AnsibleError as error:
             # For a shared variable, the role's default() reads an undefined name as no value at all.
             if setting.protects or setting.secret or has_own or not isinstance(error, AnsibleUndefinedVariable):
                 raise _not_worked_out(name, error, setting.secret) from None
-            return setting.default
-        if given is _OMITTED or (isinstance(given, str) and given == self.variables.get("omit")):
-            return setting.default
+            return _OMITTED
+        return _OMITTED if isinstance(given, str) and given == self.variables.get("omit") else given
+
+    def read(self, variable: Variable) -> Any:
+        """Raises BadSetting."""
+        setting, given = variable.setting, self._as_given(variable)
         # An option that one module requires is a choice in the role.
-        return setting.default if setting.required and not given else setting.read(given, name)
+        if given is _OMITTED or (setting.required and not given):
+            return setting.default
+        return setting.read(given, self._name(variable))
 
     def values(self, wanted: Mapping[str, Variable], problems: List[str]) -> Dict[str, Any]:
         """A wrong value is named in `problems`, and its default takes its place."""

@@ -2,9 +2,11 @@
 
 import json
 import socket
+import time
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import WatcherRecord
 from lab.fleets import audited, replay
 from lab.runs import played, written
 from lab.stand_ins import mailbox, serving
@@ -61,14 +63,16 @@ def test_a_delivery_that_fails_shows_no_secret(tmp_path):
 
 def test_slack_gets_a_fenced_block_that_names_the_watchers_in_trouble(tmp_path):
     watchers = {
-        "hv1": {"stuck": "105 ports wait. <!channel> ```"},
+        "hv1": {"error": "No answer. <!channel> ```"},
         "hv2": {"halted": "It harmed a port."},
-        "hv3": {"running": False},
+        "hv3": {"alive_at": 1},
         "hv4": {},
     }
     results = {name: audited("stein-healthy") for name in watchers}
     for name, state in watchers.items():
-        results[name]["stale_audit_result"]["watcher"] = {"alive_at": 1, "running": True, "halted": "", **state}
+        record = WatcherRecord(str(tmp_path / name), "br-int", [])
+        record.write(record.read()._replace(**{"alive_at": time.time(), **state}))
+        results[name]["stale_audit_result"]["watcher"] = record.describe()
 
     post, output = posted(tmp_path, results)
 
@@ -76,9 +80,9 @@ def test_slack_gets_a_fenced_block_that_names_the_watchers_in_trouble(tmp_path):
     assert post.keys() == {"text", "totals"}
     assert "<" not in block
     for text in (block, output, (tmp_path / "audit.md").read_text()):
-        assert "hv1: The watcher is stuck. 105 ports wait." in text
+        assert "hv1: The watcher's looks fail: No answer." in text
         assert "hv2: The watcher has stopped cleaning." in text
-        assert "hv3: The watcher has died." in text
+        assert "hv3: The watcher has died" in text
         assert "hv4: The watcher" not in text
         assert "4 clean in part" in text
 

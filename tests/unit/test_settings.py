@@ -8,6 +8,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.setting
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import VARIABLES
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._roles import ROLES
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._spelling import meant
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._variables import Reader
 
 MAC = "fa:16:3e:00:00:01"
 
@@ -155,3 +156,10 @@ def test_no_setting_shows_or_passes_on_a_secret_that_was_meant_for_another(secre
 @pytest.mark.parametrize("note", ["CHG-1: rotate the password of nova", "https://tickets.example.org/?id=7", "a@b:c"])
 def test_a_note_that_holds_no_secret_passes(note):
     assert Cleanup({"note": note}).note == note
+
+
+@pytest.mark.parametrize(("value", "is_given"), [("omitted", False), ([], True), ([MAC], True)])
+def test_an_omitted_variable_does_not_tell_install_to_change_its_setting(value, is_given):
+    variables = {"omit": "omitted", "neutron_ovs_spare": value}
+
+    assert Reader(variables, variables.get).is_given(ROLES["host_command"].variables["spare"]) == is_given

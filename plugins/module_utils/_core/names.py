@@ -41,11 +41,6 @@ def port_names(port_id: str) -> Set[str]:
     return {prefix + port_id[:11] for prefix in PORT_PREFIXES} if port_id else set()
 
 
-def of_ofport(ofport: int) -> str:
-    """Flows that have lost their MAC are known by this alone."""
-    return f"ofport:{ofport}"
-
-
 def is_address(name: str) -> bool:
     return bool(_ADDRESS.fullmatch(name))
 

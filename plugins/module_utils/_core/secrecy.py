@@ -7,7 +7,7 @@ _SECRET_KEY = r"[\w-]*(?:passw(?:or)?d|secret|token)"
 _CREDENTIAL = re.compile(
     r"://[^/\s:]*:[^/\s]+@"  # A password in a URL.
     rf"""|(?:^|[{{,\n])[ \t]*\\?["']?{_SECRET_KEY}\\?["']?[ \t]*:"""  # A key in JSON or YAML.
-    r"|(?:passw(?:or)?d|secret|token)=[^=]|sshpass +-p",
+    r"|(?:passw(?:or)?d|secret|token)=[^=]|sshpass\W+-p",
     re.IGNORECASE,
 )
 _PLAIN = re.compile(r"""[\w\s.:,;%+"'\[\]-]{0,500}""")

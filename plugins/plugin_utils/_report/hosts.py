@@ -20,7 +20,6 @@ VARIABLES = (*TASK_VARIABLES, *AGENT_VARIABLES, *NOTED_VARIABLES)
 NOTHING = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
 NO_AGENT = "It has no OVS agent, so nothing was checked or changed."
 CLEAN_IN_PART = "clean in part"
-WATCHER_DEAD = "The watcher has died. Read the journal of its unit, neutron-ovs-watch."
 _NO_RESULT: Json = {}
 
 
@@ -106,15 +105,6 @@ def still_removed(results: Mapping[str, Any]) -> List[str]:
     return [identity for identity in removed.get("ids", ()) if identity not in put_back]
 
 
-def _watcher_trouble(watcher: Optional[Json]) -> Optional[str]:
-    if not watcher:
-        return None
-    troubles = [WATCHER_DEAD] if watcher["alive_at"] and not watcher["running"] else []
-    troubles += [f"The watcher has stopped cleaning. {watcher['halted']}"] if watcher["halted"] else []
-    troubles += [f"The watcher is stuck. {watcher['stuck']}"] if watcher.get("stuck") else []
-    return " ".join(troubles) or None
-
-
 def host_entry(name: str, results: Mapping[str, Any], check_mode: bool, stopped: bool = False) -> Json:
     errors, unreachable = _errors(results, stopped)
     cleanup, first, last = _result(results, "stale_cleanup_result", "removed"), first_look(results), last_look(results)
@@ -160,7 +150,7 @@ def host_entry(name: str, results: Mapping[str, Any], check_mode: bool, stopped:
         "notes": list(dict.fromkeys([*last.get("not_checked", ()), *_notes(results, check_mode)])),
         "agent": agent,
         "watcher": last.get("watcher"),
-        "watcher_trouble": _watcher_trouble(last.get("watcher")),
+        "watcher_trouble": last.get("watcher", _NO_RESULT).get("stuck") or None,
         "local_runs": last.get("local_runs", []),
         "restore": _restore(results),
         "run_id": undoable,

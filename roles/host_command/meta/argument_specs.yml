@@ -2,14 +2,14 @@
 # Written by `make generate`. The settings are declared in plugins/.
 argument_specs:
   main:
-    short_description: Install the command neutron-ovs and its watcher, or take everything off a host
+    short_description: Install the command neutron-ovs and its watcher, or take them off a host
     description:
       - Most options have a twin that starts with C(neutron_ovs_), which is the one to set in an inventory.
     examples: "- hosts: compute\n  become: true\n  roles:\n    - role: fleetops.neutron_ovs.host_command\n      host_command_watcher: clean\n"
     options:
       host_command_state:
         description:
-          - absent takes everything off the host.
+          - absent takes them off the host.
         type: str
         default: present
         choices:
