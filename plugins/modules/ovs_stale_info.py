@@ -182,7 +182,7 @@ local_runs:
   elements: dict
   version_added: 1.1.0
 watcher:
-  description: Whether it is C(running) and C(cleans), why it is C(stuck) or has C(halted), its last C(error), and its counters.
+  description: Whether it is C(running) and C(cleans), why it is C(stuck) or C(halted), its C(error), and its counters.
   returned: where the watcher has run
   type: dict
   version_added: 1.1.0
