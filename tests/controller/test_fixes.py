@@ -167,6 +167,18 @@ def test_a_port_that_loses_its_number_or_is_hidden_by_a_dead_row_keeps_its_filte
     assert (firewall.deleted, list(firewall.driver.ports)) == ([], ["vm"])
 
 
+def test_the_agent_goes_by_the_live_one_of_a_ports_rows(fixed):
+    agent, live = MagicMock(), SimpleNamespace(ofport=5)
+    agent.int_br.get_ports_attributes.return_value = [{"ofport": 5}, {"ofport": -1}, {"ofport": []}]
+    agent.int_br.get_vif_port_by_id.return_value = SimpleNamespace(ofport=-1)
+    agent.int_br.get_vifs_by_ids.return_value = {"vm": live}
+
+    fixed.method("daemon_loop")(agent)
+
+    assert agent.int_br.get_ports_attributes("Interface")[-1] == {"ofport": 5}  # The last of a port's rows wins.
+    assert agent.int_br.get_vif_port_by_id("vm") is live
+
+
 @pytest.mark.parametrize("release", ["12.0.0", "13.0.5"])
 def test_a_port_that_is_down_can_have_its_row_replaced(release, tmp_path):
     install = Install(release, tmp_path)

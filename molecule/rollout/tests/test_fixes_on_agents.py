@@ -176,29 +176,27 @@ def add_dead_rows(host, vm, count):
     return names
 
 
-def flows_beside_dead_rows_of_the_same_port(network, host):
-    """The agent goes by one of a port's rows, which is a matter of chance. By a dead one, it drops the entry flow."""
-    for _attempt in range(5):
-        vm = network.boot(host).finish_booting()
-        names = add_dead_rows(host, vm, 10)
-        is_misled, flows = not host.flows(f"table=60,in_port={vm.ofport}"), host.flows(f"reg5={vm.ofport}")
-        host.sh("ovs-vsctl" + "".join(f" -- del-port {name}" for name in names))
-        vm.unplug()
-        if is_misled:
-            return len(flows)
-    raise AssertionError("The agent never went by a dead row.")
+def flows_lost_to_dead_rows_of_the_same_port(network, host):
+    """Which of a port's rows the agent goes by is a matter of chance, so there are many dead ones."""
+    vm = network.boot(host).finish_booting()
+    before = len(host.flows_of(vm.ofport))
+    names = add_dead_rows(host, vm, 20)
+    counts = [len(host.flows_of(vm.ofport))]
+    host.sh("ovs-vsctl" + "".join(f" -- del-port {name}" for name in names))
+    host.settle()
+    counts.append(len(host.flows_of(vm.ofport)))
+    vm.unplug()
+    return before - min(counts)
 
 
-def test_a_dead_row_costs_its_live_port_no_more_flows_than_under_the_stock_agent(cloud):
+def test_a_dead_row_costs_its_live_port_no_flows(cloud):
     _neutron, host, network, _neighbour = cloud
-    run_stock(host)
-    stock = flows_beside_dead_rows_of_the_same_port(network, host)
     run_as_fixed_by_1_1_0(host)
-    assert flows_beside_dead_rows_of_the_same_port(network, host) < stock
+    assert any(flows_lost_to_dead_rows_of_the_same_port(network, host) > 30 for _attempt in range(3))
 
     run_with(host, "auto")
 
-    assert flows_beside_dead_rows_of_the_same_port(network, host) >= stock
+    assert flows_lost_to_dead_rows_of_the_same_port(network, host) == 0
 
 
 def flows_when_a_ports_old_row_goes(network, host):
@@ -234,6 +232,8 @@ def test_churn_on_a_fixed_agent_leaves_nothing_stale_with_no_cleanup(cloud):
         churn = Churn(neutron, host, traffic, seed=neutron.release)
         for _ in range(SOAK_EVENTS):
             churn.event()
+        for vm in churn.stopped:  # A stopped VM keeps its flows for as long as it has its row.
+            vm.unplug()
         host.nudge_agent()
         host.settle()
 

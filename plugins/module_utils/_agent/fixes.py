@@ -154,7 +154,7 @@ SKIPPED_PORT = Fix(
 
 # The native firewall deletes a port's flows by the number that it remembers, whoever has that number by then.
 # Nothing changes until it wires another port under that number. Flows that steer a MAC are never touched: they keep a
-# returning port closed until it is wired.
+# returning port closed until it is wired. The agent also takes a number for vacated when a dead row hides a live one.
 VACATED_NUMBER = Fix(
     name="vacated_number",
     method="daemon_loop",
@@ -162,6 +162,23 @@ VACATED_NUMBER = Fix(
     context=r"self\.rpc_loop\(",
     before_line='        LOG.info("Agent initialized successfully, now running... ")\n',
     code="""\
+# A port that has several rows has the number of its live one.
+read_rows = self.int_br.get_ports_attributes
+
+def live_rows_last(*args, **kwargs):
+    rows = read_rows(*args, **kwargs)
+    if isinstance(rows, list):
+        rows.sort(key=lambda row: row.get('ofport') not in (-1, []))
+    return rows
+
+def live_row(port_id, find=self.int_br.get_vif_port_by_id):
+    port = find(port_id)
+    if port and port.ofport == -1:
+        return self.int_br.get_vifs_by_ids([port_id])[port_id] or port
+    return port
+
+self.int_br.get_ports_attributes = live_rows_last
+self.int_br.get_vif_port_by_id = live_row
 firewall = self.sg_agent.firewall
 if all(hasattr(firewall, name) for name in (
         'sg_port_map', 'get_ovs_port', 'get_or_create_ofport')):
