@@ -5,8 +5,8 @@ import re
 
 import yaml
 
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils import _settings
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._roles import PREFIX, ROLES
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PlaySettings
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.roles import PREFIX, ROLES
 from lab.shell import REPO
 
 HEAD = "---\n# Written by `make generate`. The settings are declared in plugins/.\n"
@@ -63,7 +63,7 @@ def table_row(name, setting):
 
 
 def manual():
-    shared = {PREFIX + name: setting for name, setting in _settings.Plays.declared().items()}
+    shared = {PREFIX + name: setting for name, setting in PlaySettings.declared().items()}
     for role in ROLES.values():
         for each in role.variables.values():
             shared.setdefault(each.shared, each.setting)

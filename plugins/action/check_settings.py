@@ -5,10 +5,11 @@ from typing import Any, Dict, List, Mapping, Optional
 from ansible.plugins.action import ActionBase
 
 from ..filter.names_to_look_up import names_to_look_up
-from ..plugin_utils import _extra_vars, _needs, _origin
-from ..plugin_utils._roles import MODULES, NAMING, OF_PLAYS, ROLES, VARIABLES, Variable, shared_variables
-from ..plugin_utils._spelling import misspellings
-from ..plugin_utils._variables import Reader
+from ..plugin_utils._run import extra_vars as _extra_vars
+from ..plugin_utils._run import needs, origin
+from ..plugin_utils._run.roles import MODULES, NAMING, OF_PLAYS, ROLES, VARIABLES, Variable, shared_variables
+from ..plugin_utils._run.spelling import misspellings
+from ..plugin_utils._run.variables import Reader
 
 OPTIONS = {
     "roles": {"type": "list", "elements": "str", "choices": list(ROLES), "default": []},
@@ -39,7 +40,7 @@ def _not_secret(wanted: Mapping[str, Variable], values: Json) -> Json:
 
 def _options(module: str, values: Json, variables: Mapping[str, Any]) -> Json:
     declared = MODULES[module].declared()
-    of_the_run = {"known_vms": _known_vms(variables), "origin": _origin.of_run(variables)}
+    of_the_run = {"known_vms": _known_vms(variables), "origin": origin.of_run(variables)}
     return {
         **{name: values[name] for name, setting in declared.items() if setting.variable and name in values},
         **{name: value for name, value in of_the_run.items() if value and name in declared},
@@ -67,7 +68,7 @@ class ActionModule(ActionBase):
             # The report is made once, with the first host's variables.
             of_role, wanted = task if role.name == "fleet_report" else reader, role.variables
             values = of_role.values(wanted, problems)
-            problems += _needs.unmet(values) if role.name != "vm_path" else ()  # It answers without Neutron too.
+            problems += needs.unmet(values) if role.name != "vm_path" else ()  # It answers without Neutron too.
             values = _not_secret(wanted, values)
             result["settings"].update(values)
             result["options"].update({module: _options(module, values, variables) for module in role.modules})

@@ -6,13 +6,13 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._core.directory import merged, read_port
-from ..module_utils._core.errors import BadSetting
-from ..module_utils._front.options import argument_spec
+from ..module_utils._base.errors import BadSetting
+from ..module_utils._model.directory import merged, read_port
+from ..module_utils._module.options import argument_spec
 from ..plugin_utils._neutron_api import NoWitness, look_up
-from ..plugin_utils._settings import Search
+from ..plugin_utils._run.groups import SearchSettings
 
-OPTIONS = argument_spec(Search)
+OPTIONS = argument_spec(SearchSettings)
 
 
 class ActionModule(ActionBase):
@@ -21,7 +21,7 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
         try:
-            search = Search(self.validate_argument_spec(OPTIONS)[1])
+            search = SearchSettings(self.validate_argument_spec(OPTIONS)[1])
         except BadSetting as error:
             raise AnsibleActionFail(str(error)) from error
         ports = [read_port(port) for answer in search.found for port in answer.get("ports", ())]

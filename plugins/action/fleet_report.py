@@ -6,10 +6,9 @@ from typing import List, Optional
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._core import settings
 from ..module_utils._history import keeping
 from ..module_utils._history.store import Run
-from ..plugin_utils import _extra_vars, _fleet, _needs
+from ..module_utils._settings.groups import CleanupSettings
 from ..plugin_utils._report import (
     artifacts,
     document,
@@ -27,9 +26,11 @@ from ..plugin_utils._report import (
 )
 from ..plugin_utils._report.hosts import Json
 from ..plugin_utils._report.repeating import commands_of
-from ..plugin_utils._roles import ROLES, VARIABLES
-from ..plugin_utils._spelling import misspellings
-from ..plugin_utils._variables import Reader
+from ..plugin_utils._run import extra_vars as _extra_vars
+from ..plugin_utils._run import fleet, needs
+from ..plugin_utils._run.roles import ROLES, VARIABLES
+from ..plugin_utils._run.spelling import misspellings
+from ..plugin_utils._run.variables import Reader
 
 OPTIONS: Json = {
     "hosts": {"type": "list", "elements": "str", "default": []},
@@ -46,7 +47,7 @@ OPTIONS: Json = {
     "history_dir": {"type": "str"},
     "from_slices": {"type": "dict"},
 }
-CORRECT_AND_RUN_AGAIN = summary.Step("Correct the setting, and run the same command again.")
+CORRECT_AND_RUN_AGAIN = summary.NextStep("Correct the setting, and run the same command again.")
 NO_HISTORY = "This job's folder goes with it, so there is no history. Set neutron_ovs_report_host."
 
 
@@ -98,7 +99,7 @@ class ActionModule(ActionBase):
             return artifacts.of_slice(variables.get("awx_job_id"), options["playbook"], gathered.results, scope)
         extra = {**gathered.spent_artifacts, artifacts.SUMMARY: "\n".join([*told.facts, *summary.details(report)])}
         if options["from_slices"] is not None and options["playbook"] == "audit":
-            offer = proposal.of(report, gathered.results, settings.Cleanup(options["from_slices"]))
+            offer = proposal.of(report, gathered.results, CleanupSettings(options["from_slices"]))
             workflow = variables.get("awx_workflow_job_id")
             extra[artifacts.PROPOSAL] = {**offer, "lines": offer["lines"] + where, "workflow": workflow}
         has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
@@ -107,8 +108,8 @@ class ActionModule(ActionBase):
     def _artifacts(self, report: Json, results: Json) -> Json:
         entries = {} if self._is_slice else artifacts.of(report)
         if self._options["from_slices"] is not None and self._options["playbook"] == "audit":
-            chosen = settings.Cleanup(self._options["from_slices"])
-            artifacts.narrow(entries, proposal.ids_by_host(report, results, chosen))
+            settings = CleanupSettings(self._options["from_slices"])
+            artifacts.narrow(entries, proposal.ids_by_host(report, results, settings))
         return entries
 
     def _has_wrong_setting(self) -> bool:
@@ -118,7 +119,7 @@ class ActionModule(ActionBase):
         self._reader.values({name: VARIABLES[name] for name in extra_vars if name in VARIABLES}, problems)
         return bool(problems)
 
-    def _add_commands(self, report: Json, results: Json, kept_as: str) -> summary.Step:
+    def _add_commands(self, report: Json, results: Json, kept_as: str) -> summary.NextStep:
         """Returns the next step."""
         if self._has_wrong_setting():
             return CORRECT_AND_RUN_AGAIN
@@ -126,21 +127,21 @@ class ActionModule(ActionBase):
             return summary.next_step(report, [], None, "")
         commands = commands_of(self, self._variables, self._options["playbook"])
         document.add_commands(report, commands, kept_as)
-        chosen = {name: gathering.setting(self._reader, "cleanup", name) for name in ("kinds", "rewire")}
-        step = summary.next_step(report, proposal.shares(report, results, settings.Cleanup(chosen)), commands, kept_as)
+        settings = {name: gathering.setting(self._reader, "cleanup", name) for name in ("kinds", "rewire")}
+        step = summary.next_step(report, proposal.shares(report, results, CleanupSettings(settings)), commands, kept_as)
         self._remarks += commands.remarks if step.command else []
         return step
 
     def _prepare(self, variables: Json) -> None:
         self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables
         self._under_awx = "awx_job_id" in variables
-        self._is_slice = bool(variables.get(_fleet.SLICE)) and self._options["from_slices"] is None
+        self._is_slice = bool(variables.get(fleet.SLICE)) and self._options["from_slices"] is None
         self._problems: List[str] = []
         self._remarks: List[str] = []
         self._reader = Reader.of_task(self._templar, variables)
         wrong: List[str] = []
         own = self._reader.values(ROLES["fleet_report"].variables, wrong)
-        unmet = {way: list(_needs.unmet({way: own[way]})) for way in telling.WAYS}
+        unmet = {way: list(needs.unmet({way: own[way]})) for way in telling.WAYS}
         if not self._options["stopped"]:  # A playbook has said so already.
             self._problems += wrong + [problem for problems in unmet.values() for problem in problems]
         self._tells = not variables.get("ansible_check_mode") and not self._is_slice

@@ -8,7 +8,7 @@ from typing import Any, Dict, Optional
 
 from ansible.errors import AnsibleActionFail
 
-from ..module_utils._core.settings import AgentExport
+from ..module_utils._settings.groups import AgentExportSettings
 from . import ovs_stale
 
 _INSIDE = re.compile(r"[\w+-][\w.+-]*(?:/[\w+-][\w.+-]*)*")
@@ -29,7 +29,9 @@ class ActionModule(ovs_stale.ActionModule):
         result = super().run(tmp, task_vars)
         if result.get("failed"):
             return result
-        folder = os.path.abspath(os.path.expanduser(self._task.args.get("export_dir") or AgentExport().export_dir))
+        folder = os.path.abspath(
+            os.path.expanduser(self._task.args.get("export_dir") or AgentExportSettings().export_dir)
+        )
         if not all(map(_INSIDE.fullmatch, result["files"])):
             raise AnsibleActionFail("The host named a file outside export_dir, so nothing was written.")
         files = {Path(folder, name): text.encode("latin-1") for name, text in result["files"].items()}

@@ -5,12 +5,12 @@ from typing import Any, Dict, Optional
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._core.errors import BadSetting
-from ..module_utils._front.options import argument_spec
+from ..module_utils._base.errors import BadSetting
+from ..module_utils._module.options import argument_spec
 from ..plugin_utils._neutron_api import ask
-from ..plugin_utils._settings import Questions
+from ..plugin_utils._run.groups import PortQuerySettings
 
-OPTIONS = argument_spec(Questions)
+OPTIONS = argument_spec(PortQuerySettings)
 
 
 class ActionModule(ActionBase):
@@ -22,7 +22,7 @@ class ActionModule(ActionBase):
         if not {"subjects", "observed_at"} <= options["look"].keys():
             raise AnsibleActionFail("look is not what ovs_stale_info returns for a host with Open vSwitch.")
         try:
-            questions = Questions({**options, "host_names": [name for name in options["host_names"] if name]})
+            questions = PortQuerySettings({**options, "host_names": [name for name in options["host_names"] if name]})
         except BadSetting as error:
             raise AnsibleActionFail(str(error)) from error
         return {**result, "changed": False, "answers": ask(questions)}

@@ -10,7 +10,7 @@ from ansible import constants
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.release import __version__
 
-from ..plugin_utils import _python
+from ..plugin_utils._run import python as _python
 
 CORE = tuple(int(part) for part in __version__.split(".")[:2])
 DISCOVERED = "discovered_interpreter_python"
@@ -23,9 +23,11 @@ class ActionModule(NormalAction):
         return _python.found_in(self._low_level_execute_command(command)["stdout"])
 
     def _interpreter(self, result: Variables, variables: Variables) -> str:
-        chosen = self._templar.template(constants.config.get_config_value("INTERPRETER_PYTHON", variables=variables))
+        configured = self._templar.template(
+            constants.config.get_config_value("INTERPRETER_PYTHON", variables=variables)
+        )
         facts = {**variables.get("ansible_facts", {}), **result.get("ansible_facts", {})}
-        return str(facts.get(DISCOVERED, "python3") if not chosen or chosen.startswith("auto") else chosen)
+        return str(facts.get(DISCOVERED, "python3") if not configured or configured.startswith("auto") else configured)
 
     def run(self, tmp: None = None, task_vars: Optional[Variables] = None) -> Variables:
         variables, delegate = task_vars or {}, self._task.delegate_to

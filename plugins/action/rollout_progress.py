@@ -1,12 +1,12 @@
-"""Carries the decisions of plugin_utils/_rollout.py into a play."""
+"""Carries the decisions of plugin_utils/_run/rollout.py into a play."""
 
 import time
 from typing import Any, Dict, Optional
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import _rollout, _terminal
 from ..plugin_utils._report.hosts import own_variables
+from ..plugin_utils._run import rollout, terminal
 
 OPTIONS = {
     "step": {"type": "str", "required": True, "choices": ["plan", "before_batch", "after_batch"]},
@@ -20,7 +20,7 @@ Json = Dict[str, Any]
 
 
 def _planned(batch: Json, options: Json) -> Json:
-    plan = _rollout.plan(
+    plan = rollout.plan(
         [own["agent_patch_due"] for own in batch.values() if own.get("agent_patch_due")], options["max_batch"]
     )
     done = sum(
@@ -31,8 +31,8 @@ def _planned(batch: Json, options: Json) -> Json:
         f"{name}: {note}" for name, own in batch.items() for note in own.get("agent_patch_turn", {}).get("notes", ())
     ]
     due = f"{len(plan['hosts'])} are due, in {len(plan['sizes'])} batches."
-    _terminal.show([*notes, f"{done} of {len(batch)} hosts need nothing. {due}"])
-    closes = _rollout.deadline(options["not_after"], time.time()) if options["not_after"] else None
+    terminal.show([*notes, f"{done} of {len(batch)} hosts need nothing. {due}"])
+    closes = rollout.deadline(options["not_after"], time.time()) if options["not_after"] else None
     return {**plan, "failed": [], "stopped": False, "closed": False, "closes": closes}
 
 
@@ -42,7 +42,7 @@ def _before(batch: Json, options: Json, check_mode: bool) -> Json:
     pause = options["batch_pause"] if restarts and progress["hosts"][0] not in batch and not check_mode else 0
     closed = progress["closes"] is not None and time.time() + pause > progress["closes"]
     if pause and not closed:
-        _terminal.show([f"Pausing for {pause} seconds"])
+        terminal.show([f"Pausing for {pause} seconds"])
         time.sleep(pause)
     return {**progress, "stopped": closed, "closed": closed}
 
@@ -61,5 +61,5 @@ class ActionModule(ActionBase):
             progress = _before(batch, options, bool(variables.get("ansible_check_mode")))
         else:
             turns = {name: own.get("agent_patch_turn", {}) for name, own in batch.items()}
-            progress = _rollout.gate(turns, options["progress"], options["max_failures"])
+            progress = rollout.gate(turns, options["progress"], options["max_failures"])
         return {**result, "changed": False, "progress": progress}

@@ -4,8 +4,8 @@ from typing import Any, Dict, Optional
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import _terminal
 from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._run import terminal
 
 OPTIONS = {
     "lines": {"type": "list", "elements": "str", "required": True},
@@ -23,5 +23,5 @@ class ActionModule(ActionBase):
         if options["next_playbook"]:
             commands = commands_of(self, variables)
             lines.append(f"Next: {commands.playbook(options['next_playbook'], variables.get('ansible_limit'))}")
-        _terminal.show(lines)
+        terminal.show(lines)
         return {**result, "changed": False, "lines": lines}

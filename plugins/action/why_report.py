@@ -6,10 +6,11 @@ from typing import Any, Dict, Optional
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._front import explanation
-from ..plugin_utils import _terminal
+from ..module_utils._base.text import plain
+from ..module_utils._why import explanation
 from ..plugin_utils._report import files
 from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._run import terminal
 
 VERSION = 1
 OPTIONS = {
@@ -31,9 +32,9 @@ class ActionModule(ActionBase):
         explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
         commands = commands_of(self, task_vars or {})
         shown = explanation.as_result(explained, commands.cure)
-        shown["lines"] += [explanation.plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
+        shown["lines"] += [plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
         shown["lines"] += commands.remarks if shown["cure"] else []
-        _terminal.show(shown["lines"])
+        terminal.show(shown["lines"])
         if options["directory"]:
             document = {"version": VERSION, "vm": options["vm"], **shown, "errors": errors}
             try:

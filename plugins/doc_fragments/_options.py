@@ -3,8 +3,8 @@
 import json
 from typing import Any, Dict, Mapping
 
-from ..module_utils._core.setting import Setting
-from ..plugin_utils._roles import MODULES
+from ..module_utils._settings.setting import Setting
+from ..plugin_utils._run.roles import MODULES
 
 
 def _documented(declared: Mapping[str, Setting[Any]]) -> Dict[str, Any]:

@@ -26,7 +26,7 @@ from typing import Any, Callable, Dict
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils._core.secrecy import shown
+from ..module_utils._base.secrecy import shown
 
 CREDENTIAL_VARIABLES = ("OS_CLOUD", "OS_CLIENT_CONFIG_FILE", "OS_AUTH_URL", "OS_AUTH_TYPE")
 

@@ -28,8 +28,8 @@ from typing import Any, Callable, Dict, Iterable, Sequence
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils._core.finding import listed
-from ..module_utils._host.journal import LAST
+from ..module_utils._base.text import listed
+from ..module_utils._state.journal import LAST
 
 
 def last_run(listings: Iterable[Sequence[Any]]) -> str:

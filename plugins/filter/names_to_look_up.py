@@ -24,9 +24,9 @@ _value: {description: The names., type: list, elements: str}
 import contextlib
 from typing import Any, Callable, Dict, List, Mapping, Sequence
 
-from ..module_utils._core import names
-from ..module_utils._core.errors import BadSetting
-from ..module_utils._core.setting import Names
+from ..module_utils._base import names
+from ..module_utils._base.errors import BadSetting
+from ..module_utils._settings.setting import Names
 
 
 def names_to_look_up(values: Sequence[Any]) -> List[str]:

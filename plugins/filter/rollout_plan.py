@@ -34,7 +34,7 @@ from typing import Any, Callable, Dict, Iterable, List
 
 from ansible.errors import AnsibleFilterError
 
-from ..plugin_utils._rollout import plan
+from ..plugin_utils._run.rollout import plan
 
 
 def rollout_plan(hosts: Iterable[Dict[str, Any]], max_batch: int) -> Dict[str, List[Any]]:

@@ -25,9 +25,9 @@ from ansible.errors import AnsibleError, AnsibleLookupError
 from ansible.plugins.loader import lookup_loader
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._core.errors import BadSetting
-from ..plugin_utils._awx import objects, wishes
-from ..plugin_utils._variables import copied
+from ..module_utils._base.errors import BadSetting
+from ..plugin_utils._awx import objects, setup_settings
+from ..plugin_utils._run.variables import copied
 
 
 class LookupModule(LookupBase):
@@ -47,7 +47,7 @@ class LookupModule(LookupBase):
             return list(api.run([kind], variables, query_params=filters, return_all=True))
 
         try:
-            wished = wishes.read(variables, value_of)
+            wished = setup_settings.read(variables, value_of)
             for name in set(objects.NEVER_DROPPED).intersection(variables).difference(wished.extra_vars or ()):
                 self._display.warning(f"Jobs do not get {name} from here. Put it into neutron_ovs_awx_extra_vars.")
             return [objects.Objects(wished, ask).options()]

@@ -30,9 +30,9 @@ from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._core.errors import BadSetting
-from ..plugin_utils import _fleet
-from ..plugin_utils._settings import Plays
+from ..module_utils._base.errors import BadSetting
+from ..plugin_utils._run import fleet
+from ..plugin_utils._run.groups import PlaySettings
 
 
 class LookupModule(LookupBase):
@@ -40,11 +40,11 @@ class LookupModule(LookupBase):
         pattern = terms[0] or "!all"
         only_reads = any(context.CLIARGS.get(option) for option in ("syntax", "listhosts", "listtasks", "listtags"))
         try:
-            found = _fleet.matching(
-                variables, Plays.declared()["hosts"].read(pattern, "neutron_ovs_hosts"), self._loader
+            found = fleet.matching(
+                variables, PlaySettings.declared()["hosts"].read(pattern, "neutron_ovs_hosts"), self._loader
             )
-            if not only_reads and (options.get("never_sliced") or not variables.get(_fleet.SLICE)):
-                _fleet.require_hosts(variables, pattern, found)
+            if not only_reads and (options.get("never_sliced") or not variables.get(fleet.SLICE)):
+                fleet.require_hosts(variables, pattern, found)
         except BadSetting as error:
             raise AnsibleLookupError(str(error)) from None
         return found

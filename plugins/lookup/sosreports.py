@@ -32,8 +32,8 @@ from typing import Any, Dict, List, Optional, Sequence
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._core.secrecy import holds_credential
-from ..module_utils._host.sos_files import reports_in
+from ..module_utils._base.secrecy import holds_credential
+from ..module_utils._sosreport.sos_files import reports_in
 
 
 class LookupModule(LookupBase):

@@ -34,12 +34,12 @@ files: {description: The paths on the controller., returned: success, type: list
 
 from ..module_utils._agent.export import Export
 from ..module_utils._agent.locate import locate
-from ..module_utils._core import settings
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentExportSettings
+from ..module_utils._settings.task import Result, Task
 
 
-def export(task: Task[settings.AgentExport]) -> Result:
+def export(task: Task[AgentExportSettings]) -> Result:
     agent = locate(task.settings)
     if agent is None:
         return {"found": False, "fixes": [], "files": {}}
@@ -48,7 +48,7 @@ def export(task: Task[settings.AgentExport]) -> Result:
 
 
 def main() -> None:
-    entry.run(settings.AgentExport, export)
+    entry.run(AgentExportSettings, export)
 
 
 if __name__ == "__main__":

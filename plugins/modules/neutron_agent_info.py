@@ -86,12 +86,12 @@ wiring:
 """
 
 from ..module_utils._agent.status import describe
-from ..module_utils._core import settings
-from ..module_utils._front import entry
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentInfoSettings
 
 
 def main() -> None:
-    entry.run(settings.AgentInfo, lambda task: describe(task.settings, task.warnings))
+    entry.run(AgentInfoSettings, lambda task: describe(task.settings, task.warnings))
 
 
 if __name__ == "__main__":

@@ -37,18 +37,18 @@ import contextlib
 
 from ..module_utils._agent.deployment import Deployment
 from ..module_utils._agent.locate import require_agent
-from ..module_utils._core import settings
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task
-from ..module_utils._host.files import locked
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentPackageSettings
+from ..module_utils._settings.task import Result, Task
+from ..module_utils._system.files import locked
 
 
-def deploy(task: Task[settings.AgentPackage]) -> Result:
-    chosen = task.settings
+def deploy(task: Task[AgentPackageSettings]) -> Result:
+    settings = task.settings
     with contextlib.ExitStack() as stack:
         if not task.rehearse:
-            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
-        deployment = Deployment(require_agent(chosen), chosen)
+            stack.enter_context(locked(settings.state_dir, settings.timeout))
+        deployment = Deployment(require_agent(settings), settings)
         answer = {
             "changed": deployment.changes,
             "deployed": not deployment.changes,
@@ -63,7 +63,7 @@ def deploy(task: Task[settings.AgentPackage]) -> Result:
 
 
 def main() -> None:
-    entry.run(settings.AgentPackage, deploy)
+    entry.run(AgentPackageSettings, deploy)
 
 
 if __name__ == "__main__":

@@ -50,19 +50,19 @@ import contextlib
 
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.patch import Patch
-from ..module_utils._core import settings
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task
-from ..module_utils._host.files import locked
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentPatchSettings
+from ..module_utils._settings.task import Result, Task
+from ..module_utils._system.files import locked
 
 
-def edit(task: Task[settings.AgentPatch]) -> Result:
-    chosen = task.settings
+def edit(task: Task[AgentPatchSettings]) -> Result:
+    settings = task.settings
     with contextlib.ExitStack() as stack:
         if not task.rehearse:
-            stack.enter_context(locked(chosen.state_dir, chosen.timeout))
-        patch = Patch(require_agent(chosen), chosen.state_dir, chosen.state == "present", chosen.fixes)
-        if patch.changes and chosen.state == "present":
+            stack.enter_context(locked(settings.state_dir, settings.timeout))
+        patch = Patch(require_agent(settings), settings.state_dir, settings.state == "present", settings.fixes)
+        if patch.changes and settings.state == "present":
             patch.check()
         return {
             "changed": patch.changes,
@@ -76,7 +76,7 @@ def edit(task: Task[settings.AgentPatch]) -> Result:
 
 
 def main() -> None:
-    entry.run(settings.AgentPatch, edit)
+    entry.run(AgentPatchSettings, edit)
 
 
 if __name__ == "__main__":

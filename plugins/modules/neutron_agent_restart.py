@@ -36,28 +36,28 @@ ports_checked: {description: How many live ports were compared., returned: outsi
 
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.restart import Restart, restart_command
-from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task
-from ..module_utils._host.files import locked
-from ..module_utils._host.switch import find_switch
+from ..module_utils._base.errors import Failure
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentRestartSettings
+from ..module_utils._settings.task import Result, Task
+from ..module_utils._switch.switch import find_switch
+from ..module_utils._system.files import locked
 
 
-def restart(task: Task[settings.AgentRestart]) -> Result:
-    chosen = task.settings
-    agent, switch = require_agent(chosen), find_switch(chosen, chosen.bridge)
+def restart(task: Task[AgentRestartSettings]) -> Result:
+    settings = task.settings
+    agent, switch = require_agent(settings), find_switch(settings, settings.bridge)
     answer = {"changed": True, "command": restart_command(agent)}
     if switch is None:
         raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
     if task.rehearse:
         return answer
-    with locked(chosen.state_dir, chosen.timeout):
-        return {**answer, **Restart(agent, switch, chosen).run()}
+    with locked(settings.state_dir, settings.timeout):
+        return {**answer, **Restart(agent, switch, settings).run()}
 
 
 def main() -> None:
-    entry.run(settings.AgentRestart, restart)
+    entry.run(AgentRestartSettings, restart)
 
 
 if __name__ == "__main__":

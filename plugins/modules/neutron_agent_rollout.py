@@ -36,20 +36,20 @@ due: {description: Its entry for C(rollout_plan). Empty if it needs nothing., re
 notes: {description: Where an earlier rollout stood., returned: always, type: list, elements: str}
 """
 
-from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._engine.rollout import SKIPPED, UNCHANGED, WAITING, Rollout
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task, as_failure
+from ..module_utils._agent.rollout import SKIPPED, UNCHANGED, WAITING, Rollout
+from ..module_utils._base.errors import Failure
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AgentRolloutSettings
+from ..module_utils._settings.task import Result, Task, as_failure
 
 
-def tell(task: Task[settings.AgentRollout], rollout: Rollout) -> Result:
+def tell(task: Task[AgentRolloutSettings], rollout: Rollout) -> Result:
     answer = {name: getattr(rollout, name) for name in ("outcome", "agent", "agent_after", "due", "notes")}
     changed = rollout.outcome not in (UNCHANGED, SKIPPED, WAITING)
     return {**answer, "changed": changed, **({"diff": rollout.diff} if task.with_diff and changed else {})}
 
 
-def take_turn(task: Task[settings.AgentRollout]) -> Result:
+def take_turn(task: Task[AgentRolloutSettings]) -> Result:
     rollout = Rollout(task.settings, task.warnings)
     try:
         rollout.run(task.rehearse)
@@ -59,7 +59,7 @@ def take_turn(task: Task[settings.AgentRollout]) -> Result:
 
 
 def main() -> None:
-    entry.run(settings.AgentRollout, take_turn)
+    entry.run(AgentRolloutSettings, take_turn)
 
 
 if __name__ == "__main__":

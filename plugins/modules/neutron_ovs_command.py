@@ -46,14 +46,14 @@ notes:
 passed_over: {description: Why nothing was installed., returned: on a host that has no Open vSwitch, type: str}
 """
 
-from ..module_utils._command.install import install
-from ..module_utils._command.uninstall import uninstall
-from ..module_utils._core import settings
-from ..module_utils._front import entry
+from ..module_utils._install.install import install
+from ..module_utils._install.uninstall import uninstall
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import InstallSettings
 
 
 def main() -> None:
-    entry.run(settings.Install, lambda task: (install if task.settings.state == "present" else uninstall)(task))
+    entry.run(InstallSettings, lambda task: (install if task.settings.state == "present" else uninstall)(task))
 
 
 if __name__ == "__main__":

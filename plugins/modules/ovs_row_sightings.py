@@ -41,12 +41,13 @@ notes:
   version_added: 1.1.0
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import auditing, entry
+from ..module_utils._audit import auditing
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import SightingSettings
 
 
 def main() -> None:
-    entry.run(settings.Sightings, auditing.note_sightings)
+    entry.run(SightingSettings, auditing.note_sightings)
 
 
 if __name__ == "__main__":

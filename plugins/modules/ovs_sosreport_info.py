@@ -40,12 +40,13 @@ findings:
 notes: {description: What could not be judged., returned: success, type: list, elements: str}
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import auditing, entry
+from ..module_utils._audit import auditing
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import SosreportSettings
 
 
 def main() -> None:
-    entry.run(settings.Sosreport, auditing.audit_recording)
+    entry.run(SosreportSettings, auditing.audit_recording)
 
 
 if __name__ == "__main__":

@@ -106,12 +106,13 @@ stop_run:
   version_added: 1.1.0
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import cleaning, entry
+from ..module_utils._cleanup import cleaning
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import CleanupSettings
 
 
 def main() -> None:
-    entry.run(settings.Cleanup, cleaning.clean)
+    entry.run(CleanupSettings, cleaning.clean)
 
 
 if __name__ == "__main__":

@@ -188,12 +188,13 @@ watcher:
   version_added: 1.1.0
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import auditing, entry
+from ..module_utils._audit import auditing
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import AuditSettings
 
 
 def main() -> None:
-    entry.run(settings.Audit, auditing.audit)
+    entry.run(AuditSettings, auditing.audit)
 
 
 if __name__ == "__main__":

@@ -80,12 +80,13 @@ restored_ids:
   version_added: 1.1.0
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import entry, restoring
+from ..module_utils._cleanup import restoring
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import UndoSettings
 
 
 def main() -> None:
-    entry.run(settings.Undo, restoring.restore)
+    entry.run(UndoSettings, restoring.restore)
 
 
 if __name__ == "__main__":

@@ -45,15 +45,15 @@ hostname: {description: The host's name in Open vSwitch., returned: where Open v
 observed_at: {description: The host's clock at the look., returned: where Open vSwitch is present, type: float}
 """
 
-from ..module_utils._core import settings
-from ..module_utils._core.directory import merged
-from ..module_utils._core.selection import Selection
-from ..module_utils._engine.source import survey_of
-from ..module_utils._front import entry
-from ..module_utils._front.task import Result, Task
+from ..module_utils._audit.source import survey_of
+from ..module_utils._findings.selection import Selection
+from ..module_utils._model.directory import merged
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import LookupSettings
+from ..module_utils._settings.task import Result, Task
 
 
-def look_up(task: Task[settings.Lookup]) -> Result:
+def look_up(task: Task[LookupSettings]) -> Result:
     survey, _trace = survey_of(task.settings, Selection(), task.warnings, confirmed=False)
     if survey is None:
         return {"ports": [], "subjects": {"port_ids": [], "macs": []}}
@@ -68,7 +68,7 @@ def look_up(task: Task[settings.Lookup]) -> Result:
 
 
 def main() -> None:
-    entry.run(settings.Lookup, look_up)
+    entry.run(LookupSettings, look_up)
 
 
 if __name__ == "__main__":

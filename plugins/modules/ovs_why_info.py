@@ -49,12 +49,13 @@ lines: {description: All of that for a terminal., returned: success, type: list,
 answer: {description: This host's share for M(fleetops.neutron_ovs.why_report)., returned: success, type: dict}
 """
 
-from ..module_utils._core import settings
-from ..module_utils._front import auditing, entry
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import WhySettings
+from ..module_utils._why import asking_why
 
 
 def main() -> None:
-    entry.run(settings.Why, auditing.why)
+    entry.run(WhySettings, asking_why.why)
 
 
 if __name__ == "__main__":

@@ -40,26 +40,29 @@ notes: {description: Files that could not be read., returned: success, type: lis
 
 import os
 
-from ..module_utils._core import settings
-from ..module_utils._core.errors import Failure
-from ..module_utils._front import chronicle, entry
-from ..module_utils._front.task import Result, Task
-from ..module_utils._history import keeping, search
+from ..module_utils._base.errors import Failure
+from ..module_utils._history import keeping, run_lines, search
 from ..module_utils._history.store import Run
+from ..module_utils._module import entry
+from ..module_utils._settings.groups import HistorySettings
+from ..module_utils._settings.task import Result, Task
 
 
-def consult(task: Task[settings.History]) -> Result:
-    chosen, notes = task.settings, task.warnings
-    if chosen.add:
-        return {"changes": keeping.keep(chosen.directory, Run(**chosen.add), chosen.keep_days, notes), "notes": notes}
-    if not os.path.isdir(chosen.directory):
-        raise Failure(f"There is no folder {chosen.directory}. Set neutron_ovs_report_dir, or run an audit first.")
-    runs = search.search(chosen.directory, chosen.vm, chosen.fleet, notes)
-    return {"runs": runs, "lines": chronicle.lines(runs, chosen.vm), "notes": notes}
+def consult(task: Task[HistorySettings]) -> Result:
+    settings, notes = task.settings, task.warnings
+    if settings.add:
+        return {
+            "changes": keeping.keep(settings.directory, Run(**settings.add), settings.keep_days, notes),
+            "notes": notes,
+        }
+    if not os.path.isdir(settings.directory):
+        raise Failure(f"There is no folder {settings.directory}. Set neutron_ovs_report_dir, or run an audit first.")
+    runs = search.search(settings.directory, settings.vm, settings.fleet, notes)
+    return {"runs": runs, "lines": run_lines.lines(runs, settings.vm), "notes": notes}
 
 
 def main() -> None:
-    entry.run(settings.History, consult)
+    entry.run(HistorySettings, consult)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import contextlib
 from typing import Any, Dict, Iterator, List, Mapping, Sequence, Set
 
-from ..module_utils._core import names as vm_names
-from ..module_utils._core.directory import VmPort
-from ._settings import Credentials, Questions
+from ..module_utils._base import names as vm_names
+from ..module_utils._model.directory import VmPort
+from ._run.groups import CredentialSettings, PortQuerySettings
 
 BATCH = 100  # Ids in one URL; proxies commonly allow 8 KB.
 FIELDS = [
@@ -127,7 +127,7 @@ class NeutronApi:
 
 
 @contextlib.contextmanager
-def _api(credentials: Credentials) -> Iterator[NeutronApi]:
+def _api(credentials: CredentialSettings) -> Iterator[NeutronApi]:
     try:
         yield NeutronApi(credentials.cloud, credentials.timeout, credentials.admin_role)
     except NoWitness:
@@ -139,7 +139,7 @@ def _api(credentials: Credentials) -> Iterator[NeutronApi]:
         raise NoWitness(f"{kind}; try the same credentials with `openstack port list`") from None
 
 
-def look_up(credentials: Credentials, names: Sequence[str]) -> List[VmPort]:
+def look_up(credentials: CredentialSettings, names: Sequence[str]) -> List[VmPort]:
     """Raises NoWitness."""
     with _api(credentials) as api:
         return [port for name in sorted(vm_names.normal(names)) for port in api.named(name)]
@@ -179,7 +179,7 @@ def _describe(
     ]
 
 
-def ask(questions: Questions) -> Dict[str, Any]:
+def ask(questions: PortQuerySettings) -> Dict[str, Any]:
     look = questions.look or {}
     subjects = look["subjects"]
     answers = {"as_of": look["observed_at"], "error": "", "asked_port_ids": [], "asked_macs": [], "ports": []}

@@ -1,7 +1,7 @@
 """What can be checked of AWX's objects without an AWX. tests/awx has the rest."""
 
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx.setup_settings import SHARED
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx.templates import NIGHT, TEMPLATES
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx.wishes import SHARED
 from lab.shell import REPO, run
 
 

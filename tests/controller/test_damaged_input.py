@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import settings
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.errors import Failure
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.offline import survey_sosreport
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._front import result
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import Failure
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 from lab import pastes
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ def garbled(chance, text):
 def test_a_garbled_report_gets_a_result_or_a_refusal(tmp_path, host):
     report, chance = shutil.copytree(host, tmp_path / "report"), random.Random(host.name)
     files = sorted(path for path in report.rglob("*") if path.is_file())
-    chosen, answers = settings.Sosreport({"path": str(report)}), []
+    chosen, answers = SosreportSettings({"path": str(report)}), []
     for path in chance.choices(files, k=100):
         whole = path.read_text()
         path.write_text(garbled(chance, whole))

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import standing
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import Watching
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.watcher_record import WatcherState
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._watcher import record_keeper
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, metrics
 from lab import tools
 from lab.fleets import audited, give_a_home
@@ -24,7 +24,7 @@ def textfile(recording, state, dropping=False):
 
 
 def with_watcher(**state):
-    return textfile("stein-healthy", "running") + "\n".join([*standing.metrics(Watching(**state)), ""])
+    return textfile("stein-healthy", "running") + "\n".join([*record_keeper.metrics(WatcherState(**state)), ""])
 
 
 def test_promtool_accepts_the_metrics_and_no_label_names_a_port():

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import cures
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings import cures
 from lab.fleets import audited, replay
 from lab.runs import played, written
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host.watcher_record import WatcherRecord
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.watcher_record import WatcherRecord
 from lab.fleets import audited, replay
 from lab.runs import played, written
 from lab.stand_ins import mailbox, serving

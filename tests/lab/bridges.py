@@ -4,12 +4,12 @@ import re
 import uuid
 from typing import NamedTuple
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import FlowDump, parse_flow
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.look import Look
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.memory import Memory
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.settings import Judging
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.snapshot import Row, Snapshot
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.verdicts import judge
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.look import Look
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.flow import FlowDump, parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.memory import Memory
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.snapshot import Row, Snapshot
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import RowAgeSettings
 
 from .recordings import Recording
 
@@ -64,7 +64,7 @@ def snapshot_of(lines, live, other_rows=()):
 
 
 def findings_of(lines, live, other_rows=()):
-    return judge(Look(snapshot_of(lines, live, other_rows), [], Memory({}), Judging({"min_row_age": 0})))
+    return judge(Look(snapshot_of(lines, live, other_rows), [], Memory({}), RowAgeSettings({"min_row_age": 0})))
 
 
 def condemned(findings):

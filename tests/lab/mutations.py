@@ -4,7 +4,7 @@ _READS_IN_PORT = "        ofport = _in_port(fields)\n"
 
 
 def _misreading_its_port(role):
-    return "_core/shapes.py", _READS_IN_PORT, f"{_READS_IN_PORT}        ofport += 1000 * (shape.role == {role})\n"
+    return "_model/shapes.py", _READS_IN_PORT, f"{_READS_IN_PORT}        ofport += 1000 * (shape.role == {role})\n"
 
 
 # Port 10's traffic is copied to port 12, which has left.
@@ -13,7 +13,7 @@ WRONG_SHAPES = {
     "a live port's entry flow": _misreading_its_port("ENTRY"),
     "a flow that all ports need": _misreading_its_port("DROP"),
     "a mirror taken for its target's": (
-        "_core/shapes.py",
+        "_model/shapes.py",
         "SHAPES = (\n",
         'SHAPES = (\n    Shape("wrong", [0], [20], OUTPUT, _NUMBER, "in_port"),\n',
     ),

@@ -7,10 +7,10 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import settings
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.errors import Failure
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine.offline import survey_sosreport
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._front import result
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import Failure
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 
 from . import recordings
 from .field import FIELD
@@ -202,7 +202,7 @@ OF_TEXT = [indented, escaped, in_a_mail]
 def audited(path, lines):
     """The module's result, or its message if it refuses."""
     path.write_text("".join(line + "\n" for line in lines))
-    chosen = settings.Sosreport({"path": str(path)})
+    chosen = SosreportSettings({"path": str(path)})
     try:
         survey, notes = survey_sosreport(chosen)
     except Failure as refusal:

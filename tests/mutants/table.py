@@ -20,7 +20,8 @@ class Misfit(Exception):
 
 def read_rules():
     table = tomllib.loads(Path(__file__).with_name("rules.toml").read_text())
-    return [Rule(name, f"{tests}.py", *edit) for tests, rules in table.items() for name, edit in rules.items()]
+    files = {path.stem: str(path.relative_to(REPO / "tests/unit")) for path in REPO.glob("tests/unit/**/test_*.py")}
+    return [Rule(name, files[tests], *edit) for tests, rules in table.items() for name, edit in rules.items()]
 
 
 def read_sources():

@@ -76,7 +76,7 @@ class Scene(NamedTuple):
 def moved(old):
     """The same probe in a table where nothing can trip it."""
     head, _paren, rest = old.rpartition("(")
-    return "_core/guards.py", old, f"{head}(200,{rest.partition(',')[2]}"
+    return "_model/guard_signs.py", old, f"{head}(200,{rest.partition(',')[2]}"
 
 
 SCENES = {
@@ -103,7 +103,7 @@ SCENES = {
         [flow.replace("=20,", "=4,") for flow in dvr(BACK)],
         moved("Sign(60, 4,"),
     ),
-    "the port in the delete": Scene(direct(GONE), BACK, direct(BACK), ("_core/bundles.py", "{out_port}", "")),
+    "the port in the delete": Scene(direct(GONE), BACK, direct(BACK), ("_guards/bundles.py", "{out_port}", "")),
 }
 
 
@@ -141,7 +141,7 @@ def test_a_probe_that_two_macs_share_saves_either(switch, back):
     assert flows_lost(switch, scene) == 0
     only_the_other = f"(macs[{-1 - back}], match.EXACT)"
     with switch.mutated(
-        "_core/shared_probes.py", "(macs[0] & mask, mask if macs[1:] else match.EXACT)", only_the_other
+        "_guards/shared_probes.py", "(macs[0] & mask, mask if macs[1:] else match.EXACT)", only_the_other
     ):
         assert flows_lost(switch, scene) > 0
 
@@ -212,7 +212,7 @@ def test_a_flow_that_no_probe_can_avoid_holds_only_what_it_concerns(switch, leak
 
 
 def test_a_shape_without_a_guard_is_never_removed(switch, leaked):
-    with switch.mutated("_core/shapes.py", "[73], [90, 80], REG5, _FIREWALL", "[73], [90, 80], REG5, ()"):
+    with switch.mutated("_model/shapes.py", "[73], [90, 80], REG5, _FIREWALL", "[73], [90, 80], REG5, ()"):
         assert switch.clean()["held_reasons"] == {"no_guard": 3}
 
 

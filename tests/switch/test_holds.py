@@ -164,7 +164,7 @@ def test_a_row_stays_if_its_old_number_is_taken_after_the_last_look(switch, leak
         return "taplost" in switch.rows()
 
     assert is_kept()
-    with switch.mutated("_host/rows.py", "if remedy.unless_taken:", "if False:"):
+    with switch.mutated("_cleanup/row_transactions.py", "if remedy.unless_taken:", "if False:"):
         assert not is_kept()
 
 
@@ -185,7 +185,7 @@ def test_a_row_that_changes_after_the_last_look_stays_and_without_the_guard_goes
         return "tapold" in switch.rows()
 
     assert is_kept()
-    with switch.mutated("_host/rows.py", guard, "[]" + "\n" * guard.endswith("\n")):
+    with switch.mutated("_cleanup/row_transactions.py", guard, "[]" + "\n" * guard.endswith("\n")):
         assert not is_kept()
 
 

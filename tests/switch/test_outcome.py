@@ -214,7 +214,7 @@ def test_undo_does_not_displace_a_port_that_arrives_after_its_look(switch, reque
             return switch.restore(requesting)["restored"]["rows"]
 
     assert restored_rows() == 0
-    with switch.mutated("_host/rows.py", "if row.ofport_request and", "if False and"):
+    with switch.mutated("_cleanup/row_transactions.py", "if row.ofport_request and", "if False and"):
         assert restored_rows() == 1
 
 

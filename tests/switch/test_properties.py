@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.flow import parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.flow import parse_flow
 from lab.bridges import SHARED_FLOWS, Port
 from lab.modules import run_module
 from lab.recordings import NAMES, Recording

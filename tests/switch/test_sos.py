@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import conf_db, vsctl_text
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._sosreport import conf_db, vsctl_text
 from lab.modules import run_module
 from lab.shell import REPO
 from lab.sosreports import NETWORK, collect, stage

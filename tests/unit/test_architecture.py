@@ -4,22 +4,16 @@ import ast
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.shapes import SHAPES
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._kinds.registry import KINDS
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.shapes import SHAPES
 from lab.shell import REPO
 
 ROOT = REPO / "plugins/module_utils"
-MAY_IMPORT = {
-    "_core": set(),
-    "_host": {"_core"},
-    "_witnesses": {"_core", "_host", "_agent"},
-    "_history": {"_core", "_host"},
-    "_kinds": {"_core"},
-    "_agent": {"_core", "_host"},
-    "_engine": {"_core", "_host", "_witnesses", "_kinds", "_agent"},
-    "_front": {"_core", "_host", "_witnesses", "_kinds", "_agent", "_engine", "_history"},
-    "_command": {"_core", "_host", "_witnesses", "_agent", "_engine", "_front"},
-}
+# A folder imports only from those before it.
+PURE = ["_base", "_settings", "_model", "_guards", "_findings", "_kinds"]
+SOURCES = ["_system", "_switch", "_sosreport", "_state", "_history", "_agent", "_witnesses"]
+JOBS = ["_audit", "_cleanup", "_why", "_watcher"]
+FOLDERS = [*PURE, *SOURCES, *JOBS, "_command", "_install", "_module"]
 WITHOUT_IO = {
     "abc",
     "bisect",
@@ -28,14 +22,17 @@ WITHOUT_IO = {
     "datetime",
     "difflib",
     "functools",
+    "gc",
     "ipaddress",
     "itertools",
     "json",
     "math",
+    "posixpath",
     "re",
     "shlex",
     "time",
     "typing",
+    "xml.etree",
 }
 
 
@@ -50,17 +47,17 @@ def imports(folder, level):
 
 
 def test_all_code_is_in_one_of_the_folders():
-    assert {path.relative_to(ROOT).parts[0] for path in ROOT.glob("**/*.py")} == MAY_IMPORT.keys()
+    assert {path.relative_to(ROOT).parts[0] for path in ROOT.glob("**/*.py")} == set(FOLDERS)
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_imports_only_from_those_below_it(folder):
-    assert {name.partition(".")[0] for name in imports(folder, 2)} <= MAY_IMPORT[folder]
-    assert folder == "_front" or not any(name.startswith("ansible") for name in imports(folder, 0))
+    assert {name.partition(".")[0] for name in imports(folder, 2)} <= set(FOLDERS[: FOLDERS.index(folder)])
+    assert folder == "_module" or not any(name.startswith("ansible") for name in imports(folder, 0))
 
 
-@pytest.mark.parametrize("folder", ["_core", "_kinds"])
-def test_the_core_and_the_kinds_do_no_io(folder):
+@pytest.mark.parametrize("folder", PURE)
+def test_the_pure_folders_do_no_io(folder):
     assert imports(folder, 0) <= WITHOUT_IO
     assert "open" not in {node.id for node in nodes(folder) if isinstance(node, ast.Name)}
 
@@ -68,11 +65,14 @@ def test_the_core_and_the_kinds_do_no_io(folder):
 def test_each_kind_is_one_registered_file_and_the_engine_names_none():
     names = {kind.name for kind, _judge in KINDS}
     compared = [
-        each for node in nodes("_engine") + nodes("_front") if isinstance(node, ast.Compare) for each in ast.walk(node)
+        each
+        for node in (node for job in JOBS for node in nodes(job))
+        if isinstance(node, ast.Compare)
+        for each in ast.walk(node)
     ]
 
     assert {path.stem for path in (ROOT / "_kinds").glob("*.py")} == {*names, "registry"}
-    assert {name for name in imports("_engine", 2) if name.startswith("_kinds")} == {"_kinds.registry"}
+    assert {name for job in JOBS for name in imports(job, 2) if name.startswith("_kinds")} == {"_kinds.registry"}
     assert not {each.value for each in compared if isinstance(each, ast.Constant)} & (names - {"qos"})  # Also a column.
 
 

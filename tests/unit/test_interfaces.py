@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 import generate
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core.finding import Reason
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._front.options import argument_spec
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils import _roles
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.finding import Reason
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._module.options import argument_spec
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run import roles
 from lab.modules import COLLECTION, run_module
 from lab.shell import REPO, run
 
@@ -31,7 +31,7 @@ def essentials(options):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_ansible_doc_shows_the_options_that_the_module_takes(documented, name):
-    group, shown = _roles.MODULES.get(name), documented[f"fleetops.neutron_ovs.{name}"]
+    group, shown = roles.MODULES.get(name), documented[f"fleetops.neutron_ovs.{name}"]
     taken = argument_spec(group) if group else importlib.import_module(f"{COLLECTION}.plugins.action.{name}").OPTIONS
 
     assert essentials(shown["doc"]["options"]) == essentials(taken)
@@ -41,7 +41,7 @@ def test_ansible_doc_shows_the_options_that_the_module_takes(documented, name):
 
 def test_the_roles_and_the_manual_have_the_declared_settings():
     assert [path for path, text in generate.generated().items() if path.read_text() != text] == [], "run make generate"
-    assert sorted(_roles.ROLES) == [role.name for role in ROLES]
+    assert sorted(roles.ROLES) == [role.name for role in ROLES]
 
 
 def test_every_name_of_release_1_0_0_is_still_there_with_its_type_and_default(documented):

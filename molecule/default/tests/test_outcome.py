@@ -93,7 +93,7 @@ def test_a_row_is_held_if_the_agent_would_take_a_shared_macs_steering_with_it(ne
     assert leaving.tap in here.rows()
     assert here.flows(steering)
 
-    with here.mutated("_engine/verdicts.py", "if others:", "if False:"):
+    with here.mutated("_audit/verdicts.py", "if others:", "if False:"):
         unguarded = here.clean(min_row_age=0, rescue_seconds=4, fails=True)
     assert [harm["port_name"] for harm in unguarded["harmed"]] == [staying.tap]
 

@@ -65,7 +65,7 @@ def test_a_turn_that_is_killed_while_it_edits(vms, here):
         "        self._change()\n            __import__('os').system('kill -KILL $PPID $(ps -o ppid= $PPID)')\n",
     )
     agent = here.agent_pid()
-    with here.mutated("_engine/turn.py", *kill):
+    with here.mutated("_agent/turn.py", *kill):
         here.sh(here.module_command("neutron_agent_rollout"), check=False)
     assert (here.agent_pid(), here.agent()["state"]) == (agent, "on_disk")
 
@@ -81,7 +81,7 @@ def test_a_rollback_that_is_killed_is_finished_though_the_agent_is_down(vms, her
         "        if turn.is_new_code:\n",
         "        __import__('os').system('kill -KILL $PPID $(ps -o ppid= $PPID)')\n        if turn.is_new_code:\n",
     )
-    with here.mutated("_engine/turn.py", *kill):
+    with here.mutated("_agent/turn.py", *kill):
         here.sh(here.module_command("neutron_agent_rollout", **build), check=False)
     assert "rolling_back" in here.sh(f"cat {TURN}")
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, Mapping, NamedTuple, Optional, Sequence
 
-from .._core import settings
+from .._settings.groups import AgentRolloutSettings
 
 Info = Mapping[str, Any]
 
@@ -15,14 +15,14 @@ class Need(NamedTuple):
     fixes: Sequence[str] = ()  # Those that a restart would bring in or take out.
 
 
-def restarts(agent: Info, need: Need, chosen: settings.AgentRollout) -> bool:
-    remembers = chosen.restart == "remembering" and agent["remembers_leaks"]
-    return bool(need.needs_restart or chosen.restart == "always" or remembers)
+def restarts(agent: Info, need: Need, settings: AgentRolloutSettings) -> bool:
+    remembers = settings.restart == "remembering" and agent["remembers_leaks"]
+    return bool(need.needs_restart or settings.restart == "always" or remembers)
 
 
-def refusal(agent: Info, chosen: settings.AgentRollout) -> Optional[str]:
+def refusal(agent: Info, settings: AgentRolloutSettings) -> Optional[str]:
     """Why this agent must not be restarted."""
-    risks = [risk for risk in agent["risks"] if risk["code"] not in chosen.accept_risks]
+    risks = [risk for risk in agent["risks"] if risk["code"] not in settings.accept_risks]
     if risks:
         reasons, codes = " ".join(risk["reason"] for risk in risks), ",".join(risk["code"] for risk in risks)
         return f"Skipped, untouched. {reasons} To restart it anyway, set neutron_ovs_accept_risks={codes}."

@@ -5,10 +5,10 @@ import os
 import shutil
 from typing import Any, Dict
 
-from .._core import settings
-from .._core.errors import Failure
-from .._host.files import make_directory, read_document, write_document
-from .._host.runner import CommandFailed
+from .._base.errors import Failure
+from .._settings.groups import AgentPackageSettings
+from .._system.files import make_directory, read_document, write_document
+from .._system.runner import CommandFailed
 from .fixes import without_withdrawn
 from .locate import Agent
 from .packages import files_in, packaging
@@ -19,18 +19,18 @@ VERSION = 1
 class Deployment:
     """Plans on construction; `apply` carries the plan out."""
 
-    def __init__(self, agent: Agent, chosen: settings.AgentPackage) -> None:
+    def __init__(self, agent: Agent, settings: AgentPackageSettings) -> None:
         self._agent = agent
-        self._settings = chosen
-        self._packages = packaging(agent, chosen.install_timeout)
-        self._directory = os.path.join(chosen.state_dir, "agent", "package")
+        self._settings = settings
+        self._packages = packaging(agent, settings.install_timeout)
+        self._directory = os.path.join(settings.state_dir, "agent", "package")
         self._record_path = os.path.join(self._directory, "previous.json")
         self._kept_source = os.path.join(self._directory, "ovs_neutron_agent.py")
         self._record = self._read_record()
         self._unfinished = bool(self._record.get("unfinished"))
         self.installed = self._packages.installed()
-        version = chosen.version
-        if chosen.state == "present":
+        version = settings.version
+        if settings.state == "present":
             self.target = version
             self.changes = self._unfinished or self.installed != version
             self._check_files()

@@ -2,8 +2,8 @@
 
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from .._host.agent_record import checksum
-from .._host.runner import CommandFailed
+from .._state.agent_record import checksum
+from .._system.runner import CommandFailed
 from .fixes import FIXES, Fix, Source, relabelled
 from .locate import Agent
 from .process import Process

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Dict, Sequence
 
-from .._host.agent_record import checksum
-from .._host.runner import Runner
+from .._state.agent_record import checksum
+from .._system.runner import Runner
 from . import fixes
 from .fixes import AGENT_FILE, FIXES
 from .locate import Agent

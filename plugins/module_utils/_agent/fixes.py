@@ -8,7 +8,8 @@ import re
 import textwrap
 from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set
 
-from .._core.errors import Failure
+from .._base.errors import Failure
+from .._settings.groups import FixSettings
 
 AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
 OVS_LIB_FILE = "neutron/agent/common/ovs_lib.py"
@@ -240,6 +241,7 @@ if (ports is port_info['removed'] and port.get('ofport') == -1 and
 )
 
 FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER, SECOND_ROW)}
+FixSettings.declared()["fixes"].choices = ["auto", *FIXES]
 
 
 def meant_by(names: Sequence[str]) -> List[Fix]:
@@ -265,10 +267,10 @@ def wanted(source: Source, names: Sequence[str]) -> List[str]:
         can_have_it = fix.is_ours(source.agent) or fix.fits(source.agent)
         if name in names:
             # Naming a fix for code that cannot have the fault is no error: fleets mix releases.
-            chosen = needed is not False or can_have_it
+            is_wanted = needed is not False or can_have_it
         elif fix.is_optional:
-            chosen = "auto" in names and bool(needed) and can_have_it
+            is_wanted = "auto" in names and bool(needed) and can_have_it
         else:
-            chosen = "auto" in names and (bool(needed) or (needed is None and not present))
-        found += [name] if chosen else []
+            is_wanted = "auto" in names and (bool(needed) or (needed is None and not present))
+        found += [name] if is_wanted else []
     return found

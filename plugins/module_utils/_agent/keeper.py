@@ -7,19 +7,18 @@ import os
 import sys
 from typing import Dict, List
 
-from .._core.errors import Failure
-from .._host import programs
-from .._host.agent_record import AgentRecord
-from .._host.files import content_of, write_atomically, write_with_mode
-from .._host.runner import Runner
+from .._base.errors import Failure
+from .._state.agent_record import AgentRecord
+from .._system import programs
+from .._system.files import content_of, write_atomically, write_with_mode
+from .._system.runner import Runner
+from .._system.systemd import UNITS, keepers_drop_in, word
 from .fixes import FIXES, relabelled
 from .locate import Agent, as_its_unit_starts_it
 from .patch import Patch
-from .systemd import UNITS, keepers_drop_in, word
 
 UNIT = "neutron-ovs-keep-fixed.service"
 SECONDS = 30
-_FOLDERS = ("_core", "_host", "_agent")
 _MAIN = f"import sys\nfrom {programs.PACKAGE}._agent.keeper import put_back\nprint(put_back(*sys.argv[1:]))\n"
 
 
@@ -51,7 +50,7 @@ class Keeper:
         if agent.service and not agent.place.container:
             arguments = (program, os.path.abspath(state_dir), agent.service, *filter(None, [site_packages]))
             self._files = {
-                program: programs.packed(_FOLDERS, _MAIN) if present else b"",
+                program: programs.packed(_MAIN) if present else b"",
                 os.path.join(UNITS, UNIT): (
                     "[Unit]\nDescription=Put the fixes of fleetops.neutron_ovs back into the Open vSwitch agent\n"
                     f"[Service]\nType=oneshot\nTimeoutStartSec={SECONDS}\n"

@@ -4,8 +4,8 @@ import os
 import re
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
-from .._host.runner import Runner
-from . import systemd
+from .._system import systemd
+from .._system.runner import Runner
 from .locate import Agent
 from .process import PROGRAM, environment, variables
 from .staging import Staging, container_environment

@@ -5,11 +5,11 @@ import re
 import shutil
 from typing import List, NamedTuple, Optional, Tuple
 
-from .._core import settings
-from .._core.errors import Failure
-from .._host.containers import Container, all_containers
-from .._host.runner import CommandFailed, Runner
-from . import systemd
+from .._base.errors import Failure
+from .._settings.groups import AgentSettings
+from .._system import systemd
+from .._system.containers import Container, all_containers
+from .._system.runner import CommandFailed, Runner
 from .fixes import AGENT_FILE, OVS_LIB_FILE, Source
 from .places import ContainerPlace, Place
 from .process import PROGRAM, Process, find_processes, python_variables
@@ -92,14 +92,14 @@ def _in_container(timeout: float, container: Container) -> Tuple[Place, Optional
     return place, _only(ours or processes)
 
 
-def _find(chosen: settings.Agent) -> Tuple[Place, Optional[Process]]:
-    timeout, name = chosen.timeout, chosen.container
+def _find(settings: AgentSettings) -> Tuple[Place, Optional[Process]]:
+    timeout, name = settings.timeout, settings.container
     host = Place(timeout)
     processes = [] if name else find_processes(host)
     # Any login can give a process this name, and must not steer what root edits.
     native = [p for p in processes if _shares_our_files(p) and (p.system_unit or p.user[0] < FIRST_LOGIN_UID)]
     if native:
-        named = [p for p in native if chosen.service and p.system_unit.startswith(chosen.service)]
+        named = [p for p in native if settings.service and p.system_unit.startswith(settings.service)]
         return host, _only(named or native)
     contained = [process for process in processes if not _shares_our_files(process)]
     containers = list(all_containers(Runner(timeout)))
@@ -159,26 +159,26 @@ def _site_packages(place: Place, process: Optional[Process], python: str) -> str
         raise Failure(f"The agent's interpreter cannot find Neutron: {error}. Set site_packages.") from error
 
 
-def find_process(chosen: settings.Agent) -> Optional[Process]:
-    return _find(chosen)[1]
+def find_process(settings: AgentSettings) -> Optional[Process]:
+    return _find(settings)[1]
 
 
-def locate_process(chosen: settings.Agent) -> Optional[Agent]:
+def locate_process(settings: AgentSettings) -> Optional[Agent]:
     """Without its source, which takes longer to find. None unless an agent runs here, or is meant to."""
-    place, process = _find(chosen)
+    place, process = _find(settings)
     if process or place.container:
         return Agent(place, process, "", "", "")
-    service = chosen.service or _service(place, None)
+    service = settings.service or _service(place, None)
     unit = systemd.properties(Runner(place.timeout), service, "ActiveState", "UnitFileState") if service else {}
     is_unused = unit.get("ActiveState") == "inactive" and unit.get("UnitFileState") in ("disabled", "masked")
     return Agent(place, None, service, "", "") if service and not is_unused else None
 
 
-def locate(chosen: settings.Agent) -> Optional[Agent]:
+def locate(settings: AgentSettings) -> Optional[Agent]:
     """None on a host that has no agent."""
-    place, process = _find(chosen)
-    service = chosen.service or _service(place, process)
-    site_packages = chosen.site_packages
+    place, process = _find(settings)
+    service = settings.service or _service(place, process)
+    site_packages = settings.site_packages
     if not (process or service or place.container or site_packages):
         return None
     python = _python_beside(site_packages) if site_packages and not process else _python(place, process, service)
@@ -192,8 +192,8 @@ def as_its_unit_starts_it(service: str, site_packages: str, timeout: float) -> A
     return Agent(place, None, service, python, site_packages or _site_packages(place, None, python))
 
 
-def require_agent(chosen: settings.Agent) -> Agent:
-    agent = locate(chosen)
+def require_agent(settings: AgentSettings) -> Agent:
+    agent = locate(settings)
     if agent is None:
         raise Failure("This host has no Neutron OVS agent. If it has a stopped one, set site_packages.")
     return agent

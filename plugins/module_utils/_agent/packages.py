@@ -7,8 +7,8 @@ import os
 import shutil
 from typing import List, Sequence
 
-from .._core.errors import Failure
-from .._host.runner import Runner
+from .._base.errors import Failure
+from .._system.runner import Runner
 from .locate import Agent
 
 _ENVIRONMENT = {"DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}

@@ -5,9 +5,9 @@ import difflib
 import os
 from typing import Any, Dict, List, Sequence
 
-from .._core.errors import Failure
-from .._host.agent_record import AgentRecord, checksum
-from .._host.runner import CommandFailed
+from .._base.errors import Failure
+from .._state.agent_record import AgentRecord, checksum
+from .._system.runner import CommandFailed
 from . import drift, fixes
 from .fixes import FIXES
 from .locate import Agent

@@ -10,10 +10,10 @@ import stat
 import time
 from typing import Dict, List, Optional, Sequence, Tuple
 
-from .._host import processes
-from .._host.containers import Container
-from .._host.files import write_atomically
-from .._host.runner import CommandFailed, Runner
+from .._system import processes
+from .._system.containers import Container
+from .._system.files import write_atomically
+from .._system.runner import CommandFailed, Runner
 
 User = Optional[Tuple[int, int]]
 

@@ -3,10 +3,10 @@
 import time
 from typing import Any, Callable, Dict, List, Optional
 
-from .._core import settings
-from .._core.errors import Failure
-from .._host.runner import CommandFailed, Runner
-from .._host.switch import Switch
+from .._base.errors import Failure
+from .._settings.groups import AgentRestartSettings
+from .._switch.switch import Switch
+from .._system.runner import CommandFailed, Runner
 from . import config, sweep, sync
 from .locate import Agent, find_process, require_agent
 from .patch import relabel_record
@@ -28,10 +28,10 @@ def restart_command(agent: Agent) -> List[str]:
 
 
 class Restart:
-    def __init__(self, agent: Agent, switch: Switch, chosen: settings.AgentRestart) -> None:
+    def __init__(self, agent: Agent, switch: Switch, settings: AgentRestartSettings) -> None:
         self._agent = agent
         self._switch = switch
-        self._settings = chosen
+        self._settings = settings
         self._sweeps_late = sync.source_sweeps_late(agent.place.text(agent.source_file))
         self._process: Optional[Process] = None
 

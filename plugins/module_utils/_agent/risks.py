@@ -4,8 +4,9 @@ import re
 import socket
 from typing import Dict, List, Optional, Set, Tuple
 
-from .._host.runner import Runner
-from . import config, staging, systemd
+from .._system import systemd
+from .._system.runner import Runner
+from . import config, staging
 from .locate import Agent
 from .process import Process
 

@@ -5,8 +5,8 @@ import json
 import os
 from typing import List, NamedTuple, Optional, Tuple
 
-from .._core.errors import Failure
-from .._host.runner import Runner
+from .._base.errors import Failure
+from .._system.runner import Runner
 from .places import Place
 
 MANIFEST = "/var/lib/kolla/config_files/config.json"

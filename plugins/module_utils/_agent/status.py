@@ -5,14 +5,15 @@ import socket
 import time
 from typing import Any, Dict, List, Optional
 
-from .._core import settings
-from .._core.errors import Failure
-from .._core.snapshot import ROUTER_PORT_PREFIXES, Snapshot
-from .._host.agent_record import AgentRecord
-from .._host.holds import Holds
-from .._host.journal import Journal
-from .._host.switch import Switch, find_switch
-from . import config, drift, sync, systemd
+from .._base.errors import Failure
+from .._model.snapshot import ROUTER_PORT_PREFIXES, Snapshot
+from .._settings.groups import AgentInfoSettings
+from .._state.agent_record import AgentRecord
+from .._state.holds import Holds
+from .._state.journal import Journal
+from .._switch.switch import Switch, find_switch
+from .._system import systemd
+from . import config, drift, sync
 from .fixes import VACATED_NUMBER, Source
 from .locate import Agent, locate
 from .risks import find_risks
@@ -77,8 +78,8 @@ def _bridge(agent: Agent, source: Optional[Source], switch: Switch, preflight: b
     return answer
 
 
-def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
-    agent = locate(chosen)
+def describe(settings: AgentInfoSettings, warnings: List[str]) -> Dict[str, Any]:
+    agent = locate(settings)
     if agent is None:
         return {"found": False, "running": False, "state": "no_agent", "fixes": {}}
     configured = config.read_settings(agent)
@@ -86,24 +87,24 @@ def describe(chosen: settings.AgentInfo, warnings: List[str]) -> Dict[str, Any]:
     answer = {
         "found": True,
         **_where(agent),
-        **_fixes(agent, source, chosen.state_dir, warnings),
+        **_fixes(agent, source, settings.state_dir, warnings),
         "neutron_host": configured.get(("default", "host")) or socket.gethostname(),
         "firewall_driver": configured.get(("securitygroup", "firewall_driver")),
-        "remembers_leaks": bool(agent.process and _cleaned_up_since(agent.process.started_at, chosen.state_dir)),
+        "remembers_leaks": bool(agent.process and _cleaned_up_since(agent.process.started_at, settings.state_dir)),
         "keeps_fixes": os.path.exists(systemd.keepers_drop_in(agent.service)),
         "synced": None,
         "observed_at": time.time(),
     }
     try:
-        switch = find_switch(chosen, chosen.bridge)
-        answer.update(_bridge(agent, source, switch, chosen.preflight) if switch else {})
-        held = Holds(chosen.state_dir, chosen.bridge, warnings).read()
+        switch = find_switch(settings, settings.bridge)
+        answer.update(_bridge(agent, source, switch, settings.preflight) if switch else {})
+        held = Holds(settings.state_dir, settings.bridge, warnings).read()
         if switch and agent.process and held.former_ofports and held.agent == switch.marker():
             answer["remembers_leaks"] = True
     except Failure as error:
         answer["sync_error"] = str(error)
     if answer["fixes"].get(VACATED_NUMBER.name, {}).get("running"):
         answer["remembers_leaks"] = False
-    if chosen.preflight:
+    if settings.preflight:
         answer["risks"] = find_risks(agent, configured, answer["synced"])
     return answer

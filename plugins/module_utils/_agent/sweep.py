@@ -2,8 +2,8 @@
 
 from typing import Dict, Sequence
 
-from .._core.flow import parse_flows
-from .._host.switch import Switch
+from .._model.flow import parse_flows
+from .._switch.switch import Switch
 from .config import Settings
 from .process import Process
 from .sync import CLOCK_SLACK, neutron_ports

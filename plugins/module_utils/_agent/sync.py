@@ -2,10 +2,10 @@
 
 from typing import Dict, List
 
-from .._core.flow import ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, MARKER_TABLE, Flow, marker_cookie
-from .._core.snapshot import Row, Snapshot
-from .._host import ovsdb
-from .._host.switch import Switch
+from .._model import ovsdb
+from .._model.flow import ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, MARKER_TABLE, Flow, marker_cookie
+from .._model.snapshot import Row, Snapshot
+from .._switch.switch import Switch
 from .process import Process
 
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.

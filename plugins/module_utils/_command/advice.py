@@ -12,9 +12,10 @@ import sys
 from typing import Any, Dict, List, Mapping, Optional, Type
 
 from .._agent.locate import AGENT_UNITS, locate
-from .._core import cures, settings
-from .._core.errors import Failure
-from .._core.setting import Settings
+from .._base.errors import Failure
+from .._findings import cures
+from .._settings.groups import AgentSettings, CleanupSettings, ToolSettings, UndoSettings
+from .._settings.setting import Settings
 from . import configuration, flags
 
 _PREFIX = "neutron_ovs_"
@@ -63,11 +64,11 @@ class Advice:
         self._restart: Optional[str] = None
 
     def cleanup(self, **own: Any) -> str:
-        return self._job(["cleanup"], {**own, **self._repeated(settings.Cleanup, own)})
+        return self._job(["cleanup"], {**own, **self._repeated(CleanupSettings, own)})
 
     def restore(self, run_id: str = "") -> str:
         """What narrowed a clean-up may be a name that its journal lacks, so its undo is of the whole run."""
-        repeated = self._repeated(settings.Undo, {} if self._arguments.job == "restore" else {"only": None})
+        repeated = self._repeated(UndoSettings, {} if self._arguments.job == "restore" else {"only": None})
         return self._job(["restore", run_id] if run_id else ["restore"], repeated)
 
     def cure(self, cure: str, _host: str = "") -> str:
@@ -76,10 +77,10 @@ class Advice:
             return self._restart
         if cure.startswith(cures.CLEANUP_PLAYBOOK):
             own = _options_of(cure)
-            if own.keys() <= settings.Cleanup.declared().keys():
+            if own.keys() <= CleanupSettings.declared().keys():
                 return self.cleanup(**own)
             # Only the playbook can ask Neutron.
-            repeated = self._repeated(settings.Cleanup, own)
+            repeated = self._repeated(CleanupSettings, own)
             cure = " ".join([cure, *(_as_variable(name, value) for name, value in repeated.items())])
         if cure.startswith("ansible"):
             return cure.replace("HOST", self._host, 1)
@@ -87,7 +88,7 @@ class Advice:
             return cure
         config = self._arguments.config
         configured = configuration.read(config) if self._is_live or config else {}
-        run_dir = flags.given(self._arguments, settings.Tools, configured).get("ovs_run_dir")
+        run_dir = flags.given(self._arguments, ToolSettings, configured).get("ovs_run_dir")
         if run_dir and cure.startswith("ovs-"):
             cure = f"env OVS_RUNDIR={shlex.quote(run_dir)} {cure}"
         return self._on_the_host(cure)
@@ -111,7 +112,7 @@ class Advice:
     def _restart_of_agent(self) -> str:
         agent = None
         with contextlib.suppress(Failure, OSError):
-            agent = locate(settings.Agent()) if self._is_live else None
+            agent = locate(AgentSettings()) if self._is_live else None
         container = agent and agent.place.container
         if agent and container and not agent.service:
             return f"{container.engine} restart {shlex.quote(container.name)}"

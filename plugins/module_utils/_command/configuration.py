@@ -4,17 +4,17 @@ import json
 import os
 from typing import Any, Dict, Mapping
 
-from .._core import settings
-from .._core.errors import BadSetting
-from .._core.setting import nearest
-from .._host.files import check_version, read_stored
+from .._base.errors import BadSetting
+from .._base.text import nearest
+from .._settings.groups import WatcherSettings
+from .._system.files import check_version, read_stored
 
 PATH = "/etc/neutron-ovs.json"
 VERSION = 1
 
 
 def encoded(values: Mapping[str, Any]) -> bytes:
-    own = {name: values[name] for name, each in settings.Watching.declared().items() if _is_set(values, name, each)}
+    own = {name: values[name] for name, each in WatcherSettings.declared().items() if _is_set(values, name, each)}
     return json.dumps({"version": VERSION, "settings": own}, indent=2, sort_keys=True).encode() + b"\n"
 
 
@@ -26,7 +26,7 @@ def read(path: str = "") -> Dict[str, Any]:
     """A file that cannot be read may have named something to spare, so it is never passed over."""
     if not path and not os.path.lexists(PATH):
         return {}
-    path, declared = path or PATH, settings.Watching.declared()
+    path, declared = path or PATH, WatcherSettings.declared()
     try:
         document = json.loads(read_stored(path))
         check_version(document, VERSION, path)

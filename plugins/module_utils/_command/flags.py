@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any, Dict, Mapping, Type
 
-from .._core.errors import BadSetting
-from .._core.setting import Document, Documents, Flag, Setting, Settings, Words
+from .._base.errors import BadSetting
+from .._settings.setting import Document, Documents, Flag, Setting, Settings, Words
 
 _MARKUP = re.compile(r"\b([COVM])\(([^()]*)\)")
 _OF_PLAYBOOKS = ("known_vms", "max_approval_hours", "strict_approval")  # They need a controller.

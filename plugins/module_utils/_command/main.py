@@ -11,15 +11,25 @@ import time
 import traceback
 from typing import Any, Callable, Dict, Iterable, Iterator, Optional, Sequence, Type
 
-from .._core import settings
-from .._core.errors import BadSetting, Failure
-from .._core.setting import Settings
-from .._front import auditing, cleaning, restoring
-from .._front.explanation import plain
-from .._front.task import Result, S, Task, failed, perform
-from .._host import origin
-from .._host.sos_files import MAX_FILE_BYTES
-from . import configuration, flags, parser, screens, watcher
+from .._audit import auditing
+from .._base.errors import BadSetting, Failure
+from .._base.text import plain
+from .._cleanup import cleaning, restoring
+from .._settings.groups import (
+    AuditSettings,
+    CleanupSettings,
+    SosreportSettings,
+    UndoSettings,
+    WatchCommandSettings,
+    WhySettings,
+)
+from .._settings.setting import Settings
+from .._settings.task import Result, S, Task, failed, perform
+from .._sosreport.sos_files import MAX_FILE_BYTES
+from .._state import origin
+from .._watcher import watcher
+from .._why.asking_why import why
+from . import configuration, flags, parser, screens
 from .advice import Advice
 from .screens import CANNOT_TELL, CLEAN, Screen
 
@@ -64,15 +74,15 @@ def _perform(arguments: argparse.Namespace, group: Type[S], work: Callable[[Task
 
 def _work(arguments: argparse.Namespace) -> Result:
     if arguments.job == "why":
-        return _perform(arguments, settings.Why, auditing.why)
+        return _perform(arguments, WhySettings, why)
     if arguments.job == "audit" and arguments.path:
-        return _perform(arguments, settings.Sosreport, auditing.audit_recording)
+        return _perform(arguments, SosreportSettings, auditing.audit_recording)
     if arguments.job == "audit":
-        return _perform(arguments, settings.Audit, auditing.audit_and_note)
+        return _perform(arguments, AuditSettings, auditing.audit_and_note)
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
     if arguments.job == "cleanup":
-        return _perform(arguments, settings.Cleanup, cleaning.clean)
-    return _perform(arguments, settings.Undo, restoring.restore)
+        return _perform(arguments, CleanupSettings, cleaning.clean)
+    return _perform(arguments, UndoSettings, restoring.restore)
 
 
 def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
@@ -90,12 +100,12 @@ def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.job == "watch":
-        chosen = settings.Watch(_given(arguments, settings.Watch))
+        settings = WatchCommandSettings(_given(arguments, WatchCommandSettings))
 
         def tell(text: str, result: Result) -> None:
             _show([json.dumps({**result, "text": text, "time": time.time()}) if arguments.json else text])
 
-        tell(watcher.resume(chosen), {}) if chosen.resume else watcher.Watcher(chosen, tell).run()
+        tell(watcher.resume(settings), {}) if settings.resume else watcher.Watcher(settings, tell).run()
         return CLEAN
     with _standard_input_as_a_file(arguments):
         result = _work(arguments)

@@ -3,13 +3,18 @@
 import argparse
 from typing import Any, Sequence, Type
 
-from .._core import settings
-from .._core.errors import BadSetting
-from .._core.secrecy import holds_credential
-from .._core.setting import Settings, nearest
-
-# Importing it completes the choices.
-from .._front import options  # noqa: F401  # pylint: disable=unused-import
+from .._base.errors import BadSetting
+from .._base.secrecy import holds_credential
+from .._base.text import nearest
+from .._settings.groups import (
+    CleanupSettings,
+    SosreportSettings,
+    SurveySettings,
+    UndoSettings,
+    WatchCommandSettings,
+    WhySettings,
+)
+from .._settings.setting import Settings
 from . import configuration, flags
 
 VERSION = "1.1.0"
@@ -69,16 +74,16 @@ def build() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"neutron-ovs {VERSION}")
     parser.set_defaults(job="", check=False, diff=False)
     jobs = parser.add_subparsers(title="jobs", metavar="JOB")
-    audit = _job(jobs, "audit", "[PATH] ", "Say what is stale or broken.", settings.Survey, settings.Sosreport)
+    audit = _job(jobs, "audit", "[PATH] ", "Say what is stale or broken.", SurveySettings, SosreportSettings)
     audit.add_argument("bare_path", nargs="?", metavar="PATH", help=_PATH)
     audit.add_argument("--strict", action="store_true", help="End with 3, not 0, if something was not checked.")
-    why = _job(jobs, "why", "VM [PATH] ", "Say why a VM cannot be reached.", settings.Why)
+    why = _job(jobs, "why", "VM [PATH] ", "Say why a VM cannot be reached.", WhySettings)
     why.add_argument("bare_vm", nargs="?", metavar="VM", help="An instance id or name, port id, tap, MAC or IP.")
     why.add_argument("bare_path", nargs="?", metavar="PATH", help=_PATH)
-    _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", settings.Cleanup)
-    restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", settings.Undo)
+    _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", CleanupSettings)
+    restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", UndoSettings)
     restore.add_argument("bare_run_id", nargs="?", metavar="RUN", help="A run's id, or last.")
-    _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", settings.Watch)
+    _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", WatchCommandSettings)
     return parser
 
 

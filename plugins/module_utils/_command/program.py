@@ -2,13 +2,12 @@
 
 import sys
 
-from .._host import programs
-from .._host.files import write_with_mode
+from .._system import programs
+from .._system.files import write_with_mode
 
 # Importing it brings in all that the command needs.
 from . import main  # noqa: F401  # pylint: disable=unused-import
 
-_FOLDERS = ("_core", "_host", "_witnesses", "_kinds", "_agent", "_engine", "_front", "_command")
 _MAIN = f"""import sys
 if sys.version_info < (3, 6):
     print("COULD NOT TELL: neutron-ovs needs Python 3.6 or later.")
@@ -19,7 +18,7 @@ sys.exit(main())
 
 
 def program(interpreter: str) -> bytes:
-    return f"#!{interpreter}\n".encode() + programs.packed(_FOLDERS, _MAIN)
+    return f"#!{interpreter}\n".encode() + programs.packed(_MAIN)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,13 @@
 
 from typing import Iterable, Iterator, List, NamedTuple, Sequence
 
-from .._core.finding import STALE, listed
-from .._core.outcome import HARMED
-from .._front import chronicle, explanation
-from .._front.chronicle import amount, counted
-from .._front.task import Result
+from .._base.text import amount, counted, listed
+from .._cleanup.change_result import done_by
+from .._cleanup.outcome import HARMED
+from .._findings.finding import STALE
+from .._history import run_lines
+from .._settings.task import Result
+from .._why import explanation
 from .advice import Advice
 
 CLEAN, NEEDS_ACTION, CANNOT_TELL = 0, 2, 3
@@ -98,14 +100,6 @@ def why(result: Result, advice: Advice) -> Screen:
     return Screen(status, [*explanation.as_result(explained, advice.cure)["lines"], *_notes(result)])
 
 
-def done_by(result: Result) -> str:
-    """Empty if a clean-up did nothing."""
-    removed = result["removed"]
-    parts = [f"removed {amount(removed['flows'], removed['rows']) or listed(removed['ids'])}"] if removed["ids"] else []
-    parts += [f"rewired {listed(result['rewired'])}"] if result["rewired"] else []
-    return "; ".join(parts + ([f"put back {listed(result['put_back'])}"] if result["put_back"] else []))
-
-
 def cleanup(result: Result, advice: Advice, rehearsed: bool) -> Screen:
     if not result["changed"]:
         status, (first, *rest) = audit(result, advice)
@@ -128,7 +122,7 @@ def cleanup(result: Result, advice: Advice, rehearsed: bool) -> Screen:
 
 def restore(result: Result, advice: Advice, rehearsed: bool) -> Screen:
     if "runs" in result:
-        runs = chronicle.journalled({"this host": result["runs"]})
+        runs = run_lines.journalled({"this host": result["runs"]})
         if not runs:
             return Screen(CLEAN, ["No run can be undone.", *_notes(result)])
         newest = result["runs"][-1]["run_id"]  # By the time it is pasted, "last" may be a run of the watcher.

@@ -2,7 +2,7 @@
 
 from typing import List
 
-from .._host.state import DAMAGE
+from .._state.state_dir import DAMAGE
 from . import notices
 from .store import Json, Run, Store, damaged
 from .trend import Past

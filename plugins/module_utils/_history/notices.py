@@ -9,10 +9,10 @@ import os
 import re
 from typing import Dict, Iterator, List
 
-from .._core.errors import Failure
-from .._core.finding import listed
-from .._host.files import read_document
-from .._host.state import DAMAGE, names_in
+from .._base.errors import Failure
+from .._base.text import listed
+from .._state.state_dir import DAMAGE, names_in
+from .._system.files import read_document
 from .store import Json, Run, Store, damaged
 
 VERSION = 1

@@ -4,8 +4,8 @@ import os
 import time
 from typing import Dict, Iterator, List, Set
 
-from .._core import names
-from .._host.state import DAMAGE
+from .._base import names
+from .._state.state_dir import DAMAGE
 from .store import Json, Run, Store, damaged
 
 _SHOWN = ("id", "playbook", "fleet", "inventory", "limit", "only", "check_mode", "origin", "run_id", "totals")

@@ -10,9 +10,9 @@ import re
 import time
 from typing import Any, Dict, Iterator, List, NamedTuple, Sequence
 
-from .._core.errors import Failure
-from .._host.files import check_version, read_stored, write_atomically
-from .._host.state import DAMAGE, names_in
+from .._base.errors import Failure
+from .._state.state_dir import DAMAGE, names_in
+from .._system.files import check_version, read_stored, write_atomically
 
 Json = Dict[str, Any]
 

@@ -2,9 +2,9 @@
 
 from typing import Iterator, Optional
 
-from .._core import cures
-from .._core.finding import AGENT, Finding, Kind, Why, alarms, waits
-from .._core.look import Look
+from .._findings import cures
+from .._findings.finding import AGENT, Finding, Kind, Why, alarms, waits
+from .._findings.look import Look
 
 KIND = Kind("agent", passing=True, step=AGENT)
 STARTING_SECONDS = 60

@@ -2,10 +2,10 @@
 
 from typing import Iterator, Optional
 
-from .._core import cures
-from .._core.finding import AGENT, TAG, Finding, Kind, Remedy, Why, about_row, alarms, cutting_off, waits
-from .._core.look import NO, PORT_ARRIVING, Look
-from .._core.snapshot import DEAD_VLAN, NeutronPort, Row
+from .._findings import cures
+from .._findings.finding import AGENT, TAG, Finding, Kind, Remedy, Why, about_row, alarms, cutting_off, waits
+from .._findings.look import NO, PORT_ARRIVING, Look
+from .._model.snapshot import DEAD_VLAN, NeutronPort, Row
 
 KIND = Kind("dead_vlan", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
 

@@ -2,10 +2,10 @@
 
 from typing import Iterator, Optional
 
-from .._core.finding import Finding, Kind, Remedy, Why, flows_id, removes, waits
-from .._core.leftovers import DeadPort
-from .._core.look import PORT_ARRIVING, Look, objection
-from .._core.snapshot import Row
+from .._findings.finding import Finding, Kind, Remedy, Why, flows_id, removes, waits
+from .._findings.look import PORT_ARRIVING, Look, objection
+from .._model.leftovers import DeadPort
+from .._model.snapshot import Row
 
 KIND = Kind("flows", removable=True)
 

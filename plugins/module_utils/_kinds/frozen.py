@@ -2,8 +2,8 @@
 
 from typing import Iterator
 
-from .._core.finding import SWITCH_SETTINGS, Finding, Kind, alarms
-from .._core.look import Look
+from .._findings.finding import SWITCH_SETTINGS, Finding, Kind, alarms
+from .._findings.look import Look
 
 KIND = Kind("frozen", passing=True, needs=[SWITCH_SETTINGS], checks="flow-restore-wait")
 

@@ -2,10 +2,10 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import DEVICE, Finding, Kind, about_row, alarms
-from .._core.look import YES, Look, objection
-from .._core.snapshot import Row
+from .._findings import cures
+from .._findings.finding import DEVICE, Finding, Kind, about_row, alarms
+from .._findings.look import YES, Look, objection
+from .._model.snapshot import Row
 
 KIND = Kind("hybrid_plug", passing=True, step=DEVICE)
 

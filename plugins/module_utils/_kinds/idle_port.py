@@ -2,11 +2,11 @@
 
 from typing import Iterator, Optional
 
-from .._core import cures
-from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, about_row, alarms, removes, waits
-from .._core.look import CANNOT_TELL, NO, Look
-from .._core.ripeness import abandoned
-from .._core.snapshot import Row
+from .._findings import cures
+from .._findings.finding import DEVICE, Extras, Finding, Kind, Remedy, about_row, alarms, removes, waits
+from .._findings.look import CANNOT_TELL, NO, Look
+from .._findings.orphans import abandoned
+from .._model.snapshot import Row
 
 KIND = Kind("idle_port", removable=True, passing=True, step=DEVICE)
 

@@ -2,11 +2,12 @@
 
 from typing import Iterator
 
-from .._core import cures, shapes
-from .._core.finding import WHOLE_FLOWS, Finding, Kind, Remedy, alarms, flows_id, removes, waits
-from .._core.leftovers import Stranger
-from .._core.look import NUMBER_INHERITED, Look
-from .._core.wiring import same_network
+from .._findings import cures
+from .._findings.finding import WHOLE_FLOWS, Finding, Kind, Remedy, alarms, flows_id, removes, waits
+from .._findings.look import NUMBER_INHERITED, Look
+from .._model import shapes
+from .._model.leftovers import Stranger
+from .._model.wiring import same_network
 
 KIND = Kind("misdirected", removable=True, needs=[WHOLE_FLOWS], checks="MACs that are steered to another port")
 

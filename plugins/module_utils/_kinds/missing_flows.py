@@ -3,13 +3,14 @@
 from collections import defaultdict
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
-from .._core import cures
-from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, bridge_id, listed
-from .._core.flow import Flow, jumps
-from .._core.look import Look
-from .._core.parts import DUMP_END, EVERY_PORT
-from .._core.snapshot import Row
-from .._core.topology import PROVIDER_TYPES, TO_ALL_TUNNELS, TO_ONE_TUNNEL, Link, Topology
+from .._base.text import listed
+from .._findings import cures
+from .._findings.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, bridge_id
+from .._findings.look import Look
+from .._model.flow import Flow, jumps
+from .._model.parts import DUMP_END, EVERY_PORT
+from .._model.snapshot import Row
+from .._model.topology import PROVIDER_TYPES, TO_ALL_TUNNELS, TO_ONE_TUNNEL, Link, Topology
 
 KIND = Kind(
     "missing_flows",

@@ -2,12 +2,13 @@
 
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-from .._core import cures, shapes
-from .._core.finding import AGENT, WHOLE_FLOWS, Finding, Kind, Remedy, Why, about_row, alarms
-from .._core.flow import MARKER_TABLE, Flow
-from .._core.look import Look
-from .._core.shapes import FILTERS, PortFlow
-from .._core.wiring import LivePort
+from .._findings import cures
+from .._findings.finding import AGENT, WHOLE_FLOWS, Finding, Kind, Remedy, Why, about_row, alarms
+from .._findings.look import Look
+from .._model import shapes
+from .._model.flow import MARKER_TABLE, Flow
+from .._model.shapes import FILTERS, PortFlow
+from .._model.wiring import LivePort
 
 KIND = Kind("miswired", passing=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports")
 

@@ -2,10 +2,10 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import PATCH, Finding, Kind, about_row, alarms
-from .._core.look import Look
-from .._core.parts import PEERS
+from .._findings import cures
+from .._findings.finding import PATCH, Finding, Kind, about_row, alarms
+from .._findings.look import Look
+from .._model.parts import PEERS
 
 KIND = Kind("patch_port", passing=True, step=PATCH, needs=[PEERS], checks="patch ports")
 

@@ -2,11 +2,11 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import QOS_KIND, Extras, Finding, Kind, Remedy, removes, waits
-from .._core.look import Look
-from .._core.parts import QOS_ROWS
-from .._core.ripeness import sighting_of
+from .._findings import cures
+from .._findings.finding import QOS_KIND, Extras, Finding, Kind, Remedy, removes, waits
+from .._findings.look import Look
+from .._findings.orphans import sighting_of
+from .._model.parts import QOS_ROWS
 
 KIND = Kind(QOS_KIND, removable=True, passing=True, needs=[QOS_ROWS], checks="unused QoS rows")
 

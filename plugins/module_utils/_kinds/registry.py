@@ -2,8 +2,9 @@
 
 from typing import Callable, Iterable, List, Tuple
 
-from .._core.finding import Finding, Kind
-from .._core.look import Look
+from .._findings.finding import Finding, Kind
+from .._findings.look import Look
+from .._settings.groups import CleanupSettings
 from . import (
     agent,
     dead_vlan,
@@ -51,3 +52,4 @@ KINDS: List[Tuple[Kind, Callable[[Look], Iterable[Finding]]]] = [
     (agent.KIND, agent.judge),
     (qos.KIND, qos.judge),
 ]
+CleanupSettings.declared()["kinds"].choices = [kind.name for kind, _judge in KINDS if kind.removable]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
-from .._core import cures
-from .._core.finding import DEVICE, Extras, Finding, Kind, Remedy, Why, about_row, alarms, removes
-from .._core.look import NUMBER_INHERITED, Look
-from .._core.ripeness import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
-from .._core.snapshot import Row
+from .._findings import cures
+from .._findings.finding import DEVICE, Extras, Finding, Kind, Remedy, Why, about_row, alarms, removes
+from .._findings.look import NUMBER_INHERITED, Look
+from .._findings.orphans import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
+from .._model.snapshot import Row
 
 KIND = Kind("row", removable=True, is_dead_row=True, step=DEVICE)
 

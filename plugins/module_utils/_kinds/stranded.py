@@ -2,9 +2,9 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import ROW, Finding, Kind, Remedy, alarms, cutting_off
-from .._core.look import YES, Look
+from .._findings import cures
+from .._findings.finding import ROW, Finding, Kind, Remedy, alarms, cutting_off
+from .._findings.look import YES, Look
 
 KIND = Kind("stranded", passing=True, is_broken_port=True, step=ROW)
 

@@ -2,13 +2,13 @@
 
 from typing import Iterator, List, Optional
 
-from .._core import cures
-from .._core.finding import ROW, Extras, Finding, Kind, Remedy, alarms, bridge_id, removes, waits
-from .._core.look import Look
-from .._core.parts import EVERY_ROW
-from .._core.ripeness import abandoned
-from .._core.snapshot import Row
-from .._core.topology import TRUNK_BRIDGE
+from .._findings import cures
+from .._findings.finding import ROW, Extras, Finding, Kind, Remedy, alarms, bridge_id, removes, waits
+from .._findings.look import Look
+from .._findings.orphans import abandoned
+from .._model.parts import EVERY_ROW
+from .._model.snapshot import Row
+from .._model.topology import TRUNK_BRIDGE
 
 KIND = Kind("trunk_bridge", removable=True, passing=True, step=ROW, needs=[EVERY_ROW], checks="trunks")
 

@@ -2,11 +2,11 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import ROW, Finding, Kind, Remedy, about_row, alarms, removes
-from .._core.look import Look
-from .._core.parts import PEERS
-from .._core.ripeness import abandoned
+from .._findings import cures
+from .._findings.finding import ROW, Finding, Kind, Remedy, about_row, alarms, removes
+from .._findings.look import Look
+from .._findings.orphans import abandoned
+from .._model.parts import PEERS
 
 KIND = Kind("trunk_port", removable=True, passing=True, step=ROW, needs=[PEERS], checks="patch ports")
 

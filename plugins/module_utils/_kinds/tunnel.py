@@ -2,12 +2,13 @@
 
 from typing import AbstractSet, Iterator, Optional, Sequence
 
-from .._core import cures
-from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, listed, waits
-from .._core.flow import Flow
-from .._core.look import Look
-from .._core.shapes import UNICAST_MAC
-from .._core.topology import TO_ALL_TUNNELS, Link
+from .._base.text import listed
+from .._findings import cures
+from .._findings.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
+from .._findings.look import Look
+from .._model.flow import Flow
+from .._model.shapes import UNICAST_MAC
+from .._model.topology import TO_ALL_TUNNELS, Link
 
 KIND = Kind("tunnel", passing=True, step=UPLINK)
 

@@ -2,8 +2,8 @@
 
 from typing import Iterator
 
-from .._core.finding import Finding, Kind, alarms, bridge_id
-from .._core.look import Look
+from .._findings.finding import Finding, Kind, alarms, bridge_id
+from .._findings.look import Look
 
 KIND = Kind("unknown_flows")
 

@@ -2,11 +2,11 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.domain import Domain, Interface
-from .._core.finding import DOMAINS, ROW, Finding, Kind, Why, alarms, flows_id
-from .._core.look import Look
-from .._core.parts import EVERY_ROW
+from .._findings import cures
+from .._findings.finding import DOMAINS, ROW, Finding, Kind, Why, alarms, flows_id
+from .._findings.look import Look
+from .._model.domain import Domain, Interface
+from .._model.parts import EVERY_ROW
 
 KIND = Kind(
     "unplugged", passing=True, step=ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"

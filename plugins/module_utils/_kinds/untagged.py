@@ -2,9 +2,9 @@
 
 from typing import Iterator
 
-from .._core import cures
-from .._core.finding import AGENT, TAG, Finding, Kind, Remedy, alarms, cutting_off, waits
-from .._core.look import PORT_ARRIVING, Look
+from .._findings import cures
+from .._findings.finding import AGENT, TAG, Finding, Kind, Remedy, alarms, cutting_off, waits
+from .._findings.look import PORT_ARRIVING, Look
 
 KIND = Kind("untagged", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
 

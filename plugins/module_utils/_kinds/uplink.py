@@ -2,11 +2,11 @@
 
 from typing import Iterator, Optional
 
-from .._core.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
-from .._core.look import Look
-from .._core.parts import PEERS
-from .._core.snapshot import Row
-from .._core.topology import Link
+from .._findings.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
+from .._findings.look import Look
+from .._model.parts import PEERS
+from .._model.snapshot import Row
+from .._model.topology import Link
 
 KIND = Kind("uplink", passing=True, step=UPLINK)
 

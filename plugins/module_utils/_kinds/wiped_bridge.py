@@ -2,10 +2,10 @@
 
 from typing import Iterator, Sequence
 
-from .._core import cures
-from .._core.finding import Finding, Kind, alarms, bridge_id
-from .._core.look import Look
-from .._core.snapshot import Row
+from .._findings import cures
+from .._findings.finding import Finding, Kind, alarms, bridge_id
+from .._findings.look import Look
+from .._model.snapshot import Row
 
 KIND = Kind("wiped_bridge", passing=True)
 

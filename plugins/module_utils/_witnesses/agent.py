@@ -5,10 +5,10 @@ from typing import List, Optional
 from .._agent import config
 from .._agent.locate import locate_process
 from .._agent.risks import is_connected_to_rabbitmq
-from .._core import settings
-from .._core.errors import Failure
-from .._core.look import AgentProcess, Testimony, Witness
-from .._core.snapshot import Snapshot
+from .._base.errors import Failure
+from .._findings.look import AgentProcess, Testimony, Witness
+from .._model.snapshot import Snapshot
+from .._settings.groups import AgentSettings
 
 
 class AgentSeen(Testimony):
@@ -23,7 +23,7 @@ class AgentSeen(Testimony):
         return [f"Not checked: whether the agent runs. {self._error}"] if self._error else []
 
 
-class Agent(Witness):
+class AgentWitness(Witness):
     def ask(self, snapshot: Snapshot) -> Testimony:
         try:
             return AgentSeen(None if snapshot.is_ovn else self._process())
@@ -32,7 +32,7 @@ class Agent(Witness):
 
     def _process(self) -> Optional[AgentProcess]:
         values = self.settings.values
-        agent = locate_process(settings.Agent({**values, **(values.get("agent") or {})}))
+        agent = locate_process(AgentSettings({**values, **(values.get("agent") or {})}))
         if agent is None or agent.process is None:
             return agent and AgentProcess(None)
         configured = config.read_settings(agent)

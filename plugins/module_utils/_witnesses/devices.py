@@ -5,8 +5,8 @@ import re
 import socket
 from typing import AbstractSet, List, Mapping, Optional
 
-from .._core.look import PORT_ARRIVING, YES, Answer, Testimony, Witness
-from .._core.snapshot import Row, Snapshot
+from .._findings.look import PORT_ARRIVING, YES, Answer, Testimony, Witness
+from .._model.snapshot import Row, Snapshot
 
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _MASTER = re.compile(r"[^/]*?master(\S+?)state")

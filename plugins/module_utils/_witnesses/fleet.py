@@ -2,9 +2,9 @@
 
 from typing import Any, Mapping, Sequence
 
-from .._core.directory import VmPort, read_port
-from .._core.look import Testimony, Witness
-from .._core.snapshot import Snapshot
+from .._findings.look import Testimony, Witness
+from .._model.directory import VmPort, read_port
+from .._model.snapshot import Snapshot
 
 
 class KnownVms(Testimony):

@@ -4,17 +4,17 @@ import shutil
 from typing import Dict, List, Optional, Sequence
 from xml.etree import ElementTree
 
-from .._core import cures
-from .._core.domain import Domain, claimed_as
-from .._core.errors import Failure
-from .._core.finding import DOMAINS, alarms, waits
-from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
-from .._core.names import UUID
-from .._core.snapshot import Row, Snapshot
-from .._host import libvirt_text
-from .._host.containers import find_container
-from .._host.namespaces import contained_daemon
-from .._host.runner import Runner
+from .._base.errors import Failure
+from .._base.names import UUID
+from .._findings import cures
+from .._findings.finding import DOMAINS, alarms, waits
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
+from .._model import libvirt_text
+from .._model.domain import Domain, claimed_as
+from .._model.snapshot import Row, Snapshot
+from .._system.containers import find_container
+from .._system.namespaces import contained_daemon
+from .._system.runner import Runner
 
 LIBVIRT_CONTAINERS = ("nova_libvirt", "nova_virtqemud")
 LIBVIRT_SOCKETS = ("/run/libvirt/libvirt-sock-ro", "/run/libvirt/virtqemud-sock-ro")

@@ -3,16 +3,16 @@
 import time
 from typing import Any, Dict, Iterable, List, Optional, Sequence
 
-from .._core.errors import Failure
-from .._core.finding import Finding
-from .._core.memory import Memory, RemovedRow, Sighting
-from .._core.snapshot import Snapshot
-from .._host import clock
-from .._host.holds import Held, Holds
-from .._host.journal import Journal, Step
-from .._host.records import Record
-from .._host.sightings import Sightings
-from .._host.state import foreign_files
+from .._base.errors import Failure
+from .._findings.finding import Finding
+from .._model.memory import Memory, RemovedRow, Sighting
+from .._model.snapshot import Snapshot
+from .._state.holds import Held, Holds
+from .._state.journal import Journal, JournalStep
+from .._state.records import Record
+from .._state.sightings import Sightings
+from .._state.state_dir import foreign_files
+from .._system import clock
 
 # A nightly job gets two chances. After that, a missing row is more likely somebody's decision than our doing.
 RESCUE_WITHIN_SECONDS = 50 * 3600
@@ -48,7 +48,7 @@ class HostMemory:
         return Memory(sightings, self._held.former_ofports, self._held.of_findings, self._removed_rows())
 
     @property
-    def steps(self) -> Sequence[Step]:
+    def steps(self) -> Sequence[JournalStep]:
         return self._steps
 
     def _removed_rows(self) -> List[RemovedRow]:
@@ -71,7 +71,7 @@ class HostMemory:
         noted = {finding.id: finding.remember for finding in findings if finding.remember}
         self._held = self._held._replace(of_findings={**self._held.of_findings, **noted})
 
-    def removing(self, step: Step) -> None:
+    def removing(self, step: JournalStep) -> None:
         self._steps.append(step)
         self._held = self._held._replace(former_ofports={**self._held.former_ofports, **_former_ofports(step.records)})
 

@@ -4,11 +4,11 @@ import time
 from collections import defaultdict
 from typing import Any, Dict, List, Optional, Sequence
 
-from .._core.directory import VmPort
-from .._core.errors import Failure
-from .._core.finding import Finding, alarms, removes, waits
-from .._core.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
-from .._core.snapshot import NeutronPort, Row, Snapshot
+from .._base.errors import Failure
+from .._findings.finding import Finding, alarms, removes, waits
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
+from .._model.directory import VmPort
+from .._model.snapshot import NeutronPort, Row, Snapshot
 
 ANSWERS_LAST_SECONDS = 300
 

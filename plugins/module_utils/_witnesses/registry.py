@@ -2,12 +2,12 @@
 
 from typing import Callable, List
 
-from .._core import settings
-from .._core.look import Witness
-from .agent import Agent
+from .._findings.look import Witness
+from .._settings.groups import WitnessSettings
+from .agent import AgentWitness
 from .devices import Devices
 from .fleet import Fleet
 from .libvirt import Libvirt
 from .neutron import Neutron
 
-WITNESSES: List[Callable[[settings.Witnesses], Witness]] = [Devices, Libvirt, Neutron, Fleet, Agent]
+WITNESSES: List[Callable[[WitnessSettings], Witness]] = [Devices, Libvirt, Neutron, Fleet, AgentWitness]

@@ -5,11 +5,11 @@ from typing import Any, Callable, Dict, List, Optional
 
 import yaml
 
-from ...module_utils._core.errors import BadSetting
-from .._fleet import SLICE
+from ...module_utils._base.errors import BadSetting
 from .._report.artifacts import PROPOSAL, SUMMARY
+from .._run.fleet import SLICE
+from .setup_settings import AWX, SetupSettings
 from .templates import APPROVAL_SECONDS, NIGHT, TEMPLATES, Template
-from .wishes import AWX, Wishes
 
 Json = Dict[str, Any]
 Ask = Callable[..., List[Json]]
@@ -32,7 +32,7 @@ def _message(text: str, kind: str) -> Json:
 
 
 class Objects:
-    def __init__(self, wishes: Wishes, ask: Ask) -> None:
+    def __init__(self, wishes: SetupSettings, ask: Ask) -> None:
         self._wishes, self._ask = wishes, ask
         self.missing: List[str] = []
         found = ask("organizations", name=wishes.organization)

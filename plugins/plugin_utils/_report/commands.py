@@ -5,9 +5,9 @@ import re
 import shlex
 from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
-from ...module_utils._core import cures
-from ...module_utils._front.explanation import plain
-from .._roles import MODULES, PREFIX, ROLE_OF
+from ...module_utils._base.text import plain
+from ...module_utils._findings import cures
+from .._run.roles import MODULES, PREFIX, ROLE_OF
 
 _PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
 _TEMPLATE = re.compile(r"\{[{%#]|^#jinja2:")

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Set, Tuple
 
-from ...module_utils._front.result import timestamp
+from ...module_utils._base.text import timestamp
 from ...module_utils._history.store import new_id
 from .commands import Commands
 from .hosts import CLEAN_IN_PART, NOTHING, Json, first_look, host_entry, last_look, still_captured

@@ -2,7 +2,7 @@
 
 from typing import Dict, Iterator, List, Sequence
 
-from ...module_utils._front.explanation import plain
+from ...module_utils._base.text import plain
 from . import document, queries
 from .history import hurt_by_host
 from .hosts import Json

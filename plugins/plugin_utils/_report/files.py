@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Dict, Iterator, List
 from urllib.parse import quote
 
-from ...module_utils._front.explanation import plain
+from ...module_utils._base.text import plain
 from .hosts import Json
 
 FINDING_COLUMNS = (

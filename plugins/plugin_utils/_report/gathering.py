@@ -2,9 +2,9 @@
 
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from .. import _origin
-from .._roles import PREFIX, ROLE_OF, ROLES, VARIABLES
-from .._variables import Reader
+from .._run import origin
+from .._run.roles import PREFIX, ROLE_OF, ROLES, VARIABLES
+from .._run.variables import Reader
 from . import artifacts, hosts
 from .hosts import Json
 
@@ -35,11 +35,11 @@ def scope_of(reader: Reader, playbook: str) -> Json:
         approved_from = f"AWX workflow job {artifacts.workflow_of(variables)}"
     labels = {"note": note, "approval": approved_from if playbook in ("cleanup", "remediate") else ""}
     return {
-        "inventory": _origin.inventory_of(variables),
+        "inventory": origin.inventory_of(variables),
         "hosts_pattern": pattern,
         "limit": variables.get("ansible_limit") or None,
         "only": only,
-        "origin": {**_origin.of_run(variables), **{key: value for key, value in labels.items() if value}},
+        "origin": {**origin.of_run(variables), **{key: value for key, value in labels.items() if value}},
     }
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any, Dict, List, Mapping, Sequence
 
-from ...module_utils._front.result import timestamp
+from ...module_utils._base.text import timestamp
 from ...module_utils._history.store import Run
 from ...module_utils._history.trend import BACK, NEW, ONGOING
 from .hosts import Json, first_look, last_look, still_removed

@@ -2,8 +2,8 @@
 
 from typing import Any, Dict, Iterable, List, Mapping, Optional, Set, Tuple
 
-from ...module_utils._core.selection import NO_SUCH_VM
-from ...module_utils._front.result import AGENT_REMEMBERS
+from ...module_utils._audit.result import AGENT_REMEMBERS
+from ...module_utils._findings.selection import NO_SUCH_VM
 
 Json = Dict[str, Any]
 

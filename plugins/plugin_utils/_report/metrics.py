@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, Mapping, Sequence
 
-from ...module_utils._front.gauges import gauge
+from ...module_utils._base.prometheus import gauge
 from .history import hurt_by_host
 from .hosts import CLEAN_IN_PART, Json, last_look, still_captured
 

@@ -2,10 +2,8 @@
 
 from typing import Any, Dict, List, Mapping, NamedTuple
 
-from ...module_utils._core.finding import listed
-from ...module_utils._core.settings import Cleanup
-from ...module_utils._front.chronicle import amount, counted
-from ...module_utils._front.explanation import plain
+from ...module_utils._base.text import amount, counted, listed, plain
+from ...module_utils._settings.groups import CleanupSettings
 from .history import hurt_by_host
 from .hosts import Json, last_look
 
@@ -18,20 +16,20 @@ class Share(NamedTuple):
     over_the_limit: int  # Its stale ports, if they are more than max_ports.
 
 
-def shares(report: Json, results: Mapping[str, Any], chosen: Cleanup) -> List[Share]:
+def shares(report: Json, results: Mapping[str, Any], settings: CleanupSettings) -> List[Share]:
     found = []
     for host in (host for host in report["hosts"] if host["needs_action"] and not host["errors"]):
         look = last_look(results[host["name"]])
-        ids = [each for each in host["stale_ids"] if each.partition(":")[0] in chosen.kinds]
+        ids = [each for each in host["stale_ids"] if each.partition(":")[0] in settings.kinds]
         ports = min(len(ids), look.get("stale_ports", 0))
         stranded = look["subjects"].get("stranded_ids", ())
-        ids += [each for each in host["miswired_ids"] if chosen.rewire or each in stranded]
-        found += [Share(host, ids, ports if ports > chosen.max_ports else 0)] if ids else []
+        ids += [each for each in host["miswired_ids"] if settings.rewire or each in stranded]
+        found += [Share(host, ids, ports if ports > settings.max_ports else 0)] if ids else []
     return found
 
 
-def ids_by_host(report: Json, results: Mapping[str, Any], chosen: Cleanup) -> Dict[str, List[str]]:
-    return {share.host["name"]: share.ids for share in shares(report, results, chosen) if not share.over_the_limit}
+def ids_by_host(report: Json, results: Mapping[str, Any], settings: CleanupSettings) -> Dict[str, List[str]]:
+    return {share.host["name"]: share.ids for share in shares(report, results, settings) if not share.over_the_limit}
 
 
 def _line(share: Share, hurt: List[Json]) -> str:
@@ -50,8 +48,8 @@ def _line(share: Share, hurt: List[Json]) -> str:
     )
 
 
-def of(report: Json, results: Mapping[str, Any], chosen: Cleanup) -> Json:
-    every, hurt = shares(report, results, chosen), hurt_by_host(report)
+def of(report: Json, results: Mapping[str, Any], settings: CleanupSettings) -> Json:
+    every, hurt = shares(report, results, settings), hurt_by_host(report)
     curable = [share for share in every if not share.over_the_limit]
     findings, hosts = counted(sum(len(share.ids) for share in curable), "finding"), counted(len(curable), "host")
     lines = [f"Approving cures {findings} on {hosts}:" if curable else "A clean-up would cure nothing."]

@@ -8,10 +8,10 @@ from typing import Any, Dict, List, Mapping, Optional, Sequence
 
 from ansible import constants, context
 
-from ...module_utils._core.secrecy import holds_credential
-from .. import _extra_vars
-from .._roles import HOLDING, PREFIX, ROLE_OF, ROLES, VARIABLES
-from .._variables import Reader
+from ...module_utils._base.secrecy import holds_credential
+from .._run import extra_vars
+from .._run.roles import HOLDING, PREFIX, ROLE_OF, ROLES, VARIABLES
+from .._run.variables import Reader
 from .commands import Commands, literal
 
 Json = Dict[str, Any]
@@ -61,7 +61,7 @@ class _Run:
         self._task = Reader.of_task(action._templar, variables)
         self._templar, self._extra = action._templar, action._task.get_variable_manager().extra_vars
         self._is_awx = "awx_job_id" in variables  # Its inventory, its project and its files go with the job.
-        self._file_of = {} if self._is_awx else _extra_vars.files_by_name(action._loader)
+        self._file_of = {} if self._is_awx else extra_vars.files_by_name(action._loader)
         self._kept: Json = {}
         self._withheld: List[str] = []
 

@@ -3,9 +3,7 @@
 import re
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 
-from ...module_utils._core.finding import listed
-from ...module_utils._front.chronicle import amount, counted
-from ...module_utils._front.explanation import plain
+from ...module_utils._base.text import amount, counted, listed, plain
 from . import proposal, table
 from .commands import Commands, pattern_of
 from .hosts import CLEAN_IN_PART, Json
@@ -24,7 +22,7 @@ _STATUSES = {
 _MARKUP = re.compile(r"([\\`*\[\]<>|&@~]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9]))")
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     why: str
     command: str = ""
 
@@ -76,45 +74,45 @@ def _facts(report: Json) -> Iterator[str]:
         yield f"Run id: {report['run_id']}"
 
 
-def _cleanup(report: Json, shares: Sequence[proposal.Share], commands: Commands, kept_as: str) -> Step:
+def _cleanup(report: Json, shares: Sequence[proposal.Share], commands: Commands, kept_as: str) -> NextStep:
     """Never of more than this report shows: it is the approval, or else its ids are named."""
     if kept_as:
         # A rehearsal of an approved clean-up leads to that clean-up.
         approval = commands.approval if commands.approval and report["playbook"] != "audit" else kept_as
-        return Step("Remove what is stale", commands.playbook("cleanup", report["limit"], approved_from=approval))
+        return NextStep("Remove what is stale", commands.playbook("cleanup", report["limit"], approved_from=approval))
     name = shares[0].host["name"]
-    return Step(f"Remove what is stale on {name}", commands.cleanup(name, shares[0].ids, ""))
+    return NextStep(f"Remove what is stale on {name}", commands.cleanup(name, shares[0].ids, ""))
 
 
-def _steps(report: Json, shares: Sequence[proposal.Share], commands: Commands, kept_as: str) -> Iterator[Step]:
+def _steps(report: Json, shares: Sequence[proposal.Share], commands: Commands, kept_as: str) -> Iterator[NextStep]:
     """The most pressing first."""
     hosts, playbook = report["hosts"], report["playbook"]
     runs = [run for host in hosts for run in (host["restore"] or {}).get("runs", ()) if not run.get("undone_at")]
     for run in sorted(runs, key=lambda each: str(each["time"]))[-1:]:
-        yield Step("To undo the newest run", commands.playbook("restore", report["limit"], run_id=run["run_id"]))
+        yield NextStep("To undo the newest run", commands.playbook("restore", report["limit"], run_id=run["run_id"]))
     if shares and not report["stopped"] and playbook != "restore" and (playbook == "audit" or report["check_mode"]):
         yield _cleanup(report, shares, commands, kept_as)
     blind = [host["name"] for host in hosts if host["errors"]]
     if report["stopped"] or blind:
         limit = pattern_of(*blind) if 0 < len(blind) <= 10 and not report["stopped"] else report["limit"]
-        yield Step("Mend what the errors name, then look again", commands.playbook("audit", limit))
+        yield NextStep("Mend what the errors name, then look again", commands.playbook("audit", limit))
     for host in hosts:
         for finding in host["findings"]:
             if finding["needs_action"] and not finding["removed"] and finding.get("cure"):
-                yield Step(f"Cure {finding['reason_code']} on {host['name']}", finding["cure"])
+                yield NextStep(f"Cure {finding['reason_code']} on {host['name']}", finding["cure"])
     if report["totals"]["needs_action"]:
-        yield Step("Do what the findings' reasons say, or list them in neutron_ovs_accepted.")
+        yield NextStep("Do what the findings' reasons say, or list them in neutron_ovs_accepted.")
     if report["totals"]["watchers_in_trouble"]:
-        yield Step("Mend the watchers that are named above.")
+        yield NextStep("Mend the watchers that are named above.")
     if report["totals"]["agents_to_fix"] and playbook != "unpatch_agent":
-        yield Step("Stop the leak, which restarts agents", commands.playbook("patch_agent", report["limit"]))
+        yield NextStep("Stop the leak, which restarts agents", commands.playbook("patch_agent", report["limit"]))
     if playbook not in ("audit", "remediate"):
-        yield Step("See how the fleet stands", commands.playbook("audit", report["limit"]))
+        yield NextStep("See how the fleet stands", commands.playbook("audit", report["limit"]))
 
 
 class Summary(NamedTuple):
     facts: List[str]
-    next_step: Step
+    next_step: NextStep
     undo: Optional[str]
 
     def with_facts(self, facts: Sequence[str]) -> "Summary":
@@ -127,14 +125,14 @@ class Summary(NamedTuple):
         return [*self.facts, *([f"Undo: {self.undo}"] if self.undo else []), *map(plain, last)]
 
 
-def next_step(report: Json, shares: Sequence[proposal.Share], commands: Optional[Commands], kept_as: str) -> Step:
+def next_step(report: Json, shares: Sequence[proposal.Share], commands: Optional[Commands], kept_as: str) -> NextStep:
     """`kept_as` is the path at which this very report stays. Without `commands`, the report is of sosreports."""
     if commands:
-        return next(_steps(report, shares, commands, kept_as), Step("Nothing to do."))
-    return Step("Confirm on the live host." if report["totals"]["needs_action"] else "Nothing to do.")
+        return next(_steps(report, shares, commands, kept_as), NextStep("Nothing to do."))
+    return NextStep("Confirm on the live host." if report["totals"]["needs_action"] else "Nothing to do.")
 
 
-def of(report: Json, step: Step, remarks: Sequence[str]) -> Summary:
+def of(report: Json, step: NextStep, remarks: Sequence[str]) -> Summary:
     return Summary([plain(line) for line in (*_facts(report), *remarks)], step, report["undo_command"])
 
 

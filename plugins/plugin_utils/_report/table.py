@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import Iterable, Iterator, List, Sequence, Tuple
 
-from ...module_utils._core.finding import listed
-from ...module_utils._front.chronicle import amount, journalled
-from ...module_utils._front.explanation import plain
+from ...module_utils._base.text import amount, listed, plain
+from ...module_utils._history.run_lines import journalled
 from .hosts import Json
 
 MAX_HOSTS = 40

@@ -4,7 +4,7 @@ import html
 from typing import List, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from ...module_utils._front.result import timestamp
+from ...module_utils._base.text import timestamp
 from . import summary
 from .hosts import Json
 

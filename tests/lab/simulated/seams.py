@@ -15,17 +15,20 @@ import threading
 import time
 from unittest import mock
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper, places, systemd
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import (
-    configuration,
-    install,
-    uninstall,
-    unit,
-    watcher,
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper, places, rollout
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._cleanup import rescue
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import configuration
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._install import install, uninstall, unit
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model import flow, shapes
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import WatchCommandSettings
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._system import (
+    clock,
+    processes,
+    programs,
+    runner,
+    systemd,
 )
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._core import flow, settings, shapes
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._engine import rescue, rollout
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._host import clock, processes, programs, runner
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._watcher import watcher
 
 from .host import BUNDLE, DUMP, PORTS, QUERY, RESCUER, TRANSACTION, WAIT
 from .openflow import Refused
@@ -162,7 +165,7 @@ def watch(host, minutes, **options):
             handlers[signal.SIGTERM](signal.SIGTERM, None)
         return [], [], []
 
-    chosen = settings.Watch({"state_dir": str(host.state_dir), "ovs_run_dir": str(host.run_dir), **options})
+    chosen = WatchCommandSettings({"state_dir": str(host.state_dir), "ovs_run_dir": str(host.run_dir), **options})
     with (
         mock.patch.multiple(signal, signal=handlers.__setitem__, set_wakeup_fd=mock.DEFAULT),
         mock.patch.multiple(watcher, Monitor=mock.DEFAULT, detached=lambda work: work()),

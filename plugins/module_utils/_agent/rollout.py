@@ -1,0 +1,139 @@
+"""One host's part in a rollout: whether it is due, and its turn, which outlives the connection that started it."""
+
+import contextlib
+import time
+from typing import Any, Dict, List, Optional
+
+from .._base.errors import Failure
+from .._settings.groups import AgentInfoSettings, AgentRolloutSettings, AgentSettings
+from .._state.turn_record import CHANGING, RESTARTING, Turn, TurnRecord
+from .._system.detached import detached
+from .._system.files import locked
+from . import decisions, status
+from .decisions import Need
+from .keeper import Keeper
+from .locate import Agent, find_process, require_agent
+from .patch import Patch
+from .turn import CHANGED, RECORDED, RESTARTED, Taking, change_for
+
+UNCHANGED, SKIPPED, WAITING = "unchanged", "skipped", "waiting"
+
+
+class Rollout:
+    """After `run`, also one that failed, the attributes say what was found and done."""
+
+    def __init__(self, settings: AgentRolloutSettings, warnings: List[str]) -> None:
+        self.outcome = UNCHANGED
+        self.agent: Dict[str, Any] = {}
+        self.agent_after: Dict[str, Any] = {}
+        self.due: Dict[str, Any] = {}
+        self.diff: Dict[str, str] = {}
+        self.notes: List[str] = []
+        self._settings = settings
+        self._warnings = warnings
+        self._record = TurnRecord(settings.state_dir)
+
+    def run(self, rehearse: bool) -> None:
+        settings = self._settings
+        only_looks = rehearse or settings.preflight
+        with contextlib.ExitStack() as stack:
+            last = self._record.read([])
+            if last and last.is_unfinished:  # Whoever started it may be gone while it still runs.
+                stack.enter_context(locked(settings.state_dir, 2 * settings.sync_timeout))
+            elif not only_looks:
+                stack.enter_context(locked(settings.state_dir, settings.timeout))
+            earlier = self._interrupted()
+            if earlier:
+                self._describe(earlier.options)
+                self.due = decisions.place_in_line(self.agent, True, earlier.fixes, interrupted=True)
+                self.outcome = WAITING if settings.preflight else RESTARTED
+                if only_looks:
+                    return
+                self._take(earlier)
+            self._plan_and_take(only_looks, is_done=earlier is not None)
+
+    def _describe(self, place: Dict[str, Any]) -> None:
+        self.agent = status.describe(
+            AgentInfoSettings({**self._settings.values, **place, "preflight": True}), self._warnings
+        )
+
+    def _interrupted(self) -> Optional[Turn]:
+        """One that left the agent's process as it was needs nothing but a new turn."""
+        turn = self._record.read(self._warnings)
+        if turn is None:
+            return None
+        if turn.step in (CHANGED, RESTARTED):
+            return None
+        began = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(turn.started))
+        where = f"was interrupted while {turn.step.replace('_', ' ')}" if turn.is_unfinished else "failed here"
+        self.notes.append(f"The last rollout, of {began}, {where}. {turn.error}".strip())
+        if not turn.is_unfinished:
+            return None
+        process = find_process(AgentSettings({**self._settings.values, **turn.options}))
+        is_untouched = turn.step in (CHANGING, RESTARTING) and process and process.identity == turn.process
+        return None if is_untouched else turn
+
+    def _plan_and_take(self, only_looks: bool, is_done: bool) -> None:
+        settings = self._settings
+        before = self.agent
+        self._describe({})
+        agent, self.agent = self.agent, before or self.agent
+        if not agent["found"]:
+            return
+        change, located = change_for(settings.values), require_agent(settings)
+        if isinstance(change, Patch):
+            need, self.diff = Need(change.changes, bool(change.pending), change.expected), change.diff()
+        else:
+            need = Need(change.changes, change.changes or change.awaits_restart())
+            self.diff = {"before": change.installed + "\n", "after": change.target + "\n"}
+        restart = need.needs_restart if is_done else decisions.restarts(agent, need, settings)
+        keeper = self._keeper(located, agent["keeps_fixes"])
+        if not (need.changes_files or restart or (keeper and keeper.changes)):
+            return
+        refusal = decisions.refusal(agent, settings) if restart else None
+        if refusal:
+            self.outcome = SKIPPED
+            raise Failure(refusal)
+        self.due = decisions.place_in_line(agent, restart, need.fixes, interrupted=False)
+        self.outcome = WAITING if settings.preflight else RESTARTED if restart or is_done else CHANGED
+        if only_looks:
+            return
+        if need.changes_files or restart:
+            # As it is found now: an agent that has crashed has no process to find it from.
+            values = {**settings.values, **{key: agent[key] or "" for key in ("site_packages", "service", "container")}}
+            options = {key: values[key] for key in RECORDED}
+            process = located.process.identity if located.process else ""
+            wiring = agent.get("wiring", {})
+            self._take(Turn(CHANGING, time.time(), options, process, wiring, need.fixes, restart, need.needs_restart))
+        if keeper:
+            keeper.apply(settings.timeout)
+            self.agent_after = status.describe(AgentInfoSettings(settings.values), self._warnings)
+
+    def _keeper(self, agent: Agent, is_installed: bool) -> Optional[Keeper]:
+        """One that is installed is kept up to date, since it carries its own copy of the fixes."""
+        settings = self._settings
+        present = settings.state == "present"
+        keeps = settings.keep_fixed or (is_installed and bool(settings.fixes))
+        if not (keeps if present else "auto" in settings.fixes and not settings.version):
+            return None
+        keeper = Keeper(agent, settings.state_dir, settings.site_packages, present)
+        if present and not keeper.is_possible:
+            self.notes.append("keep_fixed needs a package or a venv under systemd. For a container, use export_fix.")
+        return keeper
+
+    def _take(self, turn: Turn) -> None:
+        def finish(start: Turn) -> Turn:
+            return Taking(start, self._settings, self._warnings).finish()
+
+        answer = detached(lambda: finish(turn)._asdict())
+        if answer is None:
+            recorded = self._record.read([])
+            turn = recorded if recorded and recorded.started == turn.started else turn
+            turn = finish(turn) if turn.is_unfinished else turn
+        else:
+            turn = Turn(**answer)
+        self.outcome = turn.step
+        with contextlib.suppress(Failure):
+            self.agent_after = status.describe(AgentInfoSettings(self._settings.values), self._warnings)
+        if turn.error:
+            raise Failure(turn.error)

@@ -1,0 +1,105 @@
+"""Changes one agent, restarts it and checks it, or puts back what it had. It can go on from any step."""
+
+import contextlib
+from typing import Any, Dict, List, Union
+
+from .._base.errors import Failure
+from .._settings.groups import (
+    AgentInfoSettings,
+    AgentPackageSettings,
+    AgentPatchSettings,
+    AgentRestartSettings,
+    AgentRolloutSettings,
+)
+from .._state.turn_record import CHANGING, RESTARTING, ROLLING_BACK, Turn, TurnRecord
+from .._switch.switch import find_switch
+from . import decisions, status
+from .deployment import Deployment
+from .locate import require_agent
+from .patch import Patch
+from .restart import Restart
+
+CHANGED, RESTARTED, ROLLED_BACK, ROLLBACK_FAILED = "changed", "restarted", "rolled_back", "rollback_failed"
+# What a later process must take from the record, whatever it was given itself.
+RECORDED = ("state", "fixes", "version", "files", "previous_files", "site_packages", "service", "container")
+
+
+def change_for(values: Dict[str, Any]) -> Union[Patch, Deployment]:
+    if values["version"]:
+        package = AgentPackageSettings(values)
+        return Deployment(require_agent(package), package)
+    edit = AgentPatchSettings(values)
+    patch = Patch(require_agent(edit), edit.state_dir, edit.state == "present", edit.fixes)
+    if patch.changes and edit.state == "present":
+        patch.check()
+    return patch
+
+
+class Taking:
+    """The caller holds the lock."""
+
+    def __init__(self, turn: Turn, settings: AgentRolloutSettings, warnings: List[str]) -> None:
+        self._turn = turn
+        self._record = TurnRecord(settings.state_dir)
+        self._values = {**settings.values, **turn.options, "preflight": False}
+        self._site_packages = settings.site_packages
+        self._warnings = warnings
+
+    def finish(self) -> Turn:
+        if self._turn.step != ROLLING_BACK:
+            try:
+                self._forward()
+            except (Failure, OSError) as error:
+                self._note(step=ROLLING_BACK, error=str(error))
+        if self._turn.step == ROLLING_BACK:
+            try:
+                self._back()
+                self._note(step=ROLLED_BACK, error=f"{self._turn.error} It was rolled back and is healthy.")
+            except (Failure, OSError) as error:
+                text = f"{self._turn.error} THE ROLLBACK FAILED, so look at this host now. {error}"
+                self._note(step=ROLLBACK_FAILED, error=text)
+        return self._turn
+
+    def _note(self, **facts: Any) -> None:
+        self._turn = self._turn._replace(**facts)
+        with contextlib.suppress(OSError):  # A full disk must not stop a rollback.
+            self._record.write(self._turn)
+
+    def _change(self, **values: Any) -> None:
+        change = change_for({**self._values, **values})
+        if change.changes or isinstance(change, Patch):
+            change.apply()
+
+    def _restart(self) -> None:
+        settings = AgentRestartSettings({**self._values, "wiring": self._turn.wiring})
+        switch = find_switch(settings, settings.bridge)
+        if switch is None:
+            raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
+        self._note(was_restarted=True)
+        Restart(require_agent(settings), switch, settings).run()
+
+    def _forward(self) -> None:
+        turn = self._turn
+        if turn.step == CHANGING:
+            self._record.write(turn)
+        self._change()  # Again after an interruption: an earlier release may have made the change.
+        if turn.restart:
+            self._note(step=RESTARTING)
+            self._restart()
+        # Not where the turn began, so that a unit which now starts another venv shows.
+        after = status.describe(AgentInfoSettings({**self._values, "site_packages": self._site_packages}), [])
+        complaint = decisions.complaint(
+            after, turn.options["site_packages"], turn.fixes, turn.options["state"] == "present"
+        )
+        if complaint:
+            raise Failure(complaint)
+        self._note(step=RESTARTED if turn.restart else CHANGED)
+
+    def _back(self) -> None:
+        turn = self._turn
+        if turn.is_new_code:
+            self._change(state="absent" if turn.options["state"] == "present" else "present", fixes=turn.fixes)
+        if turn.was_restarted:
+            self._restart()
+        if not status.describe(AgentInfoSettings(self._values), self._warnings).get("synced"):
+            raise Failure("Its agent has not synced.")

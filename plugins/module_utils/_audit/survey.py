@@ -1,0 +1,88 @@
+"""Looks at a live host and has it judged: once, or twice where the two must agree."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Callable, List, NamedTuple, Optional, Sequence
+
+from .._base.errors import Failure
+from .._findings.finding import Finding
+from .._findings.look import Look, Testimony, Witness
+from .._findings.selection import Selection
+from .._model.snapshot import Snapshot
+from .._settings.groups import LookSettings, WitnessSettings
+from .._switch.switch import Switch
+from .._witnesses.memory import HostMemory
+from .._witnesses.registry import WITNESSES
+from .verdicts import confirm, judge, mark_dropping
+
+COUNTERS_AFTER = 0.8  # Of the settle time, so that reading them is over when that is.
+
+
+class Survey(NamedTuple):
+    look: Look
+    judged: List[Finding]  # Every finding of this look alone.
+    findings: List[Finding]  # Confirmed, and narrowed to what the operator chose.
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.look.snapshot
+
+
+class Surveyor:
+    def __init__(
+        self,
+        switch: Switch,
+        settings: LookSettings,
+        selection: Selection,
+        warnings: List[str],
+        witnesses: Sequence[Callable[[WitnessSettings], Witness]] = tuple(WITNESSES),
+    ) -> None:
+        self.switch = switch
+        self.settings = settings
+        self.selection = selection
+        self.memory = HostMemory(settings.state_dir, switch.bridge, warnings)
+        self._witnesses = [witness(settings) for witness in witnesses]
+
+    def survey(self, for_report: bool = False) -> Survey:
+        """For a report, the second look at a bridge that has not changed reads only the counters."""
+        first = self.look()
+        acute = [finding for finding in first.findings if finding.needs_action or finding.is_stale]
+        self.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
+        if not acute:
+            return first
+        if for_report and not any(finding.kind.passing for finding in acute):
+            self.settle(first, COUNTERS_AFTER)
+            with ThreadPoolExecutor(1) as reader:
+                counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})
+                self.settle(first)
+                if self.switch.still_matches(first.snapshot):
+                    return first._replace(findings=mark_dropping(first.findings, counted.result()))
+        self.settle(first)
+        return self.look_again(first)
+
+    def settle(self, since: Survey, share: float = 1.0) -> None:
+        """The time that judging it took has passed already."""
+        time.sleep(max(0.0, since.snapshot.read_at + share * self.settings.settle_seconds - time.monotonic()))
+
+    def look_again(self, earlier: Survey) -> Survey:
+        later = self.look(earlier.snapshot)
+        if later.snapshot.flows.marker != earlier.snapshot.flows.marker:
+            raise Failure(
+                "The agent restarted between two looks, so nothing more is removed. Run again once it has synced."
+            )
+        return self.confirmed(earlier, later)
+
+    def confirmed(self, earlier: Survey, later: Survey) -> Survey:
+        findings = confirm(earlier.judged, later.judged)
+        self.memory.confirm(findings)
+        return later._replace(findings=self.selection.apply(findings, later.look))
+
+    def hear(self, snapshot: Snapshot) -> List[Testimony]:
+        return [witness.ask(snapshot) for witness in self._witnesses]
+
+    def look(self, earlier: Optional[Snapshot] = None) -> Survey:
+        snapshot = self.switch.look(earlier)
+        look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
+        judged = judge(look)
+        self.memory.observe(judged)
+        return Survey(look, judged, self.selection.apply(judged, look))

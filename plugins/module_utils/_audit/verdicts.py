@@ -1,0 +1,147 @@
+"""From a look to findings, and from two looks to those that count. No I/O."""
+
+from collections import defaultdict
+from typing import Dict, List
+
+from .._base.text import listed
+from .._findings import cures
+from .._findings.finding import WHOLE_FLOWS, Finding, alarms, waits
+from .._findings.look import Look
+from .._guards.probes import Blocked, Prober
+from .._kinds.registry import KINDS
+from .._model.flow import Flow, FlowKey
+from .._model.l2population import RemotePorts
+
+UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
+NOT_AGENT_BRIDGE = alarms(
+    "not_agent_bridge",
+    "The bridge has no marker flow, so it is not known to be the OVS agent's. Check that the agent runs.",
+    cures.RESTART_AGENT,
+)
+NO_BUNDLES = alarms(
+    "no_bundles", "The bridge lacks OpenFlow13, which a guarded delete needs. Add it to the bridge's protocols."
+)
+NO_GUARD = alarms(
+    "no_guard",
+    "Nothing would catch its port coming back during the delete, because {cause}. Restart the agent instead.",
+    cures.RESTART_AGENT,
+)
+INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
+SHARED_MAC = alarms(
+    "shared_mac",
+    "{other} also has {mac}, and the agent could delete its steering if {name} went. "
+    "When that VM can take a pause, delete the port by hand and clean up with rewire.",
+    cures.DELETE_PORT,
+)
+RUNS_ELSEWHERE = alarms(
+    "runs_elsewhere",
+    "{mac} may be in use on another host, and if {name} went, l2population would make the other hosts forget where. "
+    "Delete the port by hand. If its VM runs, then restart the agent on the VM's host, which announces it again.",
+    cures.DELETE_PORT,
+)
+
+
+def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
+    """With a row, the agent deletes the steering of all that port's MACs, whoever else has them."""
+    rows = finding.remedy.rows if finding.is_stale else []
+    for row in (row for row in rows if row.bridge == look.snapshot.bridge):
+        wired = look.wiring.live_ports.get(row.ofport or 0)
+        for mac in sorted(wired.sends_from if wired else finding.remedy.former_macs):
+            others = [port.row.name for port in look.wiring.sharers(row, mac) if port.row not in rows]
+            if others:
+                return finding.held(SHARED_MAC(other=others[0], mac=mac, name=row.name))
+    return finding
+
+
+def _minding_other_hosts(finding: Finding, remote: RemotePorts) -> Finding:
+    """A dead row can go unnoticed. For a live one the agent must delete the flows, and so would report it down."""
+    is_deleted = finding.neutron_ports is not None and not finding.neutron_ports
+    for row in finding.remedy.rows if finding.is_stale and not is_deleted else ():
+        if row.port_config and remote.may_include(row):
+            if finding.kind.is_dead_row:
+                return finding._replace(remedy=finding.remedy._replace(is_quiet=True))
+            return finding.held(RUNS_ELSEWHERE(mac=row.mac, name=row.name))
+    return finding
+
+
+def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -> Finding:
+    flows = finding.remedy.remove_flows
+    if finding.is_stale and not (finding.kind.removable and finding.remedy.removes):
+        raise AssertionError(f"{finding.id} is stale, but its kind has no way to remove it")
+    if not finding.is_stale or not flows:
+        return finding
+    if look.snapshot.cut_dumps and WHOLE_FLOWS in look.unseen:
+        return finding.held(INCOMPLETE_REPORT(part="flow dump"))
+    if look.snapshot.backend != "ovs_agent":
+        return finding.held(NOT_AGENT_BRIDGE())
+    if not look.snapshot.has_bundles:
+        return finding.held(NO_BUNDLES())
+    if not all(each.shape.guards for each in flows):
+        return finding.held(NO_GUARD(cause="one of its flows has a shape without a guard"))
+    try:
+        return finding._replace(probes=prober.probes(flows, leaving=True))
+    except Blocked as blocked:
+        return finding.held(NO_GUARD(cause=f"the flow {blocked.flow.selector} is in the guard's way"))
+
+
+def _named(finding: Finding, look: Look) -> Finding:
+    known = (testimony.ports_of(finding) for testimony in look.testimonies)
+    return finding._replace(neutron_ports=next((p for p in known if p is not None), None))
+
+
+def judge(look: Look) -> List[Finding]:
+    """The findings of one look."""
+    prober, unseen = Prober(look.snapshot), look.unseen.keys()
+    found = (finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look))
+    named, remote = (_named(finding, look) for finding in found), RemotePorts(look.topology)
+    harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
+    return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
+
+
+def unchecked_kinds(look: Look) -> List[str]:
+    unseen = look.unseen.keys()
+    return [kind.name for kind, _judge in KINDS if not unseen.isdisjoint(kind.needs)]
+
+
+def not_checked(look: Look) -> List[str]:
+    unseen, snapshot = look.unseen, look.snapshot
+    by_cause: Dict[str, List[str]] = defaultdict(list)
+    for kind, _judge in KINDS:
+        for part in [part for part in kind.needs if part in unseen][:1]:
+            by_cause[unseen[part]].append(kind.checks)
+    unread = {link.bridge for link in look.topology.links} - {"", *snapshot.other_flows}
+    if unread and not snapshot.is_ovn:
+        by_cause["no whole dump could be read"].append(f"the flows of {listed(sorted(unread))}")
+    return [f"Not checked: {listed(what, 9)}, because {cause}." for cause, what in by_cause.items()] + look.gaps
+
+
+def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
+    """The later look's findings. Only what was stale in both looks stays stale."""
+    before = {finding.id: finding for finding in earlier}
+    confirmed = []
+    for finding in later:
+        previous = before.get(finding.id)
+        if previous is None:
+            if not finding.kind.passing:
+                confirmed.append(finding.held(UNSETTLED()))
+            continue
+        # A row may come of age between the looks; that is not a change of evidence.
+        if not (previous.is_stale or previous.ripening) or not _flows_were_there(previous, finding):
+            finding = finding.held(UNSETTLED())
+        packets = {each.flow.key: each.flow.packets for each in finding.steering}
+        confirmed.append(finding._replace(dropping_traffic=_counters_rose(previous, packets)))
+    return confirmed
+
+
+def _flows_were_there(previous: Finding, finding: Finding) -> bool:
+    known = {port_flow.flow[:4] for port_flow in previous.port_flows}
+    return all(port_flow.flow[:4] in known for port_flow in finding.port_flows)
+
+
+def _counters_rose(before: Finding, packets: Dict[FlowKey, int]) -> bool:
+    return any(packets.get(each.flow.key, 0) > each.flow.packets for each in before.steering)
+
+
+def mark_dropping(findings: List[Finding], later: List[Flow]) -> List[Finding]:
+    packets = {flow.key: flow.packets for flow in later}
+    return [finding._replace(dropping_traffic=_counters_rose(finding, packets)) for finding in findings]

@@ -1,0 +1,156 @@
+"""The outcome check: after each change, every port that was wired must still be."""
+
+import time
+from typing import Callable, Dict, Iterable, List, Optional, Sequence
+
+from .._audit.survey import Survey, Surveyor
+from .._base.errors import Failure
+from .._findings.finding import Finding
+from .._model.snapshot import Row
+from . import outcome as outcomes
+from . import row_transactions
+from .outcome import Change, Harm, Outcome
+
+AGENT_POLL_SECONDS = 2
+
+# Puts back what the step removed, although these ports are live. With `whole`, all of the run.
+TakeBack = Callable[[Sequence[Row], bool], None]
+
+
+def _broken_ports(survey: Survey) -> Dict[str, Finding]:
+    return {f.row.name: f for f in survey.judged if f.is_broken_port and f.row and f.row.is_live}
+
+
+def _listed(harms: Sequence[Harm]) -> str:
+    return "; ".join(f"{harm.name} {harm.what}" for harm in harms[:5]) + (" and more" if harms[5:] else "")
+
+
+class OutcomeCheck:
+    """`latest` is the newest look, also after `prove` has failed."""
+
+    def __init__(
+        self, surveyor: Surveyor, outcome: Outcome, before: Survey, take_back: Optional[TakeBack] = None
+    ) -> None:
+        self.latest = before
+        self._surveyor = surveyor
+        self._outcome = outcome
+        self._before = before
+        self._take_back = take_back
+        self._change = Change()
+        self._slipped: List[Row] = []
+
+    def prove(self, change: Change) -> None:
+        """Raises Failure if a port was harmed, even if it has been mended, or if a rewired port stays broken."""
+        self._change = change
+        self._look()
+        self._slipped = outcomes.slipped_past_guards(self._before.snapshot, self.latest.snapshot, change)
+        harms = self._harms()
+        certain = [harm for harm in harms if harm.removed_by_us or self._has_slipped(harm)]
+        self._mend_what_slipped()
+        if not certain and (harms or self._has_unconfirmed_alarm()):
+            # The agent may be in the middle of its own work on that port.
+            time.sleep(max(self._surveyor.settings.settle_seconds, AGENT_POLL_SECONDS))
+            self._look()
+            harms = [harm for harm in self._harms() if harm.name in {each.name for each in harms}]
+        if not harms:
+            self._await_rewiring()
+            harms = self._lasting_harms() if self._change.rewired else []
+        if harms:
+            self._outcome.state, self._outcome.harms = outcomes.HARMED, harms
+            raise Failure(f"The check after the change found harm: {_listed(harms)}. {self._mend(harms)}")
+        self._outcome.state = outcomes.PROVEN
+        if self._still_broken():
+            names = ", ".join(row.name for row in self._still_broken())
+            raise Failure(f"The agent has not rewired {names}. Check it, or restart it.")
+
+    def _look(self) -> None:
+        self.latest = self._surveyor.confirmed(self.latest, self._surveyor.look(self.latest.snapshot))
+
+    def _has_slipped(self, harm: Harm) -> bool:
+        return any(harm.name == row.name for row in self._slipped)
+
+    def _harms(self) -> List[Harm]:
+        before = self._before.snapshot
+        found = {harm.name: harm for harm in outcomes.harms(before, self.latest.snapshot, self._change)[::-1]}
+        was_well = {(row.name, row.ofport) for row in [*before.rows, *self._slipped] if row.is_enabled}
+        was_broken = _broken_ports(self._before)
+        is_broken = _broken_ports(self.latest)
+        # What else these ports lost has been found above.
+        excused = outcomes.macs_that_changed_hands(before, self.latest.snapshot, self._change) if is_broken else {}
+        for name, finding in is_broken.items():
+            is_worse = name not in was_broken or (
+                name in self._change.rewired and finding.why.code != was_broken[name].why.code
+            )
+            if is_worse and (name, finding.ofport) in was_well and finding.ofport not in excused:
+                found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
+        return sorted(found.values(), key=lambda harm: harm.name)
+
+    def _await_rewiring(self) -> None:
+        """For a port that it had lost track of, the Stein agent only adds flows. Asked twice, it also deletes."""
+        asked = self._before.snapshot
+
+        def answered() -> bool:
+            latest = self.latest.snapshot
+            return all(outcomes.was_wired_anew(asked, latest, row.ofport or 0) for row in self._still_broken())
+
+        if self._wait_until(answered) and not self._wait_until(lambda: not self._still_broken(), AGENT_POLL_SECONDS):
+            self._rewire(self._still_broken())
+            self._wait_until(lambda: not self._still_broken())
+
+    def _lasting_harms(self) -> List[Harm]:
+        self._wait_until(lambda: not self._harms(), AGENT_POLL_SECONDS)
+        return self._harms()
+
+    def _has_unconfirmed_alarm(self) -> bool:
+        known = {finding.id for finding in self._before.judged}
+        return any(f.kind.passing and f.needs_action and f.id not in known for f in self.latest.judged)
+
+    def _still_broken(self) -> List[Row]:
+        return [f.row for name, f in _broken_ports(self.latest).items() if f.row and name in self._change.rewired]
+
+    def _wait_until(self, done: Callable[[], bool], seconds: Optional[float] = None) -> bool:
+        deadline = time.monotonic() + (seconds or self._surveyor.settings.timeout)
+        while not done():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(1)
+            self._look()
+        return True
+
+    def _rewire(self, ports: Iterable[Row]) -> List[str]:
+        done = [row.name for row in ports if row.can_be_rewired and row_transactions.rewire(self._surveyor.switch, row)]
+        self._outcome.rewired += [name for name in done if name not in self._outcome.rewired]
+        self._change = self._change._replace(rewired={*self._change.rewired, *done})
+        return done
+
+    def _mend_what_slipped(self) -> None:
+        if self._slipped and self._take_back:
+            self._take_back(self._slipped, False)  # Its old flows filter it until the agent has written the new ones.
+        rewired = self._rewire(self._slipped)
+        if rewired:
+            self._outcome.notes.append(f"Plugged during the change, and rewired to be safe: {', '.join(rewired)}.")
+            self._look()
+
+    def _mend(self, harms: Sequence[Harm]) -> str:
+        """Says what was done, and how the ports are now."""
+        done = []
+        if any(harm.removed_by_us for harm in harms):
+            done += self._undo()
+        if self._rewire(h.row for h in self._harms() if h.row and h.name not in self._change.rewired) or self._slipped:
+            done.append("The agent was asked to wire the ports again.")
+            self._wait_until(lambda: not self._harms())
+        if self._harms():
+            done += self._undo()
+        left = self._harms()
+        state = (
+            f"STILL HARMED: {_listed(left)}. Restart the agent on this host now." if left else "They are whole again."
+        )
+        return " ".join([*done, state, "No further host is changed."])
+
+    def _undo(self) -> List[str]:
+        take_back, self._take_back = self._take_back, None
+        if take_back is None:
+            return []
+        take_back([row for row in self._before.snapshot.rows if row.is_live], True)
+        self._look()
+        return ["The run was undone."]

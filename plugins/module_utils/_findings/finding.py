@@ -1,0 +1,211 @@
+"""One verdict about one subject, such as a dead ofport, a row or a MAC."""
+
+import shlex
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
+
+from .._base import names
+from .._guards.probes import Probe
+from .._model.flow import Flow
+from .._model.memory import RemovedRow, Sighting
+from .._model.shapes import STEERS, PortFlow
+from .._model.snapshot import NeutronPort, Row, Snapshot
+from .._settings.acceptance import Acceptance
+from . import cures
+
+STALE, HELD = "stale", "held"
+# The steps of a VM's path, in order.
+DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
+STEPS = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
+# Parts of a look that may be missing.
+AGENT, WHOLE_FLOWS, DOMAINS, SWITCH_SETTINGS = "agent", "whole flows", "domains", "switch settings"
+QOS_KIND = "qos"
+
+
+class Reason(NamedTuple):
+    code: str
+    verdict: str
+    needs_action: bool
+    text: str
+    cure: str = ""  # A command, with the same values as the text.
+
+    def __call__(self, **values: Any) -> "Why":
+        return Why(self, values)
+
+
+class Why(NamedTuple):
+    """A reason, and the values that its text names."""
+
+    reason: Reason
+    values: Dict[str, Any]
+
+    @property
+    def code(self) -> str:
+        return self.reason.code
+
+    @property
+    def text(self) -> str:
+        return self.reason.text.format(**self.values)
+
+
+def removes(code: str, text: str, cure: str = cures.CLEAN_UP) -> Reason:
+    return Reason(code, STALE, True, text, cure)
+
+
+def alarms(code: str, text: str, cure: str = "") -> Reason:
+    return Reason(code, HELD, True, text, cure)
+
+
+def waits(code: str, text: str, cure: str = "") -> Reason:
+    return Reason(code, HELD, False, text, cure)
+
+
+class Kind(NamedTuple):
+    """All that the engine and the reports know of a kind."""
+
+    name: str
+    removable: bool = False  # It is removed if the setting `kinds` names it.
+    passing: bool = False  # A port that is being plugged passes through this state, so one sighting means nothing.
+    is_dead_row: bool = False  # It counts among the stale or held rows.
+    is_broken_port: bool = False  # A live port does not work as it should.
+    step: str = FLOWS  # Where it breaks the path of a VM that it hurts.
+    needs: Sequence[str] = ()  # Without one of these parts it is not judged,
+    checks: str = ""  # and the result says that this was not checked.
+
+
+class Extras(NamedTuple):
+    """What goes in the same transaction as a finding's row, or without one."""
+
+    rows: Sequence[Row] = ()
+    bridge: str = ""  # `rows` has all of its rows.
+    qos: str = ""  # A UUID. It stays unless `kinds` names QOS_KIND.
+
+
+class Remedy(NamedTuple):
+    """What a clean-up would do about a finding. The journal and the undo follow from this alone."""
+
+    remove_flows: Sequence[PortFlow] = ()
+    remove_row: Optional[Row] = None
+    remove_extras: Extras = Extras()
+    rewire: Optional[Row] = None
+    put_back: Optional[RemovedRow] = None
+    heir: Optional[Row] = None  # The live port to whose number the flows lead.
+    unless_taken: Optional[int] = None  # The row stays if a port gets this number first.
+    is_quiet: bool = False  # The agent must not notice the row going.
+    former_macs: Sequence[str] = ()  # Those that the agent may still hold for a row that has lost its number.
+
+    @property
+    def removes(self) -> bool:
+        return bool(self.remove_flows) or self.removes_rows
+
+    @property
+    def removes_rows(self) -> bool:
+        return bool(self.remove_row) or any(self.remove_extras)
+
+    @property
+    def rows(self) -> List[Row]:
+        return [*filter(None, [self.remove_row]), *self.remove_extras.rows]
+
+
+class Finding(NamedTuple):
+    id: str
+    kind: Kind
+    why: Why
+    ofport: Optional[int] = None
+    macs: Tuple[str, ...] = ()
+    row: Optional[Row] = None
+    port_flows: Sequence[PortFlow] = ()
+    remedy: Remedy = Remedy()
+    probes: Sequence[Probe] = ()  # The guards of its remedy, fitted to the bridge by the engine.
+    unknown_flows: Sequence[Flow] = ()
+    sighting: Optional[Sighting] = None
+    ripening: bool = False  # Only its age keeps it from being stale.
+    remember: Any = None  # Given back to its kind, under its id, for as long as this agent runs.
+    neutron_ports: Optional[Sequence[NeutronPort]] = None  # None where Neutron was not asked about it.
+    dropping_traffic: bool = False
+    hurts: Sequence[Row] = ()  # The ports on this host that it cuts off.
+    captures: Sequence[PortFlow] = ()  # Flows that steer to its port, and that the agent removes with it.
+    concerns_all: bool = False  # `only` does not leave it out.
+    accepted: Optional[Acceptance] = None
+
+    @property
+    def subject(self) -> str:
+        return self.id.partition(":")[2]
+
+    @property
+    def verdict(self) -> str:
+        return self.why.reason.verdict
+
+    @property
+    def is_stale(self) -> bool:
+        return self.verdict == STALE
+
+    @property
+    def needs_action(self) -> bool:
+        return self.why.reason.needs_action
+
+    @property
+    def is_broken_port(self) -> bool:
+        return self.kind.is_broken_port and self.needs_action
+
+    @property
+    def reason(self) -> str:
+        return self.why.text
+
+    def cure_on(self, host: Snapshot) -> str:
+        row = self.row or Row("", "", "", None, {})
+        values = {"id": self.id, "kind": self.kind.name, "name": row.name, "instance": row.instance_id}
+        template = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
+        command = template.format(**{key: shlex.quote(str(v)) for key, v in {**values, **self.why.values}.items()})
+        return f"{host.tools} {command}".lstrip() if command.startswith("ovs-") else command
+
+    @property
+    def flows(self) -> List[Flow]:
+        return [*(port_flow.flow for port_flow in self.port_flows), *self.unknown_flows]
+
+    @property
+    def steering(self) -> List[PortFlow]:
+        return [each for each in [*self.port_flows, *self.captures] if each.shape.role == STEERS]
+
+    @property
+    def names(self) -> Set[str]:
+        """All by which `only` and `spare` can mean it."""
+        known = [self.id, *self.macs, *(self.row.names if self.row else ())]
+        known += [name for row in self.hurts for name in row.names]
+        for port in self.neutron_ports or ():
+            known += [port.id, port.instance_id, *names.port_names(port.id)]
+        return names.normal(known)
+
+    def accepted_by(self, acceptance: Acceptance) -> "Finding":
+        why = self.why._replace(reason=self.why.reason._replace(verdict=HELD, needs_action=False))
+        return self._replace(why=why, accepted=acceptance, remedy=Remedy(put_back=self.remedy.put_back))
+
+    def held(self, why: Why) -> "Finding":
+        return self._replace(why=why) if self.is_stale else self
+
+
+def about_row(kind: Kind, row: Row, why: Why) -> Finding:
+    ofport = row.ofport if row.is_live else None
+    return Finding(f"{kind.name}:{row.uuid}", kind, why, ofport, (row.mac,) if row.mac else (), row)
+
+
+def cutting_off(kind: Kind, row: Row, why: Why) -> Finding:
+    return about_row(kind, row, why)._replace(hurts=[row] if why.reason.needs_action else [])
+
+
+def bridge_id(kind: Kind, bridge: str) -> str:
+    """An id goes into commands, where neither the shell nor Ansible may find anything to evaluate or to split."""
+    return f"{kind.name}:{names.encoded(bridge)}"
+
+
+def flows_id(kind: Kind, ofport: Optional[int], macs: Set[str]) -> str:
+    """With every MAC in it, an approval does not pass to the next port that dies on this number."""
+    return ":".join([kind.name, str(ofport or 0), *(mac.replace(":", "") for mac in sorted(macs))])
+
+
+def stale(findings: Iterable[Finding]) -> List[Finding]:
+    return [finding for finding in findings if finding.is_stale]
+
+
+def stale_ports(findings: List[Finding]) -> int:
+    """A row and its flows are one port."""
+    return len({finding.row.uuid if finding.row else finding.id for finding in stale(findings)})

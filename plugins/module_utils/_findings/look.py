@@ -1,0 +1,192 @@
+"""Everything seen at one moment: the switch, and what the witnesses say."""
+
+from abc import ABC, abstractmethod
+from typing import AbstractSet, Callable, Dict, List, NamedTuple, Optional, Sequence, TypeVar
+
+from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_switch
+from .._model.domain import Domain
+from .._model.leftovers import Leftovers
+from .._model.memory import Memory
+from .._model.snapshot import NeutronPort, Row, Snapshot
+from .._model.topology import Topology
+from .._model.wiring import Wiring
+from .._settings.groups import RowAgeSettings, WitnessSettings
+from . import cures, finding
+from .finding import Finding, Why, alarms, waits
+
+T = TypeVar("T")
+
+YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
+
+# Reasons that several kinds give.
+PORT_ARRIVING = waits("port_arriving", "{name} is being plugged. Nothing to do.")
+NUMBER_INHERITED = alarms(
+    "number_inherited",
+    "{heir} has the old ofport of {name}. If the row went, the agent could delete the flows of {heir}. "
+    "Restart the agent first (patch_agent with neutron_ovs_restart=always).",
+    cures.RESTART_AGENT,
+)
+DOMAIN_LEFT_BEHIND = alarms(
+    "domain_left_behind",
+    "{name} belongs to the stopped {domain}, but Neutron binds its port to {host}. Unless a resize or a migration "
+    "awaits its confirmation, undefine that domain here and delete the port.",
+    cures.DELETE_PORT,
+)
+
+
+class Answer(NamedTuple):
+    says: str
+    why: Optional[Why] = None  # A no that has one is proof enough, with no wait.
+
+
+class AgentProcess(NamedTuple):
+    """Of a host on which an OVS agent is installed."""
+
+    age: Optional[float]  # None if it does not run.
+    lacks_rabbitmq: bool = False
+
+
+class Testimony:
+    """What one witness says. None is no opinion."""
+
+    def owns(self, row: Row) -> Optional[Answer]:
+        """Does a VM on this host own this row?"""
+        return None
+
+    def expects(self, row: Row) -> Optional[Answer]:
+        """Is a port about to come to this row?"""
+        return None
+
+    def ports_of(self, finding: Finding) -> Optional[List[NeutronPort]]:
+        return None
+
+    def neutron_port(self, row: Row) -> Optional[NeutronPort]:
+        return None
+
+    def domain_of(self, row: Row) -> Optional[Domain]:
+        return None
+
+    def domains(self) -> Optional[Sequence[Domain]]:
+        """All of the host's, if this witness can be believed."""
+        return None
+
+    def has_device(self, name: str) -> Optional[bool]:
+        return None
+
+    def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
+        return None
+
+    def agent(self) -> Optional[AgentProcess]:
+        return None
+
+    def vm_ports(self) -> Sequence[VmPort]:
+        """Ports that may be on any host."""
+        return ()
+
+    def unseen(self) -> Dict[str, str]:
+        """The parts of a look that this witness should have given, and why it could not."""
+        return {}
+
+    def gaps(self) -> List[str]:
+        """What this witness could not see, and what was therefore not checked."""
+        return []
+
+
+class Witness(ABC):
+    def __init__(self, settings: WitnessSettings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def ask(self, snapshot: Snapshot) -> Testimony:
+        """All of its I/O happens here. A witness that cannot be reached testifies that it cannot tell."""
+
+
+def objection(answers: Sequence[Answer]) -> Optional[Why]:
+    return next((answer.why for answer in answers if answer.says != NO), None)
+
+
+class Look:
+    def __init__(
+        self, snapshot: Snapshot, testimonies: Sequence[Testimony], memory: Memory, settings: RowAgeSettings
+    ) -> None:
+        self.snapshot = snapshot
+        self.testimonies = testimonies
+        self.memory = memory
+        self.settings = settings
+        self.wiring = Wiring(snapshot)
+        self.leftovers = Leftovers(snapshot, self.wiring)
+        self.topology = Topology(snapshot)
+        self._directory: Optional[Directory] = None
+
+    def _first(self, ask: Callable[[Testimony], Optional[T]]) -> Optional[T]:
+        return next((answer for answer in map(ask, self.testimonies) if answer is not None), None)
+
+    def domain_of(self, row: Row) -> Optional[Domain]:
+        return self._first(lambda testimony: testimony.domain_of(row))
+
+    def neutron_port(self, row: Row) -> Optional[NeutronPort]:
+        return self._first(lambda testimony: testimony.neutron_port(row))
+
+    def has_device(self, name: str) -> Optional[bool]:
+        return self._first(lambda testimony: testimony.has_device(name))
+
+    def lacks_device(self, row: Row) -> bool:
+        """The userspace datapath keeps the number of a device that has gone."""
+        return row.is_live and row.has_kernel_device and self.has_device(row.name) is False
+
+    def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
+        return self._first(lambda testimony: testimony.members_of(linux_bridge))
+
+    @property
+    def domains(self) -> Optional[Sequence[Domain]]:
+        return self._first(lambda testimony: testimony.domains())
+
+    @property
+    def agent(self) -> Optional[AgentProcess]:
+        return self._first(lambda testimony: testimony.agent())
+
+    @property
+    def directory(self) -> Directory:
+        """Made only when a name is looked up, since it reads every port's flows."""
+        if self._directory is None:
+            ports = [port for domain in self.domains or () for port in ports_of_domain(domain)]
+            ports += ports_of_switch(self.snapshot)
+            self._directory = Directory([*ports, *(port for each in self.testimonies for port in each.vm_ports())])
+        return self._directory
+
+    def left_behind(self, row: Row) -> Optional[Why]:
+        domain, port = self.domain_of(row), self.neutron_port(row)
+        if domain and domain.running is False and port and port.is_bound_elsewhere:
+            return DOMAIN_LEFT_BEHIND(name=row.name, domain=domain.name, host=port.host)
+        return None
+
+    def owners(self, row: Row) -> List[Answer]:
+        return list(filter(None, (testimony.owns(row) for testimony in self.testimonies)))
+
+    def answers(self, row: Row) -> List[Answer]:
+        why = self.left_behind(row)
+        return [Answer(YES, why)] if why else answers_about(row, self.testimonies)
+
+    @property
+    def unseen(self) -> Dict[str, str]:
+        """The parts that this look lacks, and why."""
+        snapshot = self.snapshot
+        parts = {part: why for testimony in self.testimonies for part, why in testimony.unseen().items()}
+        parts.update(snapshot.unseen)
+        if snapshot.is_ovn:
+            parts[finding.AGENT] = "OVN runs this bridge"
+        elif snapshot.bridge in snapshot.cut_dumps:
+            parts[finding.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
+        if snapshot.backend == "unknown":
+            parts[finding.AGENT] = parts.get(finding.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
+        if snapshot.awaits_flows is None:
+            parts[finding.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
+        return parts
+
+    @property
+    def gaps(self) -> List[str]:
+        return [*self.snapshot.gaps, *(gap for testimony in self.testimonies for gap in testimony.gaps())]
+
+
+def answers_about(row: Row, testimonies: Sequence[Testimony]) -> List[Answer]:
+    return [answer for each in testimonies for answer in (each.owns(row), each.expects(row)) if answer]

@@ -1,0 +1,60 @@
+"""When each run was undone, and by whom. Apart from the journal, which 1.0.0 must still be able to list."""
+
+import contextlib
+import os
+import re
+import time
+from typing import Any, Dict, List, Sequence
+
+from .._base.errors import Failure
+from .._system.files import write_document
+from . import origin
+from .state_dir import names_in, read_or_warn
+
+VERSION = 1
+
+_FILE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}\.json")
+
+
+def _decode(document: Dict[str, Any]) -> List[Dict[str, Any]]:
+    undos = document["undos"] if document else ()
+    for each in undos:
+        time.gmtime(each["at"])
+    return [
+        {"at": float(u["at"]), "origin": origin.read(u["origin"]), "only": list(map(str, u["only"]))} for u in undos
+    ]
+
+
+class Undos:
+    def __init__(self, state_dir: str) -> None:
+        self.directory = os.path.join(state_dir, "undos")
+
+    def _path(self, run_id: str) -> str:
+        return os.path.join(self.directory, f"{run_id}.json")
+
+    def of(self, run_id: str, warnings: List[str]) -> List[Dict[str, Any]]:
+        return read_or_warn(self._path(run_id), VERSION, _decode, warnings)
+
+    def stamps(self) -> Dict[str, int]:
+        """For each run that was undone, a number that changes when it is undone again."""
+        stamps = {}
+        for name in names_in(self.directory, []):
+            if _FILE.fullmatch(name):
+                with contextlib.suppress(FileNotFoundError):
+                    stamps[name[: -len(".json")]] = os.stat(os.path.join(self.directory, name)).st_mtime_ns
+        return stamps
+
+    def add(self, run_id: str, by: origin.Origin, only: Sequence[str], warnings: List[str]) -> None:
+        """An undo is worth more than its record, and a file that cannot be read is never replaced."""
+        unreadable: List[str] = []
+        undos = [*self.of(run_id, unreadable), {"at": time.time(), "origin": by, "only": list(only)}]
+        try:
+            if unreadable:
+                raise Failure(unreadable[0])
+            write_document(self._path(run_id), VERSION, {"undos": undos})
+        except (OSError, Failure) as error:
+            warnings.append(f"The undo of {run_id} cannot be noted on the host: {error}")
+
+    def forget(self, run_id: str) -> None:
+        with contextlib.suppress(OSError):
+            os.unlink(self._path(run_id))

@@ -1,0 +1,88 @@
+"""What the watcher knows of itself. It outlasts the watcher's process, and each audit reports it."""
+
+import math
+import os
+import time
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from .state_dir import BridgeFile
+
+HEARTBEAT_SECONDS = 300
+READ_ITS_LOG = "Read its log: journalctl -u neutron-ovs-watch"
+
+
+class LeftAlone(NamedTuple):
+    """What the watcher does not remove, as the marks that _watcher/triage.py makes."""
+
+    backlog: List[str]  # It was there at the first start.
+    burst: List[str]  # It came with more ports than `max_ports`.
+    undone: List[str]  # An undo put it back.
+    undos: Dict[str, int]  # The undos that `undone` accounts for, as Undos.stamps gives them.
+    max_ports: int
+
+
+class WatcherState(NamedTuple):
+    alive_at: float = 0.0  # Zero once it has ended in good order.
+    cleans: bool = False
+    halted: str = ""  # Why it cleans no more.
+    error: str = ""  # Of its last look.
+    looks: int = 0
+    removed_flows: int = 0
+    removed_rows: int = 0
+    needing_action: int = 0
+    open_run: str = ""  # A clean-up that has started and not yet been checked.
+    pid: int = 0
+    waiting_ports: int = 0  # Those of a burst.
+    left_alone: Optional[LeftAlone] = None  # None until its first look. 1.1.0 kept none.
+
+
+_PLAIN_FIELDS = {key: default for key, default in WatcherState()._asdict().items() if key != "left_alone"}
+
+
+def read_left_alone(stored: Optional[Dict[str, Any]]) -> Optional[LeftAlone]:
+    if stored is None:
+        return None
+    backlog, burst, undone = ([str(mark) for mark in stored[key]] for key in ("backlog", "burst", "undone"))
+    return LeftAlone(backlog, burst, undone, dict(stored["undos"]), int(stored["max_ports"]))
+
+
+def _is_running(state: WatcherState) -> bool:
+    has_ended = state.pid and not os.path.exists(f"/proc/{state.pid}")
+    return time.time() - state.alive_at < 3 * HEARTBEAT_SECONDS and not has_ended
+
+
+def why_stuck(state: WatcherState) -> str:
+    """The cause and the next step. Empty if it works, or was stopped in good order and is not halted."""
+    if state.alive_at and not _is_running(state):
+        return f"The watcher has died or hangs. {READ_ITS_LOG}"
+    if state.halted:
+        return f"The watcher has stopped cleaning. {state.halted}"
+    if state.alive_at and state.error:
+        return f"The watcher's looks fail: {state.error} {READ_ITS_LOG}"
+    if state.alive_at and state.waiting_ports:
+        return (
+            f"The watcher leaves {state.waiting_ports} of the stale ports to you, because more than max_ports leaked "
+            "at once: read the audit, then run a clean-up with a max_ports that allows them."
+        )
+    return ""
+
+
+class WatcherRecord(BridgeFile[WatcherState]):
+    stem = "watcher"
+
+    def decode(self, document: Dict[str, Any]) -> WatcherState:
+        stored = document["watcher"] if document else {}
+        plain: Dict[str, Any] = {key: type(default)(stored.get(key, default)) for key, default in _PLAIN_FIELDS.items()}
+        if not math.isfinite(plain["alive_at"]):
+            raise ValueError("its time is no time")
+        return WatcherState(**plain, left_alone=read_left_alone(document.get("left_alone")))
+
+    def encode(self, content: WatcherState) -> Dict[str, Any]:
+        plain = {key: getattr(content, key) for key in _PLAIN_FIELDS}
+        return {"watcher": plain, "left_alone": content.left_alone and content.left_alone._asdict()}
+
+    def describe(self) -> Dict[str, Any]:
+        """Empty where no watcher has ever run."""
+        state = self.read()
+        told = {key: getattr(state, key) for key in _PLAIN_FIELDS if key not in ("open_run", "pid")}
+        return {**told, "running": _is_running(state), "stuck": why_stuck(state)} if state != WatcherState() else {}

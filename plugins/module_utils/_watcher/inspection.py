@@ -1,0 +1,68 @@
+"""One look of the watcher at the whole host, and what it decides from that."""
+
+from typing import Dict, List, Optional, Set
+
+from .._audit import auditing, result
+from .._audit.presence import NotConcerned, switch_of
+from .._audit.survey import Survey, Surveyor
+from .._base.errors import Failure
+from .._cleanup.plan import rescues_in
+from .._findings.selection import Selection
+from .._settings.groups import CleanupSettings, SightingSettings
+from .._settings.task import Result, Task
+from .._state.journal import Journal
+from .._state.records import Record
+from .._state.watcher_record import LeftAlone
+from .._system.files import locked
+from . import triage
+
+
+def _newly_undone(
+    journal: Journal, bridge: str, undos: Dict[str, int], left_alone: Optional[LeftAlone]
+) -> List[Record]:
+    known = left_alone.undos if left_alone else {}
+    steps = (step for run_id, stamp in undos.items() if known.get(run_id) != stamp for step in journal.steps(run_id))
+    return [record for step in steps if step.bridge == bridge for record in step.records]
+
+
+def _alarms(survey: Survey) -> Set[str]:
+    return {finding.id for finding in survey.findings if finding.needs_action}
+
+
+def inspect(
+    task: Task[CleanupSettings], left_alone: Optional[LeftAlone], known_alarms: Set[str], may_clean: bool
+) -> Result:
+    """`approved` is None unless a clean-up is to follow. That takes its own two looks, so one is enough here."""
+    settings, journal = task.settings, Journal(task.settings.state_dir)
+    undos = journal.undos.stamps()
+    undone = _newly_undone(journal, settings.bridge, undos, left_alone)
+    try:
+        with switch_of(settings) as switch:
+            surveyor = Surveyor(switch, settings, Selection.of(settings), task.warnings)
+            survey = first = surveyor.look()
+            surveyor.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
+            decision = triage.decide(first, left_alone, undos, undone, settings, may_clean)
+            cleans = may_clean and bool(decision.take or rescues_in(first.findings))
+            if not cleans and _alarms(first) - known_alarms:  # A port that is being plugged raises some for a moment.
+                surveyor.settle(first)
+                survey = surveyor.look_again(first)
+    except NotConcerned as why:
+        raise Failure(str(why)) from why
+    sightings = surveyor.memory.update()
+    if sightings:
+        auditing.note_sightings(Task(SightingSettings({**settings.values, "sightings": sightings})))
+    if cleans or decision.waiting_ports:
+        # An undo is noted at its end, under this lock. The look may have taken what it put back for a leak.
+        with locked(settings.state_dir, settings.timeout):
+            if journal.undos.stamps() != undos:
+                return {"overtaken": True}
+    alarms = _alarms(survey) & known_alarms if cleans else _alarms(survey)
+    new_alarms = alarms - known_alarms
+    return {
+        "approved": [finding.id for finding in decision.take] if cleans else None,
+        "seen": [finding.id for finding in first.judged],
+        "alarms": sorted(alarms),
+        "new_alarms": [result.describe(each, survey.snapshot) for each in survey.findings if each.id in new_alarms],
+        "waiting_ports": decision.waiting_ports,
+        "left_alone": decision.left_alone and decision.left_alone._asdict(),
+    }

@@ -1,0 +1,174 @@
+"""The switch's second opinion on a VM's path. It does not depend on the table of shapes."""
+
+import ipaddress
+from typing import Callable, Iterator, Optional, Sequence, Tuple
+
+from .._base.errors import Failure
+from .._findings import cures
+from .._findings.look import Look
+from .._model.directory import VmPort, port_of_row
+from .._model.snapshot import Row
+from .._model.topology import TO_ALL_TUNNELS
+from .._settings.groups import QuestionSettings
+from .._switch.trace import Trace
+from .step import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
+
+_STRANGERS_MAC = "02:00:00:00:00:01"
+_SOME_ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
+# Port security lets every port send this, whatever its addresses and its groups.
+_DHCP_REQUEST = "udp,dl_dst=ff:ff:ff:ff:ff:ff,nw_src=0.0.0.0,nw_dst=255.255.255.255,udp_src=68,udp_dst=67"
+
+
+def _address(ips: Sequence[str], version: int) -> Optional[str]:
+    addresses = (ipaddress.ip_address(ip) for ip in ips)
+    return next((str(each) for each in addresses if each.version == version and not each.is_link_local), None)
+
+
+def _packet(source: VmPort, target: VmPort, protocol: str = "icmp", port: int = 0) -> str:
+    version = 4 if _address(source.ips, 4) or not _address(source.ips, 6) else 6
+    ends = [_address(each.ips, version) or _SOME_ADDRESS[version] for each in (source, target)]
+    addresses = ("nw_src={},nw_dst={}" if version == 4 else "ipv6_src={},ipv6_dst={}").format(*ends)
+    echo = "icmp_type=8" if version == 4 else "icmpv6_type=128"
+    rest = echo if protocol == "icmp" else f"{protocol}_src=49152,{protocol}_dst={port}"
+    return f"{protocol}{'6' * (version == 6)},{addresses},nw_ttl=64,{rest}"
+
+
+class Tracer:
+    def __init__(self, look: Look, run: Optional[Callable[[str], str]]) -> None:
+        self._look = look
+        self._bridge = look.snapshot.bridge
+        self._run = run
+
+    def _trace(self, packet: str) -> Trace:
+        if self._run is None:
+            raise Failure("a trace needs the live host")
+        if self._look.snapshot.is_ovn:
+            raise Failure("OVN runs this bridge; use ovn-trace")
+        return Trace(self._run(packet))
+
+    def _from_outside(self, row: Row, packet: str) -> Trace:
+        network = self._look.topology.networks.get(row.tag or 0)
+        near = network.link.near if network and network.link else None
+        entry = f"in_port=LOCAL,dl_vlan={row.tag}"
+        if network and network.link and near and network.link.is_tunnel:
+            entry = f"in_port={near.ofport},dl_vlan={row.tag}"
+        elif network and near and network.config:
+            segment = network.config.get("segmentation_id", "")
+            entry = f"in_port={near.ofport}" + (f",dl_vlan={segment}" if segment.isdecimal() else "")
+        return self._trace(f"{entry},dl_src={_STRANGERS_MAC},dl_dst={row.mac},{packet}")
+
+    def _arrives(self, trace: Trace, row: Row) -> bool:
+        return row.ofport in trace.outputs(self._bridge) or trace.is_switched(self._bridge)
+
+    def _miss(self, trace: Trace) -> str:
+        ports = self._look.wiring.live_ports
+        others = [ports[number].row.name for number in trace.outputs(self._bridge) if number in ports]
+        return f"is sent to {others[0]}" if others and not trace.dead_ends else trace.ending(self._bridge)
+
+    def _broadcast_fault(self, row: Row) -> str:
+        trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},{_DHCP_REQUEST}")
+        network = self._look.topology.networks.get(row.tag or 0)
+        beyond = network.link.bridge if network and network.link else ""
+        if trace.dead_ends or not trace.leaves(self._bridge):
+            return trace.ending(self._bridge)
+        # With l2population, a network that no other host has is flooded nowhere.
+        is_alone = trace.last(beyond)[1:3] == (TO_ALL_TUNNELS, "priority 0")
+        return trace.ending(beyond) if trace.on(beyond) and not trace.leaves(beyond) and not is_alone else ""
+
+    def own_path(self, row: Row) -> PathStep:
+        try:
+            fault, inbound = self._broadcast_fault(row), self._from_outside(row, "arp,arp_op=2")
+        except Failure as error:
+            return PathStep(TRACE, NOT_CHECKED, str(error))
+        if fault:
+            return PathStep(TRACE, BROKEN, f"Its broadcast {fault}.", cures.RESTART_AGENT)
+        if not self._arrives(inbound, row):
+            return PathStep(TRACE, BROKEN, f"ARP for it {self._miss(inbound)}.", cures.RESTART_AGENT)
+        return PathStep(TRACE, FINE, "the switch lets its broadcast out and ARP in")
+
+    def _neighbour(self, port: VmPort, tags: Sequence[int]) -> Optional[Tuple[Row, VmPort]]:
+        for network in self._look.topology.networks.values():
+            if network.tag in tags or (port.network_id and network.config.get("net_uuid") == port.network_id):
+                for row in (row for row in network.ports if row.mac != port.mac and not row.is_closed):
+                    return next(((row, known) for known in self._look.directory.find(row.name)), None)
+        return None
+
+    def from_a_neighbour(self, port: VmPort, tags: Sequence[int]) -> Tuple[str, str]:
+        """Whether this host lets a ping go on to a VM that lives elsewhere, and the words for it."""
+        try:
+            row, neighbour = self._neighbour(port, tags) or (None, None)
+            if row is None or neighbour is None:
+                return NOT_CHECKED, "no port here is on its network"
+            trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_packet(neighbour, port)}")
+        except Failure as error:
+            return NOT_CHECKED, str(error)
+        is_held_here = trace.dead_ends or any(hop.table in (81, 82) for hop in trace.on(self._bridge))
+        local = {each.ofport for each in self._look.topology.ports}
+        if is_held_here or not local.isdisjoint(trace.outputs(self._bridge)):
+            return BROKEN, f"ofproto/trace: a ping from {row.name} {self._miss(trace)}"
+        if not trace.leaves(self._bridge):
+            return NOT_CHECKED, f"{row.name} may not send a ping"
+        return FINE, f"a ping from {row.name} goes on"
+
+    def _has_remote_group(self, port: VmPort, table: int) -> bool:
+        """Such a rule is half of a conjunction. The other half, the members' addresses, is shared by the network."""
+        numbers = [row.ofport or 0 for row in self._look.topology.ports if port.is_same_as(port_of_row(row))]
+        flows = (flow for number in numbers for flow in self._look.snapshot.flows.matching_reg5(number)[0])
+        return any(flow.table == table and "conjunction(" in flow.actions for flow in flows)
+
+    def _judged(self, trace: Trace, what: str, is_through: bool, sender: VmPort, target: VmPort) -> PathStep:
+        if trace.is_filtered(self._bridge):
+            table = trace.last(self._bridge).table
+            direction, owner = ("ingress", target) if table in (69, 82) else ("egress", sender)
+            whose = "firewall group" if table < 70 else "security groups"
+            text = (
+                f"The {direction} flows of {owner.port_id or owner.mac} do not allow {what}. Neutron's rules were not "
+                f"read. If one in its {whose} allows this packet, its flow is lost: restart the agent."
+            )
+            if self._has_remote_group(owner, table):
+                text += (
+                    " The port has a rule for a remote group. If that rule covers this packet and the other VM is a "
+                    "member, the flows lack its address, which is a fault."
+                )
+            return PathStep(
+                SECURITY_GROUP,
+                FILTERED,
+                text,
+                f"openstack port show -c security_group_ids {owner.port_id}" * bool(owner.port_id),
+            )
+        if trace.dead_ends or not is_through:
+            text = f"{what} {self._miss(trace)}, and not by a security group."
+            return PathStep(SECURITY_GROUP, BROKEN, text, cures.RESTART_AGENT)
+        return PathStep(SECURITY_GROUP, FINE, what)
+
+    def between(
+        self, ends: Tuple[VmPort, VmPort], rows: Tuple[Optional[Row], Optional[Row]], question: QuestionSettings
+    ) -> Iterator[PathStep]:
+        """The part of the way from the first port to the second that is on this host."""
+        (sender, target), (sent_by, sent_to) = ends, rows
+        what = question.protocol + f" port {question.port}" * (question.protocol != "icmp") + f" from {question.peer}"
+        packet = _packet(sender, target, question.protocol, question.port)
+        for row, end, way in ((sent_by, sender, "out of"), (sent_to, target, "into")):
+            if row is None or not (row.is_live and row.is_enabled):
+                continue
+            try:
+                if row is sent_by:
+                    to_mac = target.mac if sender.network_id == target.network_id else _STRANGERS_MAC
+                    trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={to_mac},{packet}")
+                else:
+                    trace = self._from_outside(row, packet)
+            except Failure as error:
+                yield PathStep(SECURITY_GROUP, NOT_CHECKED, str(error))
+                return
+            is_through = trace.leaves(self._bridge) if row is sent_by else self._arrives(trace, row)
+            step = self._judged(trace, what, is_through, sender, target)
+            if step.state == FILTERED and not (sender.ips and target.ips):
+                step = PathStep(SECURITY_GROUP, NOT_CHECKED, "an IP address is unknown, and a rule may depend on it")
+            elif step.state == FINE and row.name.startswith("qvo"):
+                chain = f"neutron-openvswi-{'o' if end is sender else 'i'}{row.name[3:13]}"
+                step = PathStep(
+                    SECURITY_GROUP, NOT_CHECKED, f"the switch passes it; the rules are in `iptables -S {chain}`"
+                )
+            yield step._replace(text=f"{what} is let {way} {row.name}") if step.state == FINE else step
+            if step.state in (BROKEN, FILTERED):
+                return

@@ -1,0 +1,44 @@
+"""The hosts of a run, found as Ansible finds them. To Ansible, finding none is no error."""
+
+import os
+from typing import Any, List, Mapping
+
+from ansible.inventory.manager import InventoryManager, split_host_pattern
+
+from ...module_utils._base.errors import BadSetting
+from ...module_utils._base.text import listed, nearest
+
+SLICE = "neutron_ovs_awx_slice"
+
+
+def matching(variables: Mapping[str, Any], pattern: Any, loader: Any) -> List[str]:
+    inventory = InventoryManager(loader, parse=False)
+    for group, hosts in variables["groups"].items():
+        inventory.add_group(group)
+        for host in hosts:
+            inventory.add_host(host, group=group)
+    inventory.subset(variables.get("ansible_limit"))
+    return [host.name for host in inventory.get_hosts(pattern)]
+
+
+def require_hosts(variables: Mapping[str, Any], pattern: Any, found: List[str]) -> None:
+    groups, sources = variables["groups"], list(variables.get("ansible_inventory_sources", ()))
+    missing = [source for source in sources if "," not in source and not os.path.exists(source)]
+    if missing and (not found or len(sources) > 1):
+        raise BadSetting(f"There is no inventory {missing[0]}, so nothing was checked. Correct -i.")
+    for term in (term.lstrip("!&") for term in split_host_pattern(pattern)):
+        is_unknown = term not in groups and term not in groups["all"] and not set(term) & set("*?[~")
+        meant = nearest(term, groups) if is_unknown else None
+        if meant:
+            raise BadSetting(f"neutron_ovs_hosts names {term}, which is no host and no group. Did you mean {meant}?")
+    if not found:
+        named = "neutron_ovs_hosts" if "/" in str(pattern) else repr(pattern)  # No pattern, but perhaps a secret.
+        limit = f" within the limit {variables['ansible_limit']}" if variables.get("ansible_limit") else ""
+        has = (
+            f"The inventory has the groups {listed(sorted(groups), 12)}."
+            if groups["all"]
+            else "The inventory is empty."
+        )
+        raise BadSetting(
+            f"No host matches {named}{limit}, so nothing was checked. {has} Correct -i or neutron_ovs_hosts."
+        )
