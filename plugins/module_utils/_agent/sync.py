@@ -3,8 +3,9 @@
 from typing import Dict, List
 
 from .._model import ovsdb
-from .._model.flow import ENTRY_FLOWS, FIREWALL_EGRESS_TABLE, MARKER_TABLE, Flow, marker_cookie
+from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
 from .._model.snapshot import Row, Snapshot
+from .._model.tables import BASE_EGRESS, CANARY
 from .._switch.switch import Switch
 from .process import Process
 
@@ -32,13 +33,13 @@ def _are_mere_leftovers(switch: Switch, old_flows: List[Flow], sweeps_late: bool
     if not ports:
         return True  # An agent without ports may never sweep.
     numbers = {str(row.ofport) for row in ports if row.is_enabled}
-    rewritten = (flow for flow in old_flows if flow[:2] in ENTRY_FLOWS or flow.table == FIREWALL_EGRESS_TABLE)
+    rewritten = (flow for flow in old_flows if flow[:2] in ENTRY_FLOWS or flow.table == BASE_EGRESS)
     return sweeps_late and not any(flow.fields.get("in_port") in numbers for flow in rewritten)
 
 
 def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
     """Without knowing the old cookie: a flow that is older than the process is its predecessor's."""
-    markers = switch.flows(f"table={MARKER_TABLE}")
+    markers = switch.flows(f"table={CANARY}")
     if marker_cookie(markers) is None or min(flow.age for flow in markers) > process.age + CLOCK_SLACK:
         return False
     # Table 71 is large, and each port there has a flow in table 60 too.

@@ -2,11 +2,12 @@
 
 from typing import List, Tuple
 
-from .._findings.finding import WHOLE_FLOWS, Finding, Kind
+from .._findings.finding import Finding
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._findings.selection import Selection
 from .._model.memory import Memory
-from .._model.parts import EVERY_PORT, EVERY_ROW
+from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
 from .._settings.groups import RecordingSettings, RowAgeSettings
 from .._sosreport.sosreport import Sosreport
 from .._witnesses.devices import from_listing

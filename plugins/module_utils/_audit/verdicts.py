@@ -5,12 +5,13 @@ from typing import Dict, List
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import WHOLE_FLOWS, Finding, alarms, waits
+from .._findings.finding import Finding, alarms, waits
 from .._findings.look import Look
 from .._guards.probes import Blocked, Prober
 from .._kinds.registry import KINDS
 from .._model.flow import Flow, FlowKey
 from .._model.l2population import RemotePorts
+from .._model.parts import WHOLE_FLOWS
 
 UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
 NOT_AGENT_BRIDGE = alarms(

@@ -11,13 +11,9 @@ from .._model.shapes import STEERS, PortFlow
 from .._model.snapshot import NeutronPort, Row, Snapshot
 from .._settings.acceptance import Acceptance
 from . import cures
+from .kind import Kind
 
 STALE, HELD = "stale", "held"
-# The steps of a VM's path, in order.
-DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
-STEPS = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
-# Parts of a look that may be missing.
-AGENT, WHOLE_FLOWS, DOMAINS, SWITCH_SETTINGS = "agent", "whole flows", "domains", "switch settings"
 QOS_KIND = "qos"
 
 
@@ -57,19 +53,6 @@ def alarms(code: str, text: str, cure: str = "") -> Reason:
 
 def waits(code: str, text: str, cure: str = "") -> Reason:
     return Reason(code, HELD, False, text, cure)
-
-
-class Kind(NamedTuple):
-    """All that the engine and the reports know of a kind."""
-
-    name: str
-    removable: bool = False  # It is removed if the setting `kinds` names it.
-    passing: bool = False  # A port that is being plugged passes through this state, so one sighting means nothing.
-    is_dead_row: bool = False  # It counts among the stale or held rows.
-    is_broken_port: bool = False  # A live port does not work as it should.
-    step: str = FLOWS  # Where it breaks the path of a VM that it hurts.
-    needs: Sequence[str] = ()  # Without one of these parts it is not judged,
-    checks: str = ""  # and the result says that this was not checked.
 
 
 class Extras(NamedTuple):

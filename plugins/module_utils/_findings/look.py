@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import AbstractSet, Callable, Dict, List, NamedTuple, Optional, Sequence, TypeVar
 
+from .._model import parts
 from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_switch
 from .._model.domain import Domain
 from .._model.leftovers import Leftovers
@@ -11,7 +12,7 @@ from .._model.snapshot import NeutronPort, Row, Snapshot
 from .._model.topology import Topology
 from .._model.wiring import Wiring
 from .._settings.groups import RowAgeSettings, WitnessSettings
-from . import cures, finding
+from . import cures
 from .finding import Finding, Why, alarms, waits
 
 T = TypeVar("T")
@@ -171,17 +172,17 @@ class Look:
     def unseen(self) -> Dict[str, str]:
         """The parts that this look lacks, and why."""
         snapshot = self.snapshot
-        parts = {part: why for testimony in self.testimonies for part, why in testimony.unseen().items()}
-        parts.update(snapshot.unseen)
+        unseen = {part: why for testimony in self.testimonies for part, why in testimony.unseen().items()}
+        unseen.update(snapshot.unseen)
         if snapshot.is_ovn:
-            parts[finding.AGENT] = "OVN runs this bridge"
+            unseen[parts.AGENT] = "OVN runs this bridge"
         elif snapshot.bridge in snapshot.cut_dumps:
-            parts[finding.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
+            unseen[parts.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
         if snapshot.backend == "unknown":
-            parts[finding.AGENT] = parts.get(finding.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
+            unseen[parts.AGENT] = unseen.get(parts.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
         if snapshot.awaits_flows is None:
-            parts[finding.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
-        return parts
+            unseen[parts.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
+        return unseen
 
     @property
     def gaps(self) -> List[str]:

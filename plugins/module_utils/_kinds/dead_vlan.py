@@ -3,8 +3,10 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import AGENT, TAG, Finding, Kind, Remedy, Why, about_row, alarms, cutting_off, waits
+from .._findings.finding import Finding, Remedy, Why, about_row, alarms, cutting_off, waits
+from .._findings.kind import TAG, Kind
 from .._findings.look import NO, PORT_ARRIVING, Look
+from .._model.parts import AGENT
 from .._model.snapshot import DEAD_VLAN, NeutronPort, Row
 
 KIND = Kind("dead_vlan", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")

@@ -2,8 +2,10 @@
 
 from typing import Iterator
 
-from .._findings.finding import SWITCH_SETTINGS, Finding, Kind, alarms
+from .._findings.finding import Finding, alarms
+from .._findings.kind import Kind
 from .._findings.look import Look
+from .._model.parts import SWITCH_SETTINGS
 
 KIND = Kind("frozen", passing=True, needs=[SWITCH_SETTINGS], checks="flow-restore-wait")
 

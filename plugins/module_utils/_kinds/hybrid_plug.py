@@ -3,7 +3,8 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import DEVICE, Finding, Kind, about_row, alarms
+from .._findings.finding import Finding, about_row, alarms
+from .._findings.kind import DEVICE, Kind
 from .._findings.look import YES, Look, objection
 from .._model.snapshot import Row
 

@@ -3,7 +3,8 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import DEVICE, Extras, Finding, Kind, Remedy, about_row, alarms, removes, waits
+from .._findings.finding import Extras, Finding, Remedy, about_row, alarms, removes, waits
+from .._findings.kind import DEVICE, Kind
 from .._findings.look import CANNOT_TELL, NO, Look
 from .._findings.orphans import abandoned
 from .._model.snapshot import Row

@@ -3,10 +3,12 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import WHOLE_FLOWS, Finding, Kind, Remedy, alarms, flows_id, removes, waits
+from .._findings.finding import Finding, Remedy, alarms, flows_id, removes, waits
+from .._findings.kind import Kind
 from .._findings.look import NUMBER_INHERITED, Look
 from .._model import shapes
 from .._model.leftovers import Stranger
+from .._model.parts import WHOLE_FLOWS
 from .._model.wiring import same_network
 
 KIND = Kind("misdirected", removable=True, needs=[WHOLE_FLOWS], checks="MACs that are steered to another port")

@@ -5,12 +5,14 @@ from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import AGENT, WHOLE_FLOWS, Finding, Kind, alarms, bridge_id
+from .._findings.finding import Finding, alarms, bridge_id
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._model.flow import Flow, jumps
-from .._model.parts import DUMP_END, EVERY_PORT
+from .._model.parts import AGENT, DUMP_END, EVERY_PORT, WHOLE_FLOWS
 from .._model.snapshot import Row
-from .._model.topology import PROVIDER_TYPES, TO_ALL_TUNNELS, TO_ONE_TUNNEL, Link, Topology
+from .._model.tables import FLOOD_TO_TUN, UCAST_TO_TUN
+from .._model.topology import PROVIDER_TYPES, Link, Topology
 
 KIND = Kind(
     "missing_flows",
@@ -80,14 +82,14 @@ def _on_provider_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
 
 def _with_remote_ports(flows: Sequence[Flow], tunnels: AbstractSet[int]) -> AbstractSet[int]:
     """Under l2population, a learned flow can outlast the network's last remote port."""
-    unicast = [flow for flow in flows if flow.table == TO_ONE_TUNNEL and not tunnels.isdisjoint(flow.outputs)]
+    unicast = [flow for flow in flows if flow.table == UCAST_TO_TUN and not tunnels.isdisjoint(flow.outputs)]
     return {flow.vlan or 0 for flow in [flow for flow in unicast if not flow.is_learned] or unicast}
 
 
 def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
     flows, bridge, behind = topology.flows_on(link), link.bridge, topology.behind(link)
     yield from (Lack(bridge, what, behind) for what in _defaults(flows, _TUNNEL_DEFAULTS))
-    for table in sorted({TO_ONE_TUNNEL, TO_ALL_TUNNELS} - jumps(flow for flow in flows if flow.table == _TO_TUNNELS)):
+    for table in sorted({UCAST_TO_TUN, FLOOD_TO_TUN} - jumps(flow for flow in flows if flow.table == _TO_TUNNELS)):
         yield Lack(bridge, f"the flow from table {_TO_TUNNELS} to table {table}", behind)
     tunnels = [row for row in topology.uplinks(link) if row.is_live and "remote_ip" in row.options]
     heard = {flow.in_port for flow in flows if flow.table == 0}
@@ -100,7 +102,7 @@ def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
         if network.tag not in entering:
             yield Lack(bridge, f"the flow that lets in {network.name}", network.ports)
         if network.tag in shared and network.tag not in flooded:
-            yield Lack(bridge, f"the flow in table {TO_ALL_TUNNELS} that floods {network.name}", network.ports)
+            yield Lack(bridge, f"the flow in table {FLOOD_TO_TUN} that floods {network.name}", network.ports)
 
 
 def judge(look: Look) -> Iterator[Finding]:

@@ -3,11 +3,14 @@
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
-from .._findings.finding import AGENT, WHOLE_FLOWS, Finding, Kind, Remedy, Why, about_row, alarms
+from .._findings.finding import Finding, Remedy, Why, about_row, alarms
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._model import shapes
-from .._model.flow import MARKER_TABLE, Flow
+from .._model.flow import Flow
+from .._model.parts import AGENT, WHOLE_FLOWS
 from .._model.shapes import FILTERS, PortFlow
+from .._model.tables import CANARY
 from .._model.wiring import LivePort
 
 KIND = Kind("miswired", passing=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports")
@@ -117,7 +120,7 @@ def _seen_before_a_restart(look: Look, port: LivePort, entry: PortFlow) -> List[
     if not isinstance(remembered, list):
         return []
     dump = look.snapshot.flows
-    restored = max(flow.age for flow in dump.others if flow.table == MARKER_TABLE)
+    restored = max(flow.age for flow in dump.others if flow.table == CANARY)
     if restored - entry.flow.age > 1 + len(dump) / _RESTORED_FLOWS_PER_SECOND:
         return []  # The agent has wired the port since.
     flows = [flow for flow in dump.matching_reg5(port.ofport)[0] if flow.selector in remembered]

@@ -3,7 +3,8 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import PATCH, Finding, Kind, about_row, alarms
+from .._findings.finding import Finding, about_row, alarms
+from .._findings.kind import PATCH, Kind
 from .._findings.look import Look
 from .._model.parts import PEERS
 

@@ -3,7 +3,8 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import QOS_KIND, Extras, Finding, Kind, Remedy, removes, waits
+from .._findings.finding import QOS_KIND, Extras, Finding, Remedy, removes, waits
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._findings.orphans import sighting_of
 from .._model.parts import QOS_ROWS

@@ -2,7 +2,8 @@
 
 from typing import Callable, Iterable, List, Tuple
 
-from .._findings.finding import Finding, Kind
+from .._findings.finding import Finding
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._settings.groups import CleanupSettings
 from . import (

@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
-from .._findings.finding import DEVICE, Extras, Finding, Kind, Remedy, Why, about_row, alarms, removes
+from .._findings.finding import Extras, Finding, Remedy, Why, about_row, alarms, removes
+from .._findings.kind import DEVICE, Kind
 from .._findings.look import NUMBER_INHERITED, Look
 from .._findings.orphans import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
 from .._model.snapshot import Row

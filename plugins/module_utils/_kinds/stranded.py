@@ -3,7 +3,8 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import ROW, Finding, Kind, Remedy, alarms, cutting_off
+from .._findings.finding import Finding, Remedy, alarms, cutting_off
+from .._findings.kind import ROW, Kind
 from .._findings.look import YES, Look
 
 KIND = Kind("stranded", passing=True, is_broken_port=True, step=ROW)

@@ -3,7 +3,8 @@
 from typing import Iterator, List, Optional
 
 from .._findings import cures
-from .._findings.finding import ROW, Extras, Finding, Kind, Remedy, alarms, bridge_id, removes, waits
+from .._findings.finding import Extras, Finding, Remedy, alarms, bridge_id, removes, waits
+from .._findings.kind import ROW, Kind
 from .._findings.look import Look
 from .._findings.orphans import abandoned
 from .._model.parts import EVERY_ROW

@@ -3,7 +3,8 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import ROW, Finding, Kind, Remedy, about_row, alarms, removes
+from .._findings.finding import Finding, Remedy, about_row, alarms, removes
+from .._findings.kind import ROW, Kind
 from .._findings.look import Look
 from .._findings.orphans import abandoned
 from .._model.parts import PEERS

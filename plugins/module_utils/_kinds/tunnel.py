@@ -4,11 +4,13 @@ from typing import AbstractSet, Iterator, Optional, Sequence
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
+from .._findings.finding import Finding, about_row, alarms, bridge_id, waits
+from .._findings.kind import UPLINK, Kind
 from .._findings.look import Look
 from .._model.flow import Flow
 from .._model.shapes import UNICAST_MAC
-from .._model.topology import TO_ALL_TUNNELS, Link
+from .._model.tables import FLOOD_TO_TUN
+from .._model.topology import Link
 
 KIND = Kind("tunnel", passing=True, step=UPLINK)
 
@@ -38,7 +40,7 @@ OLD_FLOOD_NUMBER = waits(
 
 def _only_repeats_old_numbers(flood: Flow, flows: Sequence[Flow], live: AbstractSet[Optional[int]]) -> bool:
     """Current agents keep a flood's numbers over a restart, but let packets in only from the tunnels that they know."""
-    if flood.table != TO_ALL_TUNNELS or live.isdisjoint(flood.outputs):
+    if flood.table != FLOOD_TO_TUN or live.isdisjoint(flood.outputs):
         return False
     known = {flow.in_port for flow in flows if flow.table == 0 and flow.cookie == flood.cookie}
     return known.intersection(flood.outputs) == live & set(flood.outputs)

@@ -2,7 +2,8 @@
 
 from typing import Iterator
 
-from .._findings.finding import Finding, Kind, alarms, bridge_id
+from .._findings.finding import Finding, alarms, bridge_id
+from .._findings.kind import Kind
 from .._findings.look import Look
 
 KIND = Kind("unknown_flows")

@@ -3,10 +3,11 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import DOMAINS, ROW, Finding, Kind, Why, alarms, flows_id
+from .._findings.finding import Finding, Why, alarms, flows_id
+from .._findings.kind import ROW, Kind
 from .._findings.look import Look
 from .._model.domain import Domain, Interface
-from .._model.parts import EVERY_ROW
+from .._model.parts import DOMAINS, EVERY_ROW
 
 KIND = Kind(
     "unplugged", passing=True, step=ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"

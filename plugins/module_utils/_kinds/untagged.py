@@ -3,8 +3,10 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import AGENT, TAG, Finding, Kind, Remedy, alarms, cutting_off, waits
+from .._findings.finding import Finding, Remedy, alarms, cutting_off, waits
+from .._findings.kind import TAG, Kind
 from .._findings.look import PORT_ARRIVING, Look
+from .._model.parts import AGENT
 
 KIND = Kind("untagged", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
 

@@ -2,7 +2,8 @@
 
 from typing import Iterator, Optional
 
-from .._findings.finding import UPLINK, Finding, Kind, about_row, alarms, bridge_id, waits
+from .._findings.finding import Finding, about_row, alarms, bridge_id, waits
+from .._findings.kind import UPLINK, Kind
 from .._findings.look import Look
 from .._model.parts import PEERS
 from .._model.snapshot import Row

@@ -3,7 +3,8 @@
 from typing import Iterator, Sequence
 
 from .._findings import cures
-from .._findings.finding import Finding, Kind, alarms, bridge_id
+from .._findings.finding import Finding, alarms, bridge_id
+from .._findings.kind import Kind
 from .._findings.look import Look
 from .._model.snapshot import Row
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 from itertools import filterfalse
 from typing import Callable, Container, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
-MARKER_TABLE = 23
-FIREWALL_EGRESS_TABLE = 71
-ENTRY_FLOWS = ((60, 100), (0, 9))  # The table and priority at which each firewall first matches a port's packets.
+from .tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
+
+# The table and priority at which each firewall first matches a port's packets.
+ENTRY_FLOWS = ((TRANSIENT, 100), (LOCAL_SWITCHING, 9))
 DEFAULT_PRIORITY = 32768
 
 FlowKey = Tuple[int, int, str]
@@ -211,7 +212,7 @@ class FlowDump:
 
     @property
     def has_firewall(self) -> bool:
-        return any(flow.table == FIREWALL_EGRESS_TABLE for flow in self.others)
+        return any(flow.table == BASE_EGRESS for flow in self.others)
 
     def __len__(self) -> int:
         return sum(map(len, self.lines_by_reg5.values())) + len(self.others) + self.shared_count
@@ -219,4 +220,4 @@ class FlowDump:
 
 def marker_cookie(flows: Iterable[Flow]) -> Optional[int]:
     """The cookie of the flow by which the OVS agent marks its bridge."""
-    return next((f.cookie for f in flows if f.table == MARKER_TABLE and f[1:4] == (0, "", "drop")), None)
+    return next((f.cookie for f in flows if f.table == CANARY and f[1:4] == (0, "", "drop")), None)

@@ -7,7 +7,8 @@ is still bound to this host, and other hosts then delete the VM's unicast flow a
 from typing import Set
 
 from .snapshot import Row
-from .topology import PROVIDER_TYPES, TO_ONE_TUNNEL, Topology
+from .tables import UCAST_TO_TUN
+from .topology import PROVIDER_TYPES, Topology
 
 
 class RemotePorts:
@@ -15,7 +16,7 @@ class RemotePorts:
 
     def __init__(self, topology: Topology) -> None:
         links = [link for link in topology.links if link.is_tunnel]
-        flows = [flow for link in links for flow in topology.flows_on(link) if flow.table == TO_ONE_TUNNEL]
+        flows = [flow for link in links for flow in topology.flows_on(link) if flow.table == UCAST_TO_TUN]
         self._macs: Set[str] = {flow.fields.get("dl_dst", "") for flow in flows if not flow.is_learned} - {""}
         self._is_unread = any(not topology.flows_on(link) for link in links)
         self._networks = {network.config.get("net_uuid") for network in topology.networks.values()} - {None}

@@ -1,7 +1,14 @@
-"""Parts of the evidence that a live host always gives, and that a sosreport or a paste may lack."""
+"""The parts of the evidence. A kind names those that it needs, and a look says which it lacks and why."""
 
+AGENT = "agent"  # The bridge is known to be the OVS agent's.
+DOMAINS = "domains"  # All of libvirt's, each with its state.
+NEUTRON = "Neutron"  # What its API says of the host's ports.
+
+# A live host always gives these. A sosreport or a paste may lack them.
+WHOLE_FLOWS = "whole flows"  # Of the integration bridge.
+DUMP_END = "end of the dump"  # Of those flows.
 EVERY_ROW = "every row"  # Of all bridges, so that a port which is not listed does not exist.
 EVERY_PORT = "every port"  # Of the integration bridge, each with its number.
 PEERS = "peers"  # Of the patch ports.
-DUMP_END = "end of the dump"  # Of the integration bridge's flows.
 QOS_ROWS = "QoS rows"
+SWITCH_SETTINGS = "switch settings"

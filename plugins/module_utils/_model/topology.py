@@ -5,12 +5,12 @@ from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence
 
 from .flow import Flow, FlowDump
 from .snapshot import Row, Snapshot
+from .tables import FLOOD_TO_TUN, GENEVE_TUN_TO_LV, GRE_TUN_TO_LV, LOCAL_SWITCHING, VXLAN_TUN_TO_LV
 
 TUNNEL_TYPES = ("vxlan", "gre", "geneve", "ip6gre")
 PROVIDER_TYPES = ("vlan", "flat")
 TRUNK_BRIDGE = "tbr-"
-# Tables of the tunnel bridge.
-FROM_TUNNEL, TO_ONE_TUNNEL, TO_ALL_TUNNELS = (3, 4, 6), 20, 22
+FROM_TUNNEL = (GRE_TUN_TO_LV, VXLAN_TUN_TO_LV, GENEVE_TUN_TO_LV)
 
 
 class Link(NamedTuple):
@@ -74,7 +74,7 @@ class Topology:
         for row in snapshot.every_row:
             self.rows_on[row.bridge].append(row)
         self.ports = [row for row in snapshot.rows if row.is_live and row.is_neutron_port]
-        self._entries = [flow for flow in snapshot.flows.others if flow[:2] == (0, 3)]
+        self._entries = [flow for flow in snapshot.flows.others if flow[:2] == (LOCAL_SWITCHING, 3)]
         self._by_flows = {tag: link for link in self.links for tag in [*self.tags_in(link), *self.tags_out(link)]}
         self.networks = {network.tag: network for network in self._networks()}
 
@@ -91,7 +91,7 @@ class Topology:
 
     def tags_out(self, link: Link) -> List[int]:
         if link.is_tunnel:
-            flows = [flow for flow in self.flows_on(link) if flow[:2] == (TO_ALL_TUNNELS, 1)]
+            flows = [flow for flow in self.flows_on(link) if flow[:2] == (FLOOD_TO_TUN, 1)]
         else:
             flows = [f for f in self.flows_on(link) if f.priority == 4 and link.far and f.in_port == link.far.ofport]
         return list(filter(None, (flow.vlan for flow in flows)))

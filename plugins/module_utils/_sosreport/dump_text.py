@@ -4,7 +4,8 @@ import itertools
 import re
 from typing import AbstractSet, Dict, List, Mapping, Match, NamedTuple, Sequence, Set, Tuple
 
-from .._model.flow import MARKER_TABLE, Flow, jumps, parse_flow, parse_flows
+from .._model.flow import Flow, jumps, parse_flow, parse_flows
+from .._model.tables import CANARY
 from .flow_lines import HEADER, is_broken, is_finished
 from .outputs import ELISION
 from .vsctl_text import string
@@ -89,7 +90,7 @@ def _damaged(lines: Sequence[str]) -> List[str]:
 
 def _lacks_its_start(flows: Sequence[Flow]) -> bool:
     first = [flow for flow in flows if flow.table == 0]
-    has_marker = any(flow.table == MARKER_TABLE for flow in flows)
+    has_marker = any(flow.table == CANARY for flow in flows)
     # Before its first port, the agent writes a default and the drop of VLAN 4095.
     return not first or (has_marker and not any(flow.priority == 65535 and "drop" in flow.actions for flow in first))
 

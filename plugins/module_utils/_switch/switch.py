@@ -14,8 +14,9 @@ from typing import Any, Dict, Generator, Iterable, Iterator, List, NamedTuple, O
 
 from .._base.errors import Failure
 from .._model import ovsdb
-from .._model.flow import MARKER_TABLE, Flow, FlowDump, marker_cookie, parse_flows
+from .._model.flow import Flow, FlowDump, marker_cookie, parse_flows
 from .._model.snapshot import Row, Snapshot
+from .._model.tables import CANARY
 from .._model.topology import is_ovns, links_of
 from .._settings.groups import ToolSettings
 from .._system.containers import find_container
@@ -110,7 +111,7 @@ class Switch:
         self._own_bridge(self.select({"Bridge": ["name"]}))
 
     def marker(self) -> Optional[int]:
-        return marker_cookie(self.flows(f"table={MARKER_TABLE}"))
+        return marker_cookie(self.flows(f"table={CANARY}"))
 
     def flows_to(self, macs: Set[str]) -> List[Flow]:
         lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()

@@ -3,7 +3,7 @@
 import re
 from typing import List, NamedTuple
 
-from .._model.topology import TO_ALL_TUNNELS
+from .._model.tables import FLOOD_TO_TUN
 
 _BRIDGE = re.compile(r'\s*bridge\("(.*)"\)')
 _TABLE = re.compile(r"\s*([0-9]+)\. (.*?)(?:, cookie \S+)?$")
@@ -23,7 +23,7 @@ class Hop(NamedTuple):
     def is_dead_end(self) -> bool:
         """A flood goes on to its other tunnels."""
         missing = sum("Nonexistent output port" in action for action in self.actions)
-        tunnels = sum(bool(_OUTPUT.match(action)) for action in self.actions) if self.table == TO_ALL_TUNNELS else 0
+        tunnels = sum(bool(_OUTPUT.match(action)) for action in self.actions) if self.table == FLOOD_TO_TUN else 0
         return missing >= max(tunnels, 1)
 
 

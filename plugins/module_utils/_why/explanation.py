@@ -3,7 +3,8 @@
 from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Sequence, Tuple
 
 from .._base.text import listed, plain
-from .._findings import cures, finding
+from .._findings import cures, kind
+from .._model import parts
 from .._model.directory import VmPort, merged
 from .step import BROKEN, FILTERED, FINE, NOT_CHECKED, OTHER_HOSTS, SECURITY_GROUP, PathStep
 from .walk import STOPPED
@@ -55,7 +56,7 @@ class _Fleet:
         is_elsewhere = seen[home]["presence"] < STOPPED and seen[home]["capture"]["state"] == BROKEN
         if is_elsewhere or not steps:
             bound = f"; Neutron binds it to {port.bound_to}" if port.bound_to else ""
-            home, steps = "", [("", PathStep(finding.DOMAIN, NOT_CHECKED, f"it is on no host that was asked{bound}"))]
+            home, steps = "", [("", PathStep(kind.DOMAIN, NOT_CHECKED, f"it is on no host that was asked{bound}"))]
         return steps + list(self._elsewhere(port, home, {host: each for host, each in seen.items() if host != home}))
 
     def _elsewhere(self, port: VmPort, home: str, seen: Mapping[str, Json]) -> Iterator[OnHost]:
@@ -109,13 +110,13 @@ def explain(vm: str, peer: str, answers: Mapping[str, Json], unasked: Sequence[s
         found += [(f"peer {_title(port)}", *each) for each in fleet.path(port, "peer_ports") if each[1].state == BROKEN]
     found += [(f"from {peer}", *each) for each in fleet.between()] if peer else []
     steps = [{"port": title, "host": host, **step._asdict()} for title, host, step in found]
-    causes = sorted(found, key=lambda each: each[2].name == finding.AGENT)  # Flows outlive their agent.
+    causes = sorted(found, key=lambda each: each[2].name == parts.AGENT)  # Flows outlive their agent.
     for state, verdict in ((BROKEN, "broken"), (FILTERED, "security_group")):
         for _title_of_port, host, step in (each for each in causes if each[2].state == state):
             return Explanation(verdict, step.text, host, step.cure, steps)
-    if not any(step.name == finding.ROW for _title_of_port, _host, step in found):
+    if not any(step.name == kind.ROW for _title_of_port, _host, step in found):
         return Explanation("not_checked", f"{vm} is on no host that was asked, and none captures it.", steps=steps)
-    if all(step.state == NOT_CHECKED for _title_of_port, _host, step in found if step.name == finding.ROW):
+    if all(step.state == NOT_CHECKED for _title_of_port, _host, step in found if step.name == kind.ROW):
         return Explanation("not_checked", f"The evidence does not show whether {vm} is plugged in.", steps=steps)
     skipped = listed(step.name for _title_of_port, _host, step in found if step.state == NOT_CHECKED)
     cause = f"Nothing is wrong in the steps that were checked{f' (not checked: {skipped})' if skipped else ''}. {_NEXT}"

@@ -8,7 +8,7 @@ from .._findings import cures
 from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
 from .._model.snapshot import Row
-from .._model.topology import TO_ALL_TUNNELS
+from .._model.tables import FLOOD_TO_TUN
 from .._settings.groups import QuestionSettings
 from .._switch.trace import Trace
 from .step import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
@@ -72,7 +72,7 @@ class Tracer:
         if trace.dead_ends or not trace.leaves(self._bridge):
             return trace.ending(self._bridge)
         # With l2population, a network that no other host has is flooded nowhere.
-        is_alone = trace.last(beyond)[1:3] == (TO_ALL_TUNNELS, "priority 0")
+        is_alone = trace.last(beyond)[1:3] == (FLOOD_TO_TUN, "priority 0")
         return trace.ending(beyond) if trace.on(beyond) and not trace.leaves(beyond) and not is_alone else ""
 
     def own_path(self, row: Row) -> PathStep:

@@ -6,14 +6,14 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence
 from .._audit.survey import Survey
 from .._base import names
 from .._base.text import listed
-from .._findings import cures, finding
+from .._findings import cures, kind
 from .._findings.finding import Finding
 from .._findings.look import Look
 from .._model import parts
 from .._model.directory import VmPort, port_of_row
 from .._model.domain import Domain
 from .._model.snapshot import Row
-from .._model.topology import TO_ONE_TUNNEL
+from .._model.tables import UCAST_TO_TUN
 from .._settings.groups import QuestionSettings
 from .step import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, PathStep
 from .tracing import Tracer
@@ -62,74 +62,66 @@ class Walk:
     def _of_domain(self) -> PathStep:
         domain, row = self._domain, self.row
         if domain is None and row and (not row.serves_a_vm or row.serves_a_container):
-            return PathStep(finding.DOMAIN, NOT_CHECKED, "its row names no VM, as for a router or a container")
+            return PathStep(kind.DOMAIN, NOT_CHECKED, "its row names no VM, as for a router or a container")
         if domain is None and (self._look.domains is None or self.presence == IN_USE):
-            return PathStep(
-                finding.DOMAIN, NOT_CHECKED, self._look.unseen.get(finding.DOMAINS, "libvirt does not know it")
-            )
+            return PathStep(kind.DOMAIN, NOT_CHECKED, self._look.unseen.get(parts.DOMAINS, "libvirt does not know it"))
         if domain is None:
-            return PathStep(finding.DOMAIN, BROKEN, "No domain on this host has this port.")
+            return PathStep(kind.DOMAIN, BROKEN, "No domain on this host has this port.")
         if domain.running is None:
-            return PathStep(finding.DOMAIN, NOT_CHECKED, f"{domain.name} is defined; nothing shows whether it runs")
+            return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is defined; nothing shows whether it runs")
         if domain.paused:
-            return PathStep(
-                finding.DOMAIN, BROKEN, f"{domain.name} is paused.", f"openstack server unpause {domain.uuid}"
-            )
+            return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is paused.", f"openstack server unpause {domain.uuid}")
         if domain.running:
-            return PathStep(finding.DOMAIN, FINE, f"{domain.name} is running")
+            return PathStep(kind.DOMAIN, FINE, f"{domain.name} is running")
         if self.presence == IN_USE:
-            return PathStep(finding.DOMAIN, NOT_CHECKED, f"{domain.name} is shut off, yet its port is in use")
-        return PathStep(finding.DOMAIN, BROKEN, f"{domain.name} is shut off.", f"openstack server start {domain.uuid}")
+            return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is shut off, yet its port is in use")
+        return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is shut off.", f"openstack server start {domain.uuid}")
 
     def _of_device(self) -> PathStep:
         row, interfaces = next(iter(self._trunk), self.row), self._domain.interfaces if self._domain else ()
         name = next((each.device for each in interfaces if each.mac == self.port.mac), "") or (row.name if row else "")
         reboot = cures.HARD_REBOOT.format(instance=self._domain.uuid) if self._domain else ""
         if row and row.is_closed:
-            return PathStep(finding.DEVICE, BROKEN, f"The link of {row.name} is down.", reboot)
+            return PathStep(kind.DEVICE, BROKEN, f"The link of {row.name} is down.", reboot)
         if row and row.ofport == -1:
-            return PathStep(finding.DEVICE, BROKEN, f"{row.name} has no device ({row.error}).", reboot)
+            return PathStep(kind.DEVICE, BROKEN, f"{row.name} has no device ({row.error}).", reboot)
         if (row and row.link_state) or self._look.has_device(name):
-            return PathStep(finding.DEVICE, FINE, f"{name} exists")
-        return PathStep(finding.DEVICE, NOT_CHECKED, "nothing shows it")
+            return PathStep(kind.DEVICE, FINE, f"{name} exists")
+        return PathStep(kind.DEVICE, NOT_CHECKED, "nothing shows it")
 
     def _of_switch(self) -> Iterator[PathStep]:
         row, look = self.row, self._look
         unlisted = look.unseen.get(parts.EVERY_PORT) or look.unseen.get(parts.EVERY_ROW)
         if unlisted and (row is None or row.ofport is None):
-            yield PathStep(finding.ROW, NOT_CHECKED, unlisted)
+            yield PathStep(kind.ROW, NOT_CHECKED, unlisted)
             return
         if row is None or not row.is_live:
-            yield PathStep(finding.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
+            yield PathStep(kind.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
             return
-        yield PathStep(finding.ROW, FINE, f"{row.name} is on {row.bridge}" + f" as ofport {row.ofport}" * row.has_ids)
+        yield PathStep(kind.ROW, FINE, f"{row.name} is on {row.bridge}" + f" as ofport {row.ofport}" * row.has_ids)
         network, unseen = look.topology.networks.get(row.tag or 0), look.unseen
-        if network is None and finding.AGENT not in unseen:
-            yield PathStep(finding.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
+        if network is None and parts.AGENT not in unseen:
+            yield PathStep(kind.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
             return
         yield (
-            PathStep(finding.TAG, FINE, network.name)
-            if network
-            else PathStep(finding.TAG, NOT_CHECKED, unseen[finding.AGENT])
+            PathStep(kind.TAG, FINE, network.name) if network else PathStep(kind.TAG, NOT_CHECKED, unseen[parts.AGENT])
         )
-        needed = (finding.WHOLE_FLOWS, finding.AGENT, parts.DUMP_END, parts.EVERY_PORT)
+        needed = (parts.WHOLE_FLOWS, parts.AGENT, parts.DUMP_END, parts.EVERY_PORT)
         cause = next((unseen[part] for part in needed if part in unseen), "")
-        yield PathStep(
-            finding.FLOWS, NOT_CHECKED if cause else FINE, cause or "its own, its network's and the defaults"
-        )
+        yield PathStep(kind.FLOWS, NOT_CHECKED if cause else FINE, cause or "its own, its network's and the defaults")
         link = network.link if network else None
         if link is None:
             is_local = network and network.config.get("network_type") == "local"
             text = "its network is local to this host" if is_local else "nothing shows how its network leaves the host"
-            yield PathStep(finding.PATCH, FINE if is_local else NOT_CHECKED, text)
+            yield PathStep(kind.PATCH, FINE if is_local else NOT_CHECKED, text)
         elif not link.bridge and parts.PEERS in unseen:
-            yield from (PathStep(name, NOT_CHECKED, unseen[parts.PEERS]) for name in (finding.PATCH, finding.UPLINK))
+            yield from (PathStep(name, NOT_CHECKED, unseen[parts.PEERS]) for name in (kind.PATCH, kind.UPLINK))
         else:
-            yield PathStep(finding.PATCH, FINE, " to ".join(end.name for end in link.ends))
+            yield PathStep(kind.PATCH, FINE, " to ".join(end.name for end in link.ends))
             uplinks = listed((each.name for each in look.topology.uplinks(link)), 3) or "no tunnel yet"
             is_read = link.bridge in look.snapshot.other_flows
             text = f"{link.bridge} has {uplinks}" + "; its flows were not read" * (not is_read)
-            yield PathStep(finding.UPLINK, FINE if is_read else NOT_CHECKED, text)
+            yield PathStep(kind.UPLINK, FINE if is_read else NOT_CHECKED, text)
         yield self._tracer.own_path(row)
 
     def steps(self) -> List[PathStep]:
@@ -137,12 +129,12 @@ class Walk:
         steps = {step.name: step for step in (self._of_domain(), self._of_device(), *self._of_switch())}
         for each in reversed([each for each in self._findings if self._concerns_it(each) and not each.is_stale]):
             known, cure = steps.get(each.kind.step), each.cure_on(self._look.snapshot)
-            is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in finding.STEPS
+            is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in kind.STEPS
             if each.hurts or is_of_the_host or (cure and known and known.state == BROKEN):
                 steps[each.kind.step] = PathStep(each.kind.step, BROKEN, each.reason, cure)
             elif each.concerns_all and known and known.state != BROKEN:
                 steps[each.kind.step] = PathStep(each.kind.step, NOT_CHECKED, each.reason)
-        order = [*finding.STEPS, *steps]
+        order = [*kind.STEPS, *steps]
         return sorted(steps.values(), key=lambda step: order.index(step.name))
 
     def capture(self) -> PathStep:
@@ -169,7 +161,7 @@ class Walk:
         if state == BROKEN:
             cure = cures.DELETE_PORT.format(name=shlex.quote(self.row.name)) if self.row else cures.RESTART_AGENT
             return PathStep(OTHER_HOSTS, BROKEN, f"Flows here capture {port.mac} ({traced}).", cure)
-        cause = self._look.unseen.get(finding.WHOLE_FLOWS)
+        cause = self._look.unseen.get(parts.WHOLE_FLOWS)
         return PathStep(OTHER_HOSTS, NOT_CHECKED if cause else FINE, cause or traced)
 
     def tunnels_to(self) -> List[str]:
@@ -180,7 +172,7 @@ class Walk:
             row.options.get("remote_ip", "")
             for link in topology.links
             for flow in topology.flows_on(link)
-            if flow.table == TO_ONE_TUNNEL and flow.vlan in tags and not flow.is_learned
+            if flow.table == UCAST_TO_TUN and flow.vlan in tags and not flow.is_learned
             if flow.fields.get("dl_dst") == self.port.mac
             for row in topology.uplinks(link)
             if row.ofport in flow.outputs

@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 from .._base.errors import Failure
 from .._base.names import UUID
 from .._findings import cures
-from .._findings.finding import DOMAINS, alarms, waits
+from .._findings.finding import alarms, waits
 from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
 from .._model import libvirt_text
 from .._model.domain import Domain, claimed_as
+from .._model.parts import DOMAINS
 from .._model.snapshot import Row, Snapshot
 from .._system.containers import find_container
 from .._system.namespaces import contained_daemon

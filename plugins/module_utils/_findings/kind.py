@@ -1,0 +1,20 @@
+"""What a kind of finding declares about itself."""
+
+from typing import NamedTuple, Sequence
+
+# The steps of a VM's path, in order.
+DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
+STEPS = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
+
+
+class Kind(NamedTuple):
+    """All that the engine and the reports know of a kind."""
+
+    name: str
+    removable: bool = False  # It is removed if the setting `kinds` names it.
+    passing: bool = False  # A port that is being plugged passes through this state, so one sighting means nothing.
+    is_dead_row: bool = False  # It counts among the stale or held rows.
+    is_broken_port: bool = False  # A live port does not work as it should.
+    step: str = FLOWS  # Where it breaks the path of a VM that it hurts.
+    needs: Sequence[str] = ()  # Without one of these parts it is not judged,
+    checks: str = ""  # and the result says that this was not checked.
