@@ -3,22 +3,9 @@
 
 DOCUMENTATION = r"""
 name: asks_neutron
-short_description: Whether Neutron's API is to be asked
-version_added: 1.0.0
-description: With V(auto), true if a cloud is named or the controller's environment has OpenStack credentials.
+short_description: Internal. Whether Neutron's API is to be asked
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-positional: cloud
-options:
-  _input: {description: The operator's choice., type: str, choices: [auto, always, never], required: true}
-  cloud: {description: A cloud's name or its mapping or an empty string., type: raw, required: true}
-"""
-
-EXAMPLES = r"""
-ask: "{{ 'auto' | fleetops.neutron_ovs.asks_neutron('') }}"
-"""
-
-RETURN = r"""
-_value: {description: Whether to ask., type: bool}
 """
 
 import os

@@ -3,25 +3,9 @@
 
 DOCUMENTATION = r"""
 name: last_run
-short_description: The id of the fleet's newest clean-up
-version_added: 1.1.0
-description:
-  - Each host has a last run of its own, and most of those are not the fleet's.
-  - Fails if a host could not list its runs, since the newest may be there.
+short_description: Internal. The id of the fleet's newest clean-up
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _input:
-    description: Pairs of a host's name and what M(fleetops.neutron_ovs.ovs_stale_restore) listed there.
-    type: list
-    required: true
-"""
-
-EXAMPLES = r"""
-run_id: "{{ [['compute1', listing]] | fleetops.neutron_ovs.last_run }}"
-"""
-
-RETURN = r"""
-_value: {description: A run id. It is V(last) if no host has a run., type: str}
 """
 
 from typing import Any, Callable, Dict, Iterable, Sequence
@@ -33,6 +17,7 @@ from ..module_utils._state.journal import LAST
 
 
 def last_run(listings: Iterable[Sequence[Any]]) -> str:
+    """Takes pairs of a host's name and its listing of runs. Most hosts' own last run is not the fleet's."""
     by_host = dict(map(tuple, listings))
     blind = [name for name, listing in by_host.items() if "runs" not in listing]
     if blind:

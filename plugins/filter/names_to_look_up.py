@@ -3,22 +3,9 @@
 
 DOCUMENTATION = r"""
 name: names_to_look_up
-short_description: The names in some settings that a host may not know
-version_added: 1.1.0
-description:
-  - Leaves out MACs and finding ids, which need no look-up.
-  - Passes over a value that is no list of names. The check of the settings says what is wrong with it.
+short_description: Internal. The names of VMs in some settings that a host may not know
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _input: {description: Values of C(only) and C(spare) and C(accepted)., type: list, elements: raw, required: true}
-"""
-
-EXAMPLES = r"""
-names: "{{ ['web1,fa:16:3e:00:00:01', ['192.0.2.7']] | fleetops.neutron_ovs.names_to_look_up }}"
-"""
-
-RETURN = r"""
-_value: {description: The names., type: list, elements: str}
 """
 
 import contextlib

@@ -3,27 +3,12 @@
 
 DOCUMENTATION = r"""
 name: approval
-short_description: Describe the audit that approves a clean-up of the current host
-version_added: 1.1.0
-description: With this, M(fleetops.neutron_ovs.ovs_stale) refuses another fleet's audit, and journals the approval.
+short_description: Internal. Describe the audit that approves a clean-up of the current host
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _terms:
-    description: The path of an audit's JSON report, or V(artifacts) for the audit job of this AWX workflow.
-    required: true
 """
 
-EXAMPLES = r"""
-- name: Remove only what last night's audit showed
-  fleetops.neutron_ovs.ovs_stale:
-    approved: "{{ query('fleetops.neutron_ovs.approved_findings', 'neutron-ovs-report/audit.json') }}"
-    approval: "{{ lookup('fleetops.neutron_ovs.approval', 'neutron-ovs-report/audit.json') }}"
-  become: true
-"""
-
-RETURN = r"""
-_list: {description: "One dictionary, with the audit's C(source), C(id), C(audited_at) and C(fleet).", type: list}
-"""
+EXAMPLES = "# See the role stale_cleanup."
 
 from typing import Any, Dict, List
 

@@ -3,28 +3,12 @@
 
 DOCUMENTATION = r"""
 name: approved_findings
-short_description: The ids that an earlier audit found on the current host
-version_added: 1.0.0
-description:
-  - Gives the stale and the miswired findings, for the option C(approved) of M(fleetops.neutron_ovs.ovs_stale).
-  - A host that is not in the audit has none.
+short_description: Internal. The ids that an earlier audit found on the current host
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _terms:
-    description: The path of an audit's JSON report, or V(artifacts) for the audit job of this AWX workflow.
-    required: true
 """
 
-EXAMPLES = r"""
-- name: Remove only what last night's audit showed
-  fleetops.neutron_ovs.ovs_stale:
-    approved: "{{ query('fleetops.neutron_ovs.approved_findings', 'neutron-ovs-report/audit.json') }}"
-  become: true
-"""
-
-RETURN = r"""
-_list: {description: Finding ids., type: list, elements: str}
-"""
+EXAMPLES = "# See the role stale_cleanup."
 
 from typing import Any, Dict, List
 

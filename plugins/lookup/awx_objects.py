@@ -3,21 +3,12 @@
 
 DOCUMENTATION = r"""
 name: awx_objects
-short_description: What the playbook awx_setup is to create
-version_added: 1.1.0
-description:
-  - Checks the variables C(neutron_ovs_awx_*), and reads from AWX what is there. Changes nothing.
-  - Needs the collection awx.awx.
+short_description: Internal. What is to be created in AWX
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = r"""
-missing: "{{ lookup('fleetops.neutron_ovs.awx_objects').missing }}"
-"""
-
-RETURN = r"""
-_list: {description: "One dictionary, with each module's options and the C(missing) objects.", type: list}
-"""
+EXAMPLES = "# See the playbook awx_setup."
 
 from typing import Any, Dict, List
 

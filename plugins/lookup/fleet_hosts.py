@@ -3,26 +3,12 @@
 
 DOCUMENTATION = r"""
 name: fleet_hosts
-short_description: The hosts that a pattern matches within the limit, and never none
-version_added: 1.1.0
-description:
-  - Fails if there is no such host, if an inventory is missing, or if a group's name is misspelt.
-  - One slice of an AWX job may have none.
+short_description: Internal. The hosts that a pattern matches within the limit, and an error if there is none
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _terms: {description: A host pattern., required: true}
-  never_sliced: {description: This job has the whole inventory even in a sliced workflow., type: bool, default: false}
 """
 
-EXAMPLES = r"""
-- name: Fail, and not pass, if the group is empty
-  hosts: "{{ query('fleetops.neutron_ovs.fleet_hosts', 'compute') }}"
-  roles: [fleetops.neutron_ovs.stale_audit]
-"""
-
-RETURN = r"""
-_list: {description: Host names., type: list, elements: str}
-"""
+EXAMPLES = "# See the playbook audit."
 
 from typing import Any, Dict, List
 

@@ -3,27 +3,12 @@
 
 DOCUMENTATION = r"""
 name: sosreports
-short_description: The hosts' reports in a folder or a bundle
-version_added: 1.1.0
-description:
-  - Finds each sosreport, each archive in a bundle of C(sos collect), and each host's pasted output.
-  - Passes over checksums, the map of C(sos clean), and other files with no output of Open vSwitch.
+short_description: Internal. The hosts' reports in a folder or a bundle
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-options:
-  _terms: {description: Folders or files on the controller., type: list, elements: path, required: true}
 """
 
-EXAMPLES = r"""
-- name: Audit each
-  fleetops.neutron_ovs.ovs_sosreport_info:
-    path: "{{ item.path }}"
-    member: "{{ item.member }}"
-  loop: "{{ query('fleetops.neutron_ovs.sosreports', '/srv/case') }}"
-"""
-
-RETURN = r"""
-_raw: {description: The C(path) and C(member) of each and a C(name) for it., type: list, elements: dict}
-"""
+EXAMPLES = "# See the playbook audit_sosreports."
 
 import os
 from collections import Counter

@@ -4,34 +4,13 @@
 
 DOCUMENTATION = r"""
 module: neutron_agent_package
-short_description: Install your own build of Neutron's Open vSwitch agent, or go back from it
-version_added: 1.0.0
-description:
-  - Installs one version of the deb, rpm or wheel that the agent came from. Dependencies are left as they are.
-  - Installs nothing until the present version has been secured in O(state_dir) for a rollback.
-  - Keeps the package's scripts from restarting services. The role C(agent_patch) restarts the agent.
-  - Refuses an agent in a container, whose build belongs in its image.
+short_description: Internal. Install your own build of the agent, or go back from it, with no restart
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.neutron_agent_package
-  - fleetops.neutron_ovs._modes.changes
+extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_package
 """
 
-EXAMPLES = r"""
-- name: Install our own build from our repository
-  fleetops.neutron_ovs.neutron_agent_package:
-    version: "2:16.4.2-0ubuntu6+fix1"
-  become: true
-"""
-
-RETURN = r"""
-deployed: {description: The packages were already as O(state) asks., returned: success, type: bool}
-previous_version: {description: What was installed before this task., returned: success, type: str}
-restart_needed:
-  description: The running agent is not the installed one. True also after an earlier run that was cut short.
-  returned: success
-  type: bool
-"""
+EXAMPLES = "# Use the role agent_patch, which also restarts and checks the agent."
 
 import contextlib
 

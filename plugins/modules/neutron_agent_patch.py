@@ -4,47 +4,13 @@
 
 DOCUMENTATION = r"""
 module: neutron_agent_patch
-short_description: Put fixes into the source of Neutron's Open vSwitch agent, or take them out
-version_added: 1.0.0
-description:
-  - Inserts a few marked lines into C(ovs_neutron_agent.py). Source that is not recognised is refused, untouched.
-  - Keeps the original in O(state_dir), compiles the result with the agent's own interpreter, and replaces the file
-    atomically with its owner, mode and SELinux label.
-  - Taking a fix out deletes those lines, so a newer release is never overwritten by a backup.
-  - The form of V(vacated_number) that release 1.1.0 put in is replaced, or taken out with O(state=absent).
-  - Restarts nothing. The role C(agent_patch) does that.
+short_description: Internal. Put fixes into the agent's source, or take them out, with no restart
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.neutron_agent_patch
-  - fleetops.neutron_ovs._modes.changes
+extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_patch
 """
 
-EXAMPLES = r"""
-- name: Put in the fixes that this agent needs
-  fleetops.neutron_ovs.neutron_agent_patch:
-  become: true
-  register: edit
-
-- name: Restart it only if it runs other code
-  fleetops.neutron_ovs.neutron_agent_restart:
-  become: true
-  when: edit.restart_needed
-"""
-
-RETURN = r"""
-deployed: {description: The file was already as O(state) asks., returned: success, type: bool}
-restart_needed:
-  description: The running agent differs from O(state). True also after an earlier run that was cut short.
-  returned: success
-  type: bool
-pending_fixes:
-  description: The fixes that a restart would bring in or take out.
-  returned: success
-  type: list
-  elements: str
-source_file: {description: The agent's file., returned: success, type: str}
-backup_file: {description: A copy of the file before this edit., returned: when the file was replaced, type: str}
-"""
+EXAMPLES = "# Use the role agent_patch, which also restarts and checks the agent."
 
 import contextlib
 

@@ -4,37 +4,13 @@
 
 DOCUMENTATION = r"""
 module: neutron_agent_rollout
-short_description: Take one host's turn in a rollout of the agent's fixes
-version_added: 1.1.0
-description:
-  - Checks the agent, edits its source or installs O(version), restarts it, and rolls back if it does not recover.
-  - The turn goes on to its end if the connection drops. If it is killed all the same, the next call finishes it.
-  - Fails if the host is refused or was rolled back. The role C(agent_patch) calls it.
+short_description: Internal. Take one host's turn in a rollout of the agent's fixes
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.neutron_agent_rollout
-  - fleetops.neutron_ovs._modes.changes
+extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_rollout
 """
 
-EXAMPLES = r"""
-- name: Fix this agent, also after its next upgrade
-  fleetops.neutron_ovs.neutron_agent_rollout:
-    keep_fixed: true
-  become: true
-"""
-
-RETURN = r"""
-outcome:
-  description:
-    - V(unchanged), V(skipped), V(changed), V(restarted), V(rolled_back) or V(rollback_failed).
-    - With O(preflight), V(waiting) for a host that is due.
-  returned: always
-  type: str
-agent: {description: What M(fleetops.neutron_ovs.neutron_agent_info) said before., returned: always, type: dict}
-agent_after: {description: What it said afterwards. Empty if nothing was done., returned: always, type: dict}
-due: {description: Its entry for C(rollout_plan). Empty if it needs nothing., returned: always, type: dict}
-notes: {description: Where an earlier rollout stood., returned: always, type: list, elements: str}
-"""
+EXAMPLES = "# See the role agent_patch."
 
 from ..module_utils._agent.rollout import SKIPPED, UNCHANGED, WAITING, Rollout
 from ..module_utils._base.errors import Failure

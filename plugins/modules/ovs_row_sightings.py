@@ -4,42 +4,13 @@
 
 DOCUMENTATION = r"""
 module: ovs_row_sightings
-short_description: Note when orphaned Interface rows were first seen
-version_added: 1.0.0
-description:
-  - OVSDB rows carry no time, so a row comes of age only if its first sighting is noted.
-  - M(fleetops.neutron_ovs.ovs_stale) notes sightings itself. M(fleetops.neutron_ovs.ovs_stale_info) writes nothing,
-    and returns them for this module.
-  - Noting a sighting is not reported as a change. Nothing is written in check mode.
-  - If it cannot write, it warns and does not fail.
+short_description: Internal. Note when orphaned Interface rows were first seen, since OVSDB rows carry no time
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.ovs_row_sightings
-attributes:
-  check_mode: {description: Can run in check mode., support: full}
-  diff_mode: {description: Shows what changes in diff mode., support: none}
+extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_row_sightings
 """
 
-EXAMPLES = r"""
-- name: Start the clock for the rows that an audit found
-  fleetops.neutron_ovs.ovs_row_sightings:
-    sightings: "{{ audit.sightings }}"
-  become: true
-  when: audit.sightings is defined
-"""
-
-RETURN = r"""
-watched_rows:
-  description: How many rows have a first sighting now.
-  returned: outside check mode
-  type: int
-notes:
-  description: Why nothing could be noted.
-  returned: when that is so
-  type: list
-  elements: str
-  version_added: 1.1.0
-"""
+EXAMPLES = "# See the role stale_audit."
 
 from ..module_utils._audit import auditing
 from ..module_utils._module import entry

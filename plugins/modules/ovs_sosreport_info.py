@@ -4,41 +4,13 @@
 
 DOCUMENTATION = r"""
 module: ovs_sosreport_info
-short_description: Report what lost Neutron ports have left, from a sosreport or pasted text
-version_added: 1.0.0
-description:
-  - Gives the findings of M(fleetops.neutron_ovs.ovs_stale_info) with no switch, as far as one look allows.
-  - No row is ever stale here, because one look cannot show its age.
-  - Fails if the report has no flows or no list of ports. A dump that was cut is a finding.
+short_description: Internal. Audit a sosreport or pasted text
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.ovs_sosreport_info
-  - fleetops.neutron_ovs._modes.reads
-notes:
-  - Also returns every other value of M(fleetops.neutron_ovs.ovs_stale_info) except C(agent) and C(sightings).
+extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_sosreport_info
 """
 
-EXAMPLES = r"""
-- name: Audit a customer's sosreport
-  fleetops.neutron_ovs.ovs_sosreport_info:
-    path: sosreport-compute7.tar.xz
-  delegate_to: localhost
-  register: audit
-"""
-
-RETURN = r"""
-status: {description: V(clean) or V(findings)., returned: success, type: str}
-summary:
-  description: The integers C(stale_flows), C(stale_rows), C(held_flows) and C(held_rows).
-  returned: success
-  type: dict
-findings:
-  description: As in M(fleetops.neutron_ovs.ovs_stale_info).
-  returned: success
-  type: list
-  elements: dict
-notes: {description: What could not be judged., returned: success, type: list, elements: str}
-"""
+EXAMPLES = "# See the playbook audit_sosreports."
 
 from ..module_utils._audit import auditing
 from ..module_utils._module import entry

@@ -4,46 +4,13 @@
 
 DOCUMENTATION = r"""
 module: ovs_vm_info
-short_description: Say which ports a VM's names stand for, as far as this host knows
-version_added: 1.1.0
-description:
-  - Looks each name up in the switch's rows, its anti-spoofing and ARP responder flows, and libvirt's domains.
-  - Give the answers of all hosts to M(fleetops.neutron_ovs.find_vms).
+short_description: Internal. Say which ports a VM's names stand for, as far as this host knows
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.ovs_vm_info
-  - fleetops.neutron_ovs._modes.reads
+extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_vm_info
 """
 
-EXAMPLES = r"""
-- name: Find the MAC behind an address
-  fleetops.neutron_ovs.ovs_vm_info:
-    names: [192.0.2.35]
-  become: true
-  register: found
-"""
-
-RETURN = r"""
-ports:
-  description: The ports that some name fits. Only the MAC is always known.
-  returned: success
-  type: list
-  elements: dict
-  contains:
-    mac: {description: Its MAC., type: str}
-    port_id: {description: The Neutron port., type: str}
-    instance_id: {description: The VM., type: str}
-    network_id: {description: The Neutron network., type: str}
-    ips: {description: Its addresses., type: list, elements: str}
-    labels: {description: The names of its VM and its devices., type: list, elements: str}
-    bound_to: {description: The host to which Neutron binds it., type: str}
-subjects:
-  description: The C(port_ids) and C(macs) of those that are plugged or defined here, to ask Neutron about.
-  returned: success
-  type: dict
-hostname: {description: The host's name in Open vSwitch., returned: where Open vSwitch is present, type: str}
-observed_at: {description: The host's clock at the look., returned: where Open vSwitch is present, type: float}
-"""
+EXAMPLES = "# See the role vm_path."
 
 from ..module_utils._audit.source import survey_of
 from ..module_utils._findings.selection import Selection

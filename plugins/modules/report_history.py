@@ -4,39 +4,13 @@
 
 DOCUMENTATION = r"""
 module: report_history
-short_description: List the runs in a report folder's history, or add one
-version_added: 1.1.0
-description: Runs on the host that has the folder.
+short_description: Internal. List the runs in a report folder's history, or add one
+description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
-extends_documentation_fragment:
-  - fleetops.neutron_ovs._options.report_history
-attributes:
-  check_mode: {description: Can run in check mode. A run is then stored too., support: full}
-  diff_mode: {description: Shows what changes in diff mode., support: none}
+extends_documentation_fragment: fleetops.neutron_ovs._options.report_history
 """
 
-EXAMPLES = r"""
-- name: Find what was done about one VM
-  fleetops.neutron_ovs.report_history:
-    directory: neutron-ovs-report
-    vm: "fa:16:3e:60:18:90"
-  delegate_to: localhost
-  register: past
-"""
-
-RETURN = r"""
-runs:
-  description:
-    - Oldest first. Each has its C(time), C(playbook), C(fleet), C(origin), C(run_id), C(undone_at) and C(totals).
-    - C(events) are what it removed, restored or did to an agent, and with O(vm) also what it found.
-    - C(report) is the path of its whole report, until that is pruned.
-  returned: without O(add)
-  type: list
-  elements: dict
-lines: {description: The same for a terminal., returned: without O(add), type: list, elements: str}
-changes: {description: How the run differs from those before., returned: with O(add), type: dict}
-notes: {description: Files that could not be read., returned: success, type: list, elements: str}
-"""
+EXAMPLES = "# See the playbook history."
 
 import os
 

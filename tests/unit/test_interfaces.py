@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 
 import pytest
 import yaml
@@ -9,12 +10,17 @@ import yaml
 import generate
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.finding import Reason
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._module.options import argument_spec
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx import setup_settings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run import roles
 from lab.modules import COLLECTION, run_module
 from lab.shell import REPO, run
 
 MODULES = sorted(path.stem for path in (REPO / "plugins/modules").glob("*.py"))
 ROLES = sorted((REPO / "roles").iterdir())
+# What each release's README, docs/ and READMEs of roles named. They named no filter and no lookup.
+RELEASED = {path.stem: json.loads(path.read_text()) for path in sorted(REPO.glob("tests/data/released/*.json"))}
+PUBLIC_MODULES = sorted({name for release in RELEASED.values() for name in release["modules"]})
+INTERNAL = re.compile(r"short_description: Internal\. .+\ndescription: Not for your own playbooks\. ")
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +35,28 @@ def essentials(options):
     }
 
 
-@pytest.mark.parametrize("name", MODULES)
+@pytest.mark.parametrize("name", sorted({*PUBLIC_MODULES, *roles.MODULES}))
 def test_ansible_doc_shows_the_options_that_the_module_takes(documented, name):
     group, shown = roles.MODULES.get(name), documented[f"fleetops.neutron_ovs.{name}"]
     taken = argument_spec(group) if group else importlib.import_module(f"{COLLECTION}.plugins.action.{name}").OPTIONS
 
     assert essentials(shown["doc"]["options"]) == essentials(taken)
+
+
+@pytest.mark.parametrize("name", PUBLIC_MODULES)
+def test_a_public_module_has_examples_and_return_values(documented, name):
+    shown = documented[f"fleetops.neutron_ovs.{name}"]
+
     assert yaml.safe_load(shown["examples"])
     assert shown["return"]
+
+
+def test_every_other_plugin_says_that_it_is_internal():
+    plugins = [path for kind in ("modules", "filter", "lookup") for path in (REPO / "plugins" / kind).glob("*.py")]
+
+    unmarked = [path.stem for path in plugins if not INTERNAL.search(path.read_text())]
+
+    assert sorted(unmarked) == PUBLIC_MODULES
 
 
 def test_the_roles_and_the_manual_have_the_declared_settings():
@@ -44,8 +64,11 @@ def test_the_roles_and_the_manual_have_the_declared_settings():
     assert sorted(roles.ROLES) == [role.name for role in ROLES]
 
 
-def test_every_name_of_release_1_0_0_is_still_there_with_its_type_and_default(documented):
-    released = json.loads((REPO / "tests/data/released/1.0.0.json").read_text())
+@pytest.mark.parametrize("release", RELEASED)
+def test_every_name_that_a_releases_manual_showed_is_still_there_with_its_type_and_default(documented, release):
+    released = RELEASED[release]
+    of_awx = {setup_settings.AWX + name for name in setup_settings.SetupSettings.declared()}
+    in_playbooks = {name for path in REPO.glob("playbooks/*.yml") for name in re.findall(r"\w+", path.read_text())}
 
     for name, options in released["modules"].items():
         shown = documented[f"fleetops.neutron_ovs.{name}"]
@@ -58,6 +81,7 @@ def test_every_name_of_release_1_0_0_is_still_there_with_its_type_and_default(do
     for name, defaults in released["roles"].items():
         assert yaml.safe_load((REPO / "roles" / name / "defaults/main.yml").read_text()).items() >= defaults.items()
     assert {path.name for path in REPO.glob("playbooks/*.yml")} >= set(released["playbooks"])
+    assert {*roles.VARIABLES, *of_awx, *in_playbooks} >= set(released["variables"])
     assert reason_codes() >= set(released["reasons"])
 
 

@@ -2,12 +2,12 @@ from datetime import datetime
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.filter.rollout_plan import rollout_plan
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import decisions
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import BadSetting
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import AgentRolloutSettings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import RolloutSettings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import deadline, gate
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import plan as rollout_plan
 
 
 def host(name, layout="venv", release="14.0.0", has_routers=False, restart=True, has_ports=True):
