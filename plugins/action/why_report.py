@@ -6,7 +6,9 @@ from typing import Any, Dict, Optional
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ..module_utils._base.json_form import from_json, to_json
 from ..module_utils._base.text import plain
+from ..module_utils._results.why import HostAnswer
 from ..module_utils._why import explanation
 from ..plugin_utils._report import files
 from ..plugin_utils._report.repeating import commands_of
@@ -27,11 +29,12 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
         options = self.validate_argument_spec(OPTIONS)[1]
-        answers = {host: each["answer"] for host, each in options["results"].items() if each.get("answer")}
+        answered = {host: each["answer"] for host, each in options["results"].items() if each.get("answer")}
+        answers = {host: from_json(HostAnswer, answer) for host, answer in answered.items()}
         errors = {host: str(each.get("msg")) for host, each in options["results"].items() if "answer" not in each}
         explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
         commands = commands_of(self, task_vars or {})
-        shown = explanation.as_result(explained, commands.cure)
+        shown = to_json(explanation.worded(explained, commands.cure))
         shown["lines"] += [plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
         shown["lines"] += commands.remarks if shown["cure"] else []
         terminal.show(shown["lines"])

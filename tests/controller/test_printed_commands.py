@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings import cures
 from lab.fleets import audited, replay
 from lab.runs import played, written
@@ -46,7 +47,7 @@ def settings_of(command, folder, role="stale_cleanup"):
 
 def leaking(cure=None):
     results = audited("stein-native-leaked")
-    results["stale_audit_result"]["findings"][0]["cure"] = cure
+    results["stale_audit_result"]["findings"][0]["cure_data"] = to_json(cure)
     return results
 
 
@@ -99,7 +100,7 @@ def test_without_a_history_the_next_command_names_what_was_shown(tmp_path):
 
 @pytest.mark.slow
 def test_a_cure_is_of_its_finding_alone_whatever_the_roles_own_variable_says(tmp_path):
-    own = {**leaking(cures.CLEAN_UP.format(id="flows:7")), "stale_cleanup_only": [MAC]}
+    own = {**leaking(cures.CLEAN_UP.filled(id="flows:7")), "stale_cleanup_only": [MAC]}
     _command, report = report_of(tmp_path, {"hv1": own})
 
     [got] = settings_of(report["hosts"][0]["findings"][0]["cure"], tmp_path)

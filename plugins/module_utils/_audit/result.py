@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, Dict, Iterable, List, Sequence
 
+from .._base.json_form import to_json
 from .._base.text import timestamp
 from .._findings.finding import Finding, stale_ports
 from .._findings.selection import Selection
@@ -42,6 +43,7 @@ def describe(finding: Finding, snapshot: Snapshot) -> Dict[str, Any]:
     row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
     port = ports[0] if len(ports) == 1 else None
+    cure = finding.cure_on(snapshot)
     return {
         "id": finding.id,
         "kind": finding.kind.name,
@@ -49,7 +51,8 @@ def describe(finding: Finding, snapshot: Snapshot) -> Dict[str, Any]:
         "needs_action": finding.needs_action,
         "reason_code": finding.why.code,
         "reason": finding.reason,
-        "cure": finding.cure_on(snapshot) or None,
+        "cure": cure.text if cure else None,
+        "cure_data": to_json(cure),
         "accepted": finding.accepted and {"why": finding.accepted.why, "until": finding.accepted.until},
         "hurts": [{"port_name": each.name, **_port(each)} for each in finding.hurts[:MAX_HURT_PORTS]],
         "hurts_omitted": len(finding.hurts[MAX_HURT_PORTS:]),

@@ -1,7 +1,7 @@
 """Puts back what some records of a journal hold, and never over something newer."""
 
 import time
-from typing import AbstractSet, Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import AbstractSet, Any, Dict, List, Optional, Sequence
 
 from .._base.errors import Failure
 from .._guards import bundles
@@ -12,17 +12,12 @@ from .._model.flow import parse_flow
 from .._model.shapes import PortFlow
 from .._model.snapshot import Row, Snapshot
 from .._model.wiring import Wiring
+from .._results.changes import Skipped
 from .._state.records import Record
 from .._switch.switch import PortCameBack, Switch
 from .._system.runner import CommandFailed
 from . import row_transactions
 from .outcome import Change
-
-
-class Skipped(NamedTuple):
-    id: str
-    reason: str
-    flows: int
 
 
 def _as_port_flow(text: str, ofport: Optional[int]) -> Optional[PortFlow]:

@@ -50,11 +50,6 @@ def _as_variable(name: str, value: Any) -> str:
     return f"-e {shlex.quote(json.dumps({_PREFIX + name: value}))}"
 
 
-def _options_of(cure: str) -> Dict[str, str]:
-    pairs = (word.partition("=") for word in shlex.split(cure[len(cures.CLEANUP_PLAYBOOK) :]) if word != "-e")
-    return {name[len(_PREFIX) :]: value for name, _equals, value in pairs}
-
-
 class Advice:
     def __init__(self, arguments: argparse.Namespace, hostname: str = "") -> None:
         """`hostname` is that of the host which was judged."""
@@ -71,27 +66,24 @@ class Advice:
         repeated = self._repeated(UndoSettings, {} if self._arguments.job == "restore" else {"only": None})
         return self._job(["restore", run_id] if run_id else ["restore"], repeated)
 
-    def cure(self, cure: str, _host: str = "") -> str:
-        if cure == cures.RESTART_AGENT:
+    def cure(self, cure: cures.Cure, _host: str = "") -> str:
+        if cure.action == cures.RESTART:
             self._restart = self._restart or self._on_the_host(self._restart_of_agent())
             return self._restart
-        if cure.startswith(cures.CLEANUP_PLAYBOOK):
-            own = _options_of(cure)
-            if own.keys() <= CleanupSettings.declared().keys():
-                return self.cleanup(**own)
+        if cure.action == cures.CLEANUP:
+            if cure.settings.keys() <= CleanupSettings.declared().keys():
+                return self.cleanup(**cure.settings)
             # Only the playbook can ask Neutron.
-            repeated = self._repeated(CleanupSettings, own)
-            cure = " ".join([cure, *(_as_variable(name, value) for name, value in repeated.items())])
-        if cure.startswith("ansible"):
-            return cure.replace("HOST", self._host, 1)
-        if cure.startswith("openstack "):  # It names its port or VM to the cloud, from any machine.
-            return cure
+            repeated = self._repeated(CleanupSettings, cure.settings)
+            return " ".join([cure.for_ansible(self._host), *(_as_variable(*each) for each in repeated.items())])
+        if cure.action == cures.CLOUD:  # It names its port or VM to the cloud, from any machine.
+            return cure.text
         config = self._arguments.config
         configured = configuration.read(config) if self._is_live or config else {}
         run_dir = flags.given(self._arguments, ToolSettings, configured).get("ovs_run_dir")
-        if run_dir and cure.startswith("ovs-"):
-            cure = f"env OVS_RUNDIR={shlex.quote(run_dir)} {cure}"
-        return self._on_the_host(cure)
+        if run_dir and cure.action == cures.OVS and not cure.prefix:
+            cure = cure._replace(prefix=["env", f"OVS_RUNDIR={run_dir}"])
+        return self._on_the_host(cure.text)
 
     def _repeated(self, group: Type[Settings], replaced: Mapping[str, Any]) -> Dict[str, Any]:
         """This run's settings that the next job takes. Flags of a list add up, so a replaced one is left out."""

@@ -86,7 +86,7 @@ def _work(arguments: argparse.Namespace) -> Result:
 
 
 def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
-    advice = Advice(arguments, result.get("answer", result).get("hostname") or "")
+    advice = Advice(arguments, (result.get("answer") or result).get("hostname") or "")
     if result.get("failed"):
         status, lines = screens.failure(result, advice)
         needs_root = os.geteuid() and "ermission denied" in result["msg"]

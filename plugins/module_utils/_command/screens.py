@@ -2,11 +2,14 @@
 
 from typing import Iterable, Iterator, List, NamedTuple, Sequence
 
+from .._base.json_form import from_json
 from .._base.text import amount, counted, listed
 from .._cleanup.change_result import done_by
 from .._cleanup.outcome import HARMED
+from .._findings.cures import Cure
 from .._findings.finding import STALE
 from .._history import run_lines
+from .._results.why import Explanation
 from .._settings.task import Result
 from .._why import explanation
 from .advice import Advice
@@ -32,7 +35,7 @@ def _finding(finding: Result, advice: Advice) -> Iterator[str]:
     if finding["hurts"]:
         yield f"       Cuts off: {listed(each['instance_id'] or each['port_name'] for each in finding['hurts'])}"
     if finding["cure"] and finding["needs_action"]:
-        yield f"       Cure: {advice.cure(finding['cure'])}"
+        yield f"       Cure: {advice.cure(from_json(Cure, finding['cure_data']))}"
 
 
 def _findings(findings: Iterable[Result], result: Result, advice: Advice) -> List[str]:
@@ -95,9 +98,9 @@ def audit(result: Result, advice: Advice, strict: bool = False) -> Screen:
 
 
 def why(result: Result, advice: Advice) -> Screen:
-    explained = explanation.Explanation(*(result[name] for name in explanation.Explanation._fields))
+    explained = from_json(Explanation, result)
     status = {"fine": CLEAN, "broken": NEEDS_ACTION, "security_group": NEEDS_ACTION}.get(explained.verdict, CANNOT_TELL)
-    return Screen(status, [*explanation.as_result(explained, advice.cure)["lines"], *_notes(result)])
+    return Screen(status, [*explanation.worded(explained, advice.cure).lines, *_notes(result)])
 
 
 def cleanup(result: Result, advice: Advice, rehearsed: bool) -> Screen:

@@ -1,12 +1,68 @@
-"""Commands that cure findings. HOST stands for the host's name in the inventory; the controller fills it in."""
+"""What cures a finding, as data. The command and the controller each word it with the settings of their own run."""
 
-AD_HOC = "ansible HOST"
-CLEANUP_PLAYBOOK = "ansible-playbook fleetops.neutron_ovs.cleanup --limit HOST"
+import shlex
+from typing import Iterable, Mapping, NamedTuple, Sequence
 
-RESTART_AGENT = f"{AD_HOC} -b -m fleetops.neutron_ovs.neutron_agent_restart"
-CLEAN_UP = CLEANUP_PLAYBOOK + " -e neutron_ovs_only={id}"
-CLEAN_UP_KIND = CLEAN_UP + " -e neutron_ovs_kinds={kind}"
-CLEAN_UP_ON_NEUTRONS_WORD = CLEAN_UP + " -e neutron_ovs_api=always"
-REWIRE = CLEAN_UP + " -e neutron_ovs_rewire=true"
-DELETE_PORT = "ovs-vsctl -- del-port {name}"
-HARD_REBOOT = "openstack server reboot --hard {instance}"
+from .._base.json_form import JsonForm
+
+CLEANUP, RESTART, OVS, ON_HOST, CLOUD = "cleanup", "restart_agent", "ovs_command", "host_command", "cloud_command"
+RESTART_MODULE = "neutron_agent_restart"
+
+
+def shell_line(commands: Iterable[Iterable[str]]) -> str:
+    return " && ".join(" ".join(map(shlex.quote, words)) for words in commands)
+
+
+@JsonForm(optional=["settings", "commands", "prefix"])
+class Cure(NamedTuple):
+    """An action and its arguments. In a reason's cure, a word may have a {name} that `filled` replaces."""
+
+    action: str
+    settings: Mapping[str, str] = {}  # Of a clean-up.
+    commands: Sequence[Sequence[str]] = ()  # The words of each command, to be run in turn.
+    prefix: Sequence[str] = ()  # What reaches the host's Open vSwitch tools, if they are in a container.
+
+    def filled(self, **values: object) -> "Cure":
+        return self._replace(
+            settings={name: value.format(**values) for name, value in self.settings.items()},
+            commands=[[word.format(**values) for word in words] for words in self.commands],
+        )
+
+    @property
+    def runs_on_the_host(self) -> bool:
+        return self.action in (OVS, ON_HOST)
+
+    def for_ansible(self, host: str) -> str:
+        """A restart or a clean-up as a command of Ansible's, with no inventory and none of a run's settings."""
+        if self.action == RESTART:
+            return f"ansible {host} -b -m fleetops.neutron_ovs.{RESTART_MODULE}"
+        options = " ".join(f"-e neutron_ovs_{name}={shlex.quote(value)}" for name, value in self.settings.items())
+        return f"ansible-playbook fleetops.neutron_ovs.cleanup --limit {host} {options}"
+
+    @property
+    def text(self) -> str:
+        """As the modules return it. HOST stands for the host's name in the inventory."""
+        if self.commands:
+            return shell_line([*self.prefix, *words] for words in self.commands)
+        return self.for_ansible("HOST")
+
+
+def ovs(command: str) -> Cure:
+    return Cure(OVS, commands=[command.split()])
+
+
+def on_host(command: str) -> Cure:
+    return Cure(ON_HOST, commands=[command.split()])
+
+
+def cloud(*commands: str) -> Cure:
+    return Cure(CLOUD, commands=[command.split() for command in commands])
+
+
+RESTART_AGENT = Cure(RESTART)
+CLEAN_UP = Cure(CLEANUP, {"only": "{id}"})
+CLEAN_UP_KIND = Cure(CLEANUP, {"only": "{id}", "kinds": "{kind}"})
+CLEAN_UP_ASKING_NEUTRON = Cure(CLEANUP, {"only": "{id}", "api": "always"})
+REWIRE = Cure(CLEANUP, {"only": "{id}", "rewire": "true"})
+DELETE_PORT = ovs("ovs-vsctl -- del-port {name}")
+HARD_REBOOT = cloud("openstack server reboot --hard {instance}")

@@ -1,6 +1,5 @@
 """One verdict about one subject, such as a dead ofport, a row or a MAC."""
 
-import shlex
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from .._base import names
@@ -11,6 +10,7 @@ from .._model.shapes import STEERS, PortFlow
 from .._model.snapshot import NeutronPort, Row, Snapshot
 from .._settings.acceptance import Acceptance
 from . import cures
+from .cures import Cure
 from .kind import Kind
 
 STALE, HELD = "stale", "held"
@@ -22,7 +22,7 @@ class Reason(NamedTuple):
     verdict: str
     needs_action: bool
     text: str
-    cure: str = ""  # A command, with the same values as the text.
+    cure: Optional[Cure] = None  # It is filled in with the same values as the text.
 
     def __call__(self, **values: Any) -> "Why":
         return Why(self, values)
@@ -43,15 +43,15 @@ class Why(NamedTuple):
         return self.reason.text.format(**self.values)
 
 
-def removes(code: str, text: str, cure: str = cures.CLEAN_UP) -> Reason:
+def removes(code: str, text: str, cure: Cure = cures.CLEAN_UP) -> Reason:
     return Reason(code, STALE, True, text, cure)
 
 
-def alarms(code: str, text: str, cure: str = "") -> Reason:
+def alarms(code: str, text: str, cure: Optional[Cure] = None) -> Reason:
     return Reason(code, HELD, True, text, cure)
 
 
-def waits(code: str, text: str, cure: str = "") -> Reason:
+def waits(code: str, text: str, cure: Optional[Cure] = None) -> Reason:
     return Reason(code, HELD, False, text, cure)
 
 
@@ -134,12 +134,14 @@ class Finding(NamedTuple):
     def reason(self) -> str:
         return self.why.text
 
-    def cure_on(self, host: Snapshot) -> str:
+    def cure_on(self, host: Snapshot) -> Optional[Cure]:
+        cure = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
+        if cure is None:
+            return None
         row = self.row or Row("", "", "", None, {})
         values = {"id": self.id, "kind": self.kind.name, "name": row.name, "instance": row.instance_id}
-        template = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
-        command = template.format(**{key: shlex.quote(str(v)) for key, v in {**values, **self.why.values}.items()})
-        return f"{host.tools} {command}".lstrip() if command.startswith("ovs-") else command
+        cure = cure.filled(**{**values, **self.why.values})
+        return cure._replace(prefix=host.tools) if cure.action == cures.OVS else cure
 
     @property
     def flows(self) -> List[Flow]:

@@ -15,12 +15,12 @@ _PARKED = "{name} is on VLAN 4095, which drops everything"
 DOWN_OR_UNBOUND = waits(
     "down_or_unbound",
     _PARKED + ". Either its port is administratively down, or its binding failed. Neutron can tell which.",
-    "openstack port show {port}",
+    cures.cloud("openstack port show {port}"),
 )
 BINDING_FAILED = alarms(
     "binding_failed",
     _PARKED + ", because Neutron could not bind its port. Mend the agent or its bridge_mappings, then bind it again.",
-    "openstack port unset --host {port} && openstack port set --host {host} {port}",
+    cures.cloud("openstack port unset --host {port}", "openstack port set --host {host} {port}"),
 )
 PARKED_WHILE_UP = alarms(
     "parked_while_up",
@@ -33,7 +33,7 @@ PARKED_LEFTOVER = alarms(
 DEAD_VLAN_FLOW = alarms(
     "dead_vlan_flow",
     "{name} is bound, but a flow still puts its packets on VLAN 4095. Restart the agent, or delete that flow.",
-    "ovs-ofctl --strict del-flows {bridge} {selector}",
+    cures.ovs("ovs-ofctl --strict del-flows {bridge} {selector}"),
 )
 
 

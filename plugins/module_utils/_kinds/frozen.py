@@ -2,6 +2,7 @@
 
 from typing import Iterator
 
+from .._findings import cures
 from .._findings.finding import Finding, alarms
 from .._findings.kind import Kind
 from .._findings.look import Look
@@ -13,7 +14,7 @@ FLOW_RESTORE_WAIT = alarms(
     "flow_restore_wait",
     "other_config:flow-restore-wait is set, so from its start ovs-vswitchd passes no new traffic. Unless Open vSwitch "
     "is restarting now, run: ovs-vsctl remove Open_vSwitch . other_config flow-restore-wait",
-    "ovs-vsctl remove Open_vSwitch . other_config flow-restore-wait",
+    cures.ovs("ovs-vsctl remove Open_vSwitch . other_config flow-restore-wait"),
 )
 
 

@@ -18,8 +18,10 @@ TAP_UNPLUGGED = alarms(
     "tap_unplugged",
     _CAUSE + "Plug it again with ovs-vsctl add-port, or hard-reboot the VM; a trunk's parent needs the reboot.",
     # On VLAN 4095, it carries nothing until the agent has wired it.
-    "ovs-vsctl -- add-port {bridge} {name} tag=4095 -- set Interface {name} external_ids:iface-id={port_id} "
-    "external_ids:attached-mac={mac} external_ids:vm-uuid={instance} external_ids:iface-status=active",
+    cures.ovs(
+        "ovs-vsctl -- add-port {bridge} {name} tag=4095 -- set Interface {name} external_ids:iface-id={port_id} "
+        "external_ids:attached-mac={mac} external_ids:vm-uuid={instance} external_ids:iface-status=active"
+    ),
 )
 VM_UNPLUGGED = alarms("vm_unplugged", _CAUSE + "Hard-reboot the VM, so that Nova plugs it again.", cures.HARD_REBOOT)
 

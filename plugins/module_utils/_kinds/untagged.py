@@ -19,7 +19,7 @@ NO_TAG = alarms(
 SHUT_OFF_UNTAGGED = waits(
     "shut_off_untagged",
     "{name}{vm} is administratively down, but has no tag and may hear every network's broadcasts. Put it on VLAN 4095.",
-    "ovs-vsctl -- set Port {name} tag=4095",
+    cures.ovs("ovs-vsctl -- set Port {name} tag=4095"),
 )
 
 

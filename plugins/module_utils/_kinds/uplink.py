@@ -2,6 +2,7 @@
 
 from typing import Iterator, Optional
 
+from .._findings import cures
 from .._findings.finding import Finding, about_row, alarms, bridge_id, waits
 from .._findings.kind import UPLINK, Kind
 from .._findings.look import Look
@@ -11,14 +12,16 @@ from .._model.topology import Link
 
 KIND = Kind("uplink", passing=True, step=UPLINK)
 
-_ADD_CARD = "ovs-vsctl -- add-port {bridge} CARD"
+_ADD_CARD = cures.ovs("ovs-vsctl -- add-port {bridge} CARD")
 UPLINK_IN_ERROR = alarms(
     "uplink_in_error",
     "The uplink {name} of {bridge} is in error: {error}. If the card has another name now, put that in its place.",
-    "ovs-vsctl -- del-port {name} -- add-port {bridge} CARD",
+    cures.ovs("ovs-vsctl -- del-port {name} -- add-port {bridge} CARD"),
 )
 UPLINK_DOWN = alarms(
-    "uplink_down", "The uplink {name} of {bridge} is down. Set it up, or check its cable.", "ip link set dev {name} up"
+    "uplink_down",
+    "The uplink {name} of {bridge} is down. Set it up, or check its cable.",
+    cures.on_host("ip link set dev {name} up"),
 )
 UPLINK_GONE = alarms(
     "uplink_gone", "{bridge} has no uplink, though traffic once came in by one. Add the network card again.", _ADD_CARD

@@ -130,7 +130,7 @@ class Snapshot(NamedTuple):
     has_ovn_remote: bool = False
     lacks_controller: bool = False  # The bridge names one, which is the agent, and is not connected to it.
     database: str = ""  # The UUID of OVSDB's root row, which tells hosts of one name apart.
-    tools: str = ""  # What goes before ovs-vsctl on this host.
+    tools: Sequence[str] = ()  # What goes before ovs-vsctl on this host.
     unseen: Mapping[str, str] = {}  # The parts that a recording lacks, and why. No kind that needs one is judged.
     partial_bridges: AbstractSet[str] = frozenset()  # Those of which a recording may lack rows.
     gaps: Sequence[str] = ()  # What else could not be checked in it.

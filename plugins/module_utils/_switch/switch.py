@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import re
-import shlex
 import shutil
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -188,7 +187,7 @@ class Switch:
             has_ovn_remote=ovsdb.has_ovn_remote(root),
             lacks_controller=ovsdb.lacks_controller(tables, self._own_bridge(tables)),
             database=ovsdb.atom(root["_uuid"]),
-            tools=" ".join(map(shlex.quote, self.runner.prefix)),
+            tools=self.runner.prefix,
         )
         if switch_id != self._identity() or (earlier and earlier.switch_id != switch_id):
             raise Failure("ovs-vswitchd restarted during the run. Run again once the agent has rebuilt its flows.")

@@ -1,7 +1,9 @@
 """Answers why one VM cannot be reached, for the module and the command."""
 
 from .._audit.source import survey_of
+from .._base.json_form import to_json
 from .._findings.selection import Selection
+from .._results.why import WhyResult
 from .._settings.groups import WhySettings
 from .._settings.task import Result, Task
 from . import explanation, walk
@@ -13,7 +15,7 @@ def why(task: Task[WhySettings]) -> Result:
     settings.require_sense()
     only = Selection(list(filter(None, (settings.vm, settings.peer))))
     survey, trace = survey_of(settings, only, task.warnings, confirmed=True)
-    answer = walk.answer(survey, Tracer(survey.look, trace), settings) if survey else {}
-    answers = {answer["hostname"] or "this host": answer} if answer else {}
+    answer = walk.answer(survey, Tracer(survey.look, trace), settings) if survey else None
+    answers = {answer.hostname or "this host": answer} if answer else {}
     explained = explanation.explain(settings.vm, settings.peer, answers)
-    return {**explanation.as_result(explained, lambda cure, _host: cure), "answer": answer}
+    return dict(to_json(WhyResult(explanation.worded(explained, lambda cure, _host: cure.text), answer)))

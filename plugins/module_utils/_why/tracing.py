@@ -9,10 +9,11 @@ from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
 from .._model.snapshot import Row
 from .._model.tables import FLOOD_TO_TUN
+from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
 from .._settings.groups import QuestionSettings
 from .._switch.trace import Trace
-from .step import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
 
+_SHOW_GROUPS = cures.cloud("openstack port show -c security_group_ids {port}")
 _STRANGERS_MAC = "02:00:00:00:00:01"
 _SOME_ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
 # Port security lets every port send this, whatever its addresses and its groups.
@@ -130,12 +131,8 @@ class Tracer:
                     " The port has a rule for a remote group. If that rule covers this packet and the other VM is a "
                     "member, the flows lack its address, which is a fault."
                 )
-            return PathStep(
-                SECURITY_GROUP,
-                FILTERED,
-                text,
-                f"openstack port show -c security_group_ids {owner.port_id}" * bool(owner.port_id),
-            )
+            cure = _SHOW_GROUPS.filled(port=owner.port_id) if owner.port_id else None
+            return PathStep(SECURITY_GROUP, FILTERED, text, cure)
         if trace.dead_ends or not is_through:
             text = f"{what} {self._miss(trace)}, and not by a security group."
             return PathStep(SECURITY_GROUP, BROKEN, text, cures.RESTART_AGENT)

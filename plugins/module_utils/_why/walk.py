@@ -1,7 +1,6 @@
 """One host's share of the answer to why a VM cannot be reached: its path if it is here, and what captures its MAC."""
 
-import shlex
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from typing import Iterator, List, Optional, Sequence
 
 from .._audit.survey import Survey
 from .._base import names
@@ -14,12 +13,14 @@ from .._model.directory import VmPort, port_of_row
 from .._model.domain import Domain
 from .._model.snapshot import Row
 from .._model.tables import UCAST_TO_TUN
+from .._results.why import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, HostAnswer, PathStep, PortOnHost
 from .._settings.groups import QuestionSettings
-from .step import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, PathStep
 from .tracing import Tracer
 
 # How sure it is that a VM's port lives on this host.
 ABSENT, LEFTOVER, STOPPED, IN_USE = range(4)
+_UNPAUSE = cures.cloud("openstack server unpause {instance}")
+_START = cures.cloud("openstack server start {instance}")
 
 
 def _row_of(look: Look, port: VmPort) -> Optional[Row]:
@@ -70,17 +71,17 @@ class Walk:
         if domain.running is None:
             return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is defined; nothing shows whether it runs")
         if domain.paused:
-            return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is paused.", f"openstack server unpause {domain.uuid}")
+            return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is paused.", _UNPAUSE.filled(instance=domain.uuid))
         if domain.running:
             return PathStep(kind.DOMAIN, FINE, f"{domain.name} is running")
         if self.presence == IN_USE:
             return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is shut off, yet its port is in use")
-        return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is shut off.", f"openstack server start {domain.uuid}")
+        return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is shut off.", _START.filled(instance=domain.uuid))
 
     def _of_device(self) -> PathStep:
         row, interfaces = next(iter(self._trunk), self.row), self._domain.interfaces if self._domain else ()
         name = next((each.device for each in interfaces if each.mac == self.port.mac), "") or (row.name if row else "")
-        reboot = cures.HARD_REBOOT.format(instance=self._domain.uuid) if self._domain else ""
+        reboot = cures.HARD_REBOOT.filled(instance=self._domain.uuid) if self._domain else None
         if row and row.is_closed:
             return PathStep(kind.DEVICE, BROKEN, f"The link of {row.name} is down.", reboot)
         if row and row.ofport == -1:
@@ -152,14 +153,14 @@ class Walk:
         state, traced = self._tracer.from_a_neighbour(port, [tag for _each, tags in holding for tag in tags])
         if holding and state != FINE:
             each = holding[0][0]
-            on_neutrons_word = cures.CLEAN_UP_ON_NEUTRONS_WORD.format(id=shlex.quote(port.mac))
-            cure = each.cure_on(self._look.snapshot) if each.needs_action else on_neutrons_word
+            asking_neutron = cures.CLEAN_UP_ASKING_NEUTRON.filled(id=port.mac)
+            cure = each.cure_on(self._look.snapshot) if each.needs_action else asking_neutron
             if not each.needs_action and self.row and self.row.is_live:  # A clean-up leaves a domain's live port.
-                cure = cures.DELETE_PORT.format(name=shlex.quote(self.row.name))
+                cure = cures.DELETE_PORT.filled(name=self.row.name)
             text = f"Flows here capture {port.mac}. {each.reason if each.needs_action else _held_for(each)}"
             return PathStep(OTHER_HOSTS, BROKEN, text + f" ({traced})" * (state == BROKEN), cure)
         if state == BROKEN:
-            cure = cures.DELETE_PORT.format(name=shlex.quote(self.row.name)) if self.row else cures.RESTART_AGENT
+            cure = cures.DELETE_PORT.filled(name=self.row.name) if self.row else cures.RESTART_AGENT
             return PathStep(OTHER_HOSTS, BROKEN, f"Flows here capture {port.mac} ({traced}).", cure)
         cause = self._look.unseen.get(parts.WHOLE_FLOWS)
         return PathStep(OTHER_HOSTS, NOT_CHECKED if cause else FINE, cause or traced)
@@ -178,14 +179,9 @@ class Walk:
             if row.ofport in flow.outputs
         ]
 
-    def as_result(self) -> Dict[str, Any]:
-        return {
-            **self.port._asdict(),
-            "presence": self.presence,
-            "steps": [step._asdict() for step in self.steps()] if self.presence else [],
-            "capture": self.capture()._asdict(),
-            "tunnels_to": self.tunnels_to(),
-        }
+    def described(self) -> PortOnHost:
+        steps = self.steps() if self.presence else []
+        return PortOnHost(self.port, self.presence, steps, self.capture(), self.tunnels_to())
 
 
 def _held_for(each: Finding) -> str:
@@ -204,19 +200,17 @@ def _walks(survey: Survey, tracer: Tracer, name: str) -> List[Walk]:
     return [Walk(survey, tracer, port) for port in survey.look.directory.find(name) or map(VmPort, leftovers)]
 
 
-def answer(survey: Survey, tracer: Tracer, question: QuestionSettings) -> Dict[str, Any]:
+def answer(survey: Survey, tracer: Tracer, question: QuestionSettings) -> HostAnswer:
     look = survey.look
     targets, peers = (_walks(survey, tracer, name) for name in (question.vm, question.peer))
     pair, between = _pair(targets, peers), []
     if pair:
         rows = [each.row if each.presence == IN_USE else None for each in pair]
         between = list(tracer.between((pair[0].port, pair[1].port), (rows[0], rows[1]), question))
-    return {
-        "hostname": look.snapshot.hostname,
-        "tunnel_ips": sorted(
-            {row.options["local_ip"] for row in look.snapshot.other_rows if "local_ip" in row.options}
-        ),
-        "ports": [walk.as_result() for walk in targets],
-        "peer_ports": [walk.as_result() for walk in peers],
-        "between": [step._asdict() for step in between],
-    }
+    return HostAnswer(
+        hostname=look.snapshot.hostname,
+        tunnel_ips=sorted({row.options["local_ip"] for row in look.snapshot.other_rows if "local_ip" in row.options}),
+        ports=[walk.described() for walk in targets],
+        peer_ports=[walk.described() for walk in peers],
+        between=between,
+    )

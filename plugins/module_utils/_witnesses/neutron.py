@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any, Dict, List, Optional, Sequence
 
 from .._base.errors import Failure
+from .._findings import cures
 from .._findings.finding import Finding, alarms, removes, waits
 from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
 from .._model.directory import VmPort
@@ -24,7 +25,7 @@ NEUTRON_UNAVAILABLE = alarms(
 NO_ACTIVE_BINDING = waits(
     "no_active_binding",
     "Neutron has no active binding for this port, as after a failed migration. Activate or delete its bindings.",
-    "openstack port show {port}",
+    cures.cloud("openstack port show {port}"),
 )
 NEUTRON_NOT_ASKED = waits("neutron_not_asked", "It appeared after Neutron was asked. The next run judges it.")
 

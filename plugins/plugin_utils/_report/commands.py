@@ -98,14 +98,15 @@ class Commands(NamedTuple):
             ]
         )
 
-    def cure(self, cure: str, host: str) -> str:
-        if cure.startswith(cures.CLEANUP_PLAYBOOK):
-            pairs = (word.partition("=") for word in shlex.split(cure) if word.startswith(PREFIX))
-            return self.on_host("cleanup", host, **{name[len(PREFIX) :]: value for name, _equals, value in pairs})
-        if cure.startswith(cures.AD_HOC):
-            return plain(self._ad_hoc(shlex.split(cure[len(cures.AD_HOC) :]), host))
-        cloud = cure.startswith("openstack ") and self.host_settings(host, ["cloud"]).get("cloud")
-        return plain(cure.replace("openstack", f"openstack --os-cloud {shlex.quote(cloud)}", 1) if cloud else cure)
+    def cure(self, cure: cures.Cure, host: str) -> str:
+        if cure.action == cures.CLEANUP:
+            return self.on_host("cleanup", host, **cure.settings)
+        if cure.action == cures.RESTART:
+            return plain(self._ad_hoc(["-b", "-m", f"fleetops.neutron_ovs.{cures.RESTART_MODULE}"], host))
+        cloud = cure.action == cures.CLOUD and self.host_settings(host, ["cloud"]).get("cloud")
+        if cloud:
+            cure = cure._replace(commands=[[program, "--os-cloud", cloud, *rest] for program, *rest in cure.commands])
+        return plain(cure.text)
 
     def cleanup(self, host: str, ids: Sequence[str], kept_as: str) -> str:
         """Of what the report shows on one host. `kept_as` is the path at which that report stays, if it does."""

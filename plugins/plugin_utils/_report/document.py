@@ -4,7 +4,9 @@ import time
 from collections import Counter
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Set, Tuple
 
+from ...module_utils._base.json_form import from_json
 from ...module_utils._base.text import timestamp
+from ...module_utils._findings.cures import Cure
 from ...module_utils._history.store import new_id
 from .commands import Commands
 from .hosts import CLEAN_IN_PART, NOTHING, Json, first_look, host_entry, last_look, still_captured
@@ -182,8 +184,8 @@ def add_commands(report: Json, commands: Commands, kept_as: str = "") -> None:
     """`kept_as` is the path at which this very report stays."""
     for host in report["hosts"]:
         name = host["name"]
-        for finding in (finding for finding in host["findings"] if finding.get("cure")):
-            finding["cure"] = commands.cure(finding["cure"], name)
+        for finding in (finding for finding in host["findings"] if finding.get("cure_data")):
+            finding["cure"] = commands.cure(from_json(Cure, finding["cure_data"]), name)
         if host["stale_ids"]:
             host["cleanup_command"] = commands.cleanup(name, host["stale_ids"], kept_as)
         if host["run_id"]:

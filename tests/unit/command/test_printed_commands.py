@@ -78,7 +78,12 @@ def test_a_host_that_is_unknown_or_may_be_this_machine_must_be_named_by_the_oper
 
 
 @pytest.mark.parametrize(
-    "cure", [cures.RESTART_AGENT, "ovs-vsctl -- del-port 'a b'", "ip link set dev a up && ip link set dev b up"]
+    "cure",
+    [
+        cures.RESTART_AGENT,
+        cures.DELETE_PORT.filled(name="a b"),
+        cures.Cure(cures.ON_HOST, commands=[["ip", "a"], ["ip", "b"]]),
+    ],
 )
 def test_no_other_cure_for_a_recording_runs_where_it_is_pasted(paste, cure):
     called = paste(Advice(parser.parse(["audit", "report"]), "hv1").cure(cure))
@@ -89,7 +94,7 @@ def test_no_other_cure_for_a_recording_runs_where_it_is_pasted(paste, cure):
 def test_a_cure_that_needs_the_playbook_is_limited_to_that_host_and_keeps_the_settings(paste):
     advice = Advice(parser.parse(["audit", "report", "--bridge", "br-x", "--only", LOST]), "hv1")
 
-    called = paste(advice.cure(cures.CLEAN_UP_ON_NEUTRONS_WORD.format(id=ID)))
+    called = paste(advice.cure(cures.CLEAN_UP_ASKING_NEUTRON.filled(id=ID)))
 
     assert called[2:4] == ["--limit", "hv1"]
     assert called[5::2] == [f"neutron_ovs_only={ID}", "neutron_ovs_api=always", '{"neutron_ovs_bridge": "br-x"}']
@@ -120,8 +125,8 @@ def test_a_cure_keeps_every_setting_that_repeats_and_replaces_what_narrowed_the_
     )
     advice = live(*shlex.split(line), "--only", LOST, "--run-id", "once", "--approved", "flows:1")
 
-    assert settings_of(advice.cure(cures.CLEAN_UP.format(id=ID))) == {**settings_of(line), "only": [ID]}
-    assert settings_of(advice.cure(cures.CLEAN_UP_KIND.format(id=ID, kind="qos")))["kinds"] == ["qos"]
+    assert settings_of(advice.cure(cures.CLEAN_UP.filled(id=ID))) == {**settings_of(line), "only": [ID]}
+    assert settings_of(advice.cure(cures.CLEAN_UP_KIND.filled(id=ID, kind="qos")))["kinds"] == ["qos"]
 
 
 def test_an_undo_keeps_only_what_restore_takes(live):
@@ -133,7 +138,7 @@ def test_an_undo_keeps_only_what_restore_takes(live):
 
 
 def test_a_cure_by_hand_reaches_the_same_switch(live):
-    cure = live("audit", "--ovs-run-dir", "/run/other").cure("ovs-vsctl -- del-port a")
+    cure = live("audit", "--ovs-run-dir", "/run/other").cure(cures.DELETE_PORT.filled(name="a"))
 
     assert cure == "env OVS_RUNDIR=/run/other ovs-vsctl -- del-port a"
 

@@ -1,0 +1,67 @@
+"""What `why` returns: each host's answer about a VM, and the explanation that is made of the answers."""
+
+from typing import NamedTuple, Optional, Sequence
+
+from .._base.json_form import JsonForm
+from .._findings.cures import Cure
+from .._model.directory import VmPort
+
+FINE, BROKEN, NOT_CHECKED, FILTERED = "fine", "broken", "not checked", "filtered"
+TRACE, OTHER_HOSTS, SECURITY_GROUP = "trace", "other hosts", "security group"
+
+
+@JsonForm(derived=["cure"])
+class PathStep(NamedTuple):
+    name: str
+    state: str
+    text: str
+    cure_data: Optional[Cure] = None
+
+    @property
+    def cure(self) -> str:
+        return self.cure_data.text if self.cure_data else ""
+
+
+@JsonForm(spliced=["port"])
+class PortOnHost(NamedTuple):
+    port: VmPort
+    presence: int  # How sure it is that the port lives on this host.
+    steps: Sequence[PathStep]
+    capture: PathStep  # What the host does with packets for it, supposing that it lives elsewhere.
+    tunnels_to: Sequence[str]
+
+
+class HostAnswer(NamedTuple):
+    hostname: str
+    tunnel_ips: Sequence[str]
+    ports: Sequence[PortOnHost]
+    peer_ports: Sequence[PortOnHost]
+    between: Sequence[PathStep]
+
+
+@JsonForm(spliced=["step"])
+class PlacedStep(NamedTuple):
+    port: str
+    host: str
+    step: PathStep
+
+
+class Explanation(NamedTuple):
+    verdict: str  # broken, security_group, fine, not_checked, no_such_vm or ambiguous.
+    cause: str
+    host: str = ""  # Where the cause is.
+    cure_data: Optional[Cure] = None
+    steps: Sequence[PlacedStep] = ()
+
+
+@JsonForm(spliced=["explanation"])
+class WordedExplanation(NamedTuple):
+    explanation: Explanation
+    cure: str
+    lines: Sequence[str]
+
+
+@JsonForm(spliced=["worded"])
+class WhyResult(NamedTuple):
+    worded: WordedExplanation
+    answer: Optional[HostAnswer]  # None on a host that has nothing to judge.
