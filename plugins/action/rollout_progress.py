@@ -1,12 +1,15 @@
 """Carries the decisions of plugin_utils/_run/rollout.py into a play."""
 
 import time
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Mapping, Optional, Sequence
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._agent.rollout_result import UNCHANGED, DueHost, RolloutResult
+from ..module_utils._base.json_form import from_json, to_json
 from ..plugin_utils._report.hosts import own_variables
 from ..plugin_utils._run import rollout, terminal
+from ..plugin_utils._run.rollout import Progress
 
 OPTIONS = {
     "step": {"type": "str", "required": True, "choices": ["plan", "before_batch", "after_batch"]},
@@ -16,50 +19,42 @@ OPTIONS = {
     "batch_pause": {"type": "int", "default": 0},
     "not_after": {"type": "str", "default": ""},
 }
-Json = Dict[str, Any]
 
 
-def _planned(batch: Json, options: Json) -> Json:
-    plan = rollout.plan(
-        [own["agent_patch_due"] for own in batch.values() if own.get("agent_patch_due")], options["max_batch"]
-    )
-    done = sum(
-        own.get("agent_patch_outcome") == "unchanged" and "msg" not in own.get("agent_patch_turn", ())
-        for own in batch.values()
-    )
-    notes = [
-        f"{name}: {note}" for name, own in batch.items() for note in own.get("agent_patch_turn", {}).get("notes", ())
-    ]
-    due = f"{len(plan['hosts'])} are due, in {len(plan['sizes'])} batches."
-    terminal.show([*notes, f"{done} of {len(batch)} hosts need nothing. {due}"])
-    closes = rollout.deadline(options["not_after"], time.time()) if options["not_after"] else None
-    return {**plan, "failed": [], "stopped": False, "closed": False, "closes": closes}
+def _planned(turns: Mapping[str, RolloutResult], due: Sequence[DueHost], max_batch: int, not_after: str) -> Progress:
+    plan = rollout.plan(due, max_batch)
+    done = sum(turn.outcome == UNCHANGED and turn.msg is None for turn in turns.values())
+    notes = [f"{name}: {note}" for name, turn in turns.items() for note in turn.notes]
+    to_do = f"{len(plan.hosts)} are due, in {len(plan.sizes)} batches."
+    terminal.show([*notes, f"{done} of {len(turns)} hosts need nothing. {to_do}"])
+    return plan._replace(closes=rollout.deadline(not_after, time.time()) if not_after else None)
 
 
-def _before(batch: Json, options: Json, check_mode: bool) -> Json:
-    progress = options["progress"]
-    restarts = any(own["agent_patch_due"]["restart"] for own in batch.values())
-    pause = options["batch_pause"] if restarts and progress["hosts"][0] not in batch and not check_mode else 0
-    closed = progress["closes"] is not None and time.time() + pause > progress["closes"]
+def _after_pause(progress: Progress, pause: int) -> Progress:
+    closed = progress.closes is not None and time.time() + pause > progress.closes
     if pause and not closed:
         terminal.show([f"Pausing for {pause} seconds"])
         time.sleep(pause)
-    return {**progress, "stopped": closed, "closed": closed}
+    return progress._replace(stopped=closed, closed=closed)
 
 
 class ActionModule(ActionBase):
     _requires_connection = False
 
-    def run(self, tmp: None = None, task_vars: Optional[Json] = None) -> Json:
+    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
         result = super().run(tmp, task_vars)
         options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
-        wanted = ("agent_patch_due", "agent_patch_outcome", "agent_patch_turn")
+        wanted = ("agent_patch_due", "agent_patch_turn")
         batch = {name: own_variables(variables["hostvars"], name, wanted) for name in variables["ansible_play_batch"]}
+        turns = {name: from_json(RolloutResult, own.get("agent_patch_turn", {})) for name, own in batch.items()}
+        due = [from_json(DueHost, own["agent_patch_due"]) for own in batch.values() if own.get("agent_patch_due")]
+        progress = from_json(Progress, options["progress"])
         if options["step"] == "plan":
-            progress = _planned(batch, options)
+            progress = _planned(turns, due, options["max_batch"], options["not_after"])
         elif options["step"] == "before_batch":
-            progress = _before(batch, options, bool(variables.get("ansible_check_mode")))
+            is_later_restart = any(host.restart for host in due) and progress.hosts[0] not in batch
+            pauses = is_later_restart and not variables.get("ansible_check_mode")
+            progress = _after_pause(progress, options["batch_pause"] if pauses else 0)
         else:
-            turns = {name: own.get("agent_patch_turn", {}) for name, own in batch.items()}
-            progress = rollout.gate(turns, options["progress"], options["max_failures"])
-        return {**result, "changed": False, "progress": progress}
+            progress = rollout.gate(turns, progress, options["max_failures"])
+        return {**result, "changed": False, "progress": to_json(progress)}

@@ -12,17 +12,12 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_roll
 
 EXAMPLES = "# See the role agent_patch."
 
-from ..module_utils._agent.rollout import SKIPPED, UNCHANGED, WAITING, Rollout
+from ..module_utils._agent.rollout import Rollout
 from ..module_utils._base.errors import Failure
+from ..module_utils._base.json_form import to_json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentRolloutSettings
 from ..module_utils._settings.task import Result, Task, as_failure
-
-
-def tell(task: Task[AgentRolloutSettings], rollout: Rollout) -> Result:
-    answer = {name: getattr(rollout, name) for name in ("outcome", "agent", "agent_after", "due", "notes")}
-    changed = rollout.outcome not in (UNCHANGED, SKIPPED, WAITING)
-    return {**answer, "changed": changed, **({"diff": rollout.diff} if task.with_diff and changed else {})}
 
 
 def take_turn(task: Task[AgentRolloutSettings]) -> Result:
@@ -30,8 +25,8 @@ def take_turn(task: Task[AgentRolloutSettings]) -> Result:
     try:
         rollout.run(task.rehearse)
     except (Failure, OSError) as error:
-        raise Failure(str(as_failure(error)), **tell(task, rollout)) from error
-    return tell(task, rollout)
+        raise Failure(str(as_failure(error)), **to_json(rollout.result(task.with_diff))) from error
+    return dict(to_json(rollout.result(task.with_diff)))
 
 
 def main() -> None:

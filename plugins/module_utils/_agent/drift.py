@@ -1,9 +1,10 @@
 """Tells apart what is needed, what is on disk, and what the running process has loaded."""
 
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional
 
-from .._state.agent_record import checksum
+from .._state.agent_record import AppliedFixes, checksum
 from .._system.runner import CommandFailed
+from .description import FixStatus
 from .fixes import FIXES, Fix, Source, relabelled
 from .locate import Agent
 from .process import Process
@@ -30,15 +31,15 @@ def _is_older_than_process(agent: Agent, process: Process) -> bool:
         return False  # Its container has just stopped.
 
 
-def loaded(agent: Agent, source: Source, record: Dict[str, Any]) -> Loaded:
+def loaded(agent: Agent, source: Source, record: AppliedFixes) -> Loaded:
     if agent.process is None:
         return Loaded(False, [])
-    if record.get("process") == agent.process.identity:
-        if record.get("process_checksum") != checksum(source.agent):
-            return Loaded(False, list(record["process_fixes"]))
+    if record.process == agent.process.identity:
+        if record.process_checksum != checksum(source.agent):
+            return Loaded(False, list(record.process_fixes))
     elif not _is_older_than_process(agent, agent.process):
         # Its code is unknown. It is given credit for no fix, and may have any withdrawn form that has been here.
-        seen = {*on_disk(source.agent), *record.get("applied", ())}
+        seen = {*on_disk(source.agent), *record.applied}
         return Loaded(False, [name for name, fix in FIXES.items() if fix.withdrawn and name in seen])
     return Loaded(True, on_disk(source.agent))
 
@@ -57,17 +58,17 @@ def _state(fix: Fix, source: Source, needed: Optional[bool], running: bool, appl
     return "lost" if applied else "missing"
 
 
-def describe(source: Source, running: List[str], record: Dict[str, Any]) -> Dict[str, Any]:
-    fixes: Dict[str, Dict[str, Any]] = {}
+def describe(source: Source, running: List[str], record: AppliedFixes) -> Dict[str, FixStatus]:
+    fixes = {}
     for name, fix in FIXES.items():
         needed = fix.is_needed(source)
         runs_withdrawn = bool(fix.withdrawn) and name in running
         runs = fix.label in running and not runs_withdrawn
-        fixes[name] = {
-            "needed": bool(needed),
-            "on_disk": fix.is_present(source.agent),
-            "running": runs,
-            "withdrawn_form": runs_withdrawn or fix.has_withdrawn(source.agent),
-            "state": _state(fix, source, needed, runs, fix.label in relabelled(record.get("applied", ()))),
-        }
-    return {"fixes": fixes, "state": min((fix["state"] for fix in fixes.values()), key=WORST_FIRST.index)}
+        fixes[name] = FixStatus(
+            state=_state(fix, source, needed, runs, fix.label in relabelled(record.applied)),
+            needed=bool(needed),
+            on_disk=fix.is_present(source.agent),
+            running=runs,
+            withdrawn_form=runs_withdrawn or fix.has_withdrawn(source.agent),
+        )
+    return fixes

@@ -26,7 +26,7 @@ def put_back(state_dir: str, service: str, site_packages: str = "") -> str:
     """Only what a rollout left in, so a fix that was taken out or rolled back stays out."""
     try:
         agent = as_its_unit_starts_it(service, site_packages, SECONDS)
-        source, applied = agent.source(), relabelled(AgentRecord(state_dir).read([]).get("applied", ()))
+        source, applied = agent.source(), relabelled(AgentRecord(state_dir).read([]).applied)
         kept = [fix for fix in FIXES.values() if fix.label in applied]
         lost = [fix.name for fix in kept if fix.is_needed(source) and not fix.is_present(source.agent)]
         fitting = [name for name in lost if FIXES[name].fits(source.agent)]

@@ -3,10 +3,10 @@
 import contextlib
 import difflib
 import os
-from typing import Any, Dict, List, Sequence
+from typing import Dict, List, Sequence
 
 from .._base.errors import Failure
-from .._state.agent_record import AgentRecord, checksum
+from .._state.agent_record import AgentRecord, AppliedFixes, checksum
 from .._system.runner import CommandFailed
 from . import drift, fixes
 from .fixes import FIXES
@@ -26,10 +26,10 @@ def relabel_record(state_dir: str) -> None:
     """Keeps a keeper that an earlier release installed from putting a withdrawn form back at the agent's next start."""
     store = AgentRecord(state_dir)
     record = store.read([])
-    applied = set(record.get("applied", ()))
+    applied = set(record.applied)
     if applied != fixes.relabelled(applied):
         with contextlib.suppress(OSError):  # A full disk must not stop a rollback's restart.
-            store.write({**record, "applied": sorted(fixes.relabelled(applied))})
+            store.write(record._replace(applied=sorted(fixes.relabelled(applied))))
 
 
 class Patch:
@@ -42,7 +42,7 @@ class Patch:
         self._record = self._store.read_to_change()
         self._runs_this_source, self.running = drift.loaded(agent, self.source, self._record)
         self.text = fixes.without_withdrawn(self.source.agent, names)
-        applied = fixes.relabelled(self._record.get("applied", ()))
+        applied = fixes.relabelled(self._record.applied)
         meant = fixes.meant_by(names)
         if present:
             wanted = [FIXES[name] for name in fixes.wanted(self.source._replace(agent=self.text), names)]
@@ -71,7 +71,7 @@ class Patch:
     def _unknown_code(self) -> bool:
         """The process predates the file, and no record says what it loaded."""
         process = self.agent.process
-        return process is not None and self._record.get("process") != process.identity and not self._runs_this_source
+        return process is not None and self._record.process != process.identity and not self._runs_this_source
 
     @property
     def changes(self) -> bool:
@@ -97,8 +97,8 @@ class Patch:
                 "Check that the file is whole, or reinstall it."
             ) from error
 
-    def apply(self) -> Dict[str, Any]:
-        if not self.changes and self._applied == set(self._record.get("applied", ())):
+    def apply(self) -> Dict[str, str]:
+        if not self.changes and self._applied == set(self._record.applied):
             return {}
         try:
             # The record goes first: whenever this is killed, the next run knows what the process still lacks.
@@ -117,13 +117,9 @@ class Patch:
             self.agent.place.delete(path)
         return {"backup_file": backup}
 
-    def _new_record(self) -> Dict[str, Any]:
-        record: Dict[str, Any] = {**self._record, "applied": sorted(self._applied)}
-        process = self.agent.process
-        if process and record.get("process") != process.identity:
-            record.update(
-                process=process.identity,
-                process_checksum=checksum(self.source.agent) if self._runs_this_source else None,
-                process_fixes=sorted({*self.running, *self._may_run}),
-            )
-        return record
+    def _new_record(self) -> AppliedFixes:
+        applied, process = sorted(self._applied), self.agent.process
+        if process is None or self._record.process == process.identity:
+            return self._record._replace(applied=applied)
+        loaded = checksum(self.source.agent) if self._runs_this_source else None
+        return AppliedFixes(applied, process.identity, loaded, sorted({*self.running, *self._may_run}))

@@ -7,6 +7,7 @@ from typing import Dict, List, Optional, Set, Tuple
 from .._system import systemd
 from .._system.runner import Runner
 from . import config, staging
+from .description import Risk
 from .locate import Agent
 from .process import Process
 
@@ -71,7 +72,7 @@ def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
     return f"A restart would run neutron-ovs-cleanup ({culprits[0]}), which unplugs every VM." if culprits else None
 
 
-def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) -> List[Dict[str, str]]:
+def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) -> List[Risk]:
     found: Dict[str, Optional[str]] = {}
     try:
         coming = config.read_settings(agent, staging.next_start(agent.place))
@@ -88,4 +89,4 @@ def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) 
         found["drop_flows_on_start"] = "drop_flows_on_start is set, so a restart cuts every VM off until the sync ends."
     if agent.service:
         found["ovs_cleanup"] = _ovs_cleanup(Runner(agent.place.timeout), agent.service)
-    return [{"code": code, "reason": reason} for code, reason in found.items() if reason]
+    return [Risk(code, reason) for code, reason in found.items() if reason]

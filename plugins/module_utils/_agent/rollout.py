@@ -11,27 +11,31 @@ from .._system.detached import detached
 from .._system.files import locked
 from . import decisions, status
 from .decisions import Need
+from .description import AgentDescription
 from .keeper import Keeper
 from .locate import Agent, find_process, require_agent
 from .patch import Patch
-from .turn import CHANGED, RECORDED, RESTARTED, Taking, change_for
-
-UNCHANGED, SKIPPED, WAITING = "unchanged", "skipped", "waiting"
+from .rollout_result import CHANGED, RESTARTED, SKIPPED, UNCHANGED, WAITING, DueHost, RolloutResult
+from .turn import RECORDED, TurnInProgress, change_for
 
 
 class Rollout:
-    """After `run`, also one that failed, the attributes say what was found and done."""
+    """After `run`, also one that failed, `result` says what was found and done."""
 
     def __init__(self, settings: AgentRolloutSettings, warnings: List[str]) -> None:
         self.outcome = UNCHANGED
-        self.agent: Dict[str, Any] = {}
-        self.agent_after: Dict[str, Any] = {}
-        self.due: Dict[str, Any] = {}
+        self.agent: Optional[AgentDescription] = None
+        self.agent_after: Optional[AgentDescription] = None
+        self.due: Optional[DueHost] = None
         self.diff: Dict[str, str] = {}
         self.notes: List[str] = []
         self._settings = settings
         self._warnings = warnings
         self._record = TurnRecord(settings.state_dir)
+
+    def result(self, with_diff: bool) -> RolloutResult:
+        result = RolloutResult(self.outcome, self.agent, self.agent_after, self.due, self.notes)
+        return result._replace(diff=self.diff) if with_diff and result.changed else result
 
     def run(self, rehearse: bool) -> None:
         settings = self._settings
@@ -44,25 +48,21 @@ class Rollout:
                 stack.enter_context(locked(settings.state_dir, settings.timeout))
             earlier = self._interrupted()
             if earlier:
-                self._describe(earlier.options)
-                self.due = decisions.place_in_line(self.agent, True, earlier.fixes, interrupted=True)
+                self.agent = self._preflight(earlier.options)
+                self.due = decisions.due_host(self.agent, True, earlier.fixes, interrupted=True)
                 self.outcome = WAITING if settings.preflight else RESTARTED
                 if only_looks:
                     return
                 self._take(earlier)
             self._plan_and_take(only_looks, is_done=earlier is not None)
 
-    def _describe(self, place: Dict[str, Any]) -> None:
-        self.agent = status.describe(
-            AgentInfoSettings({**self._settings.values, **place, "preflight": True}), self._warnings
-        )
+    def _preflight(self, place: Dict[str, Any]) -> AgentDescription:
+        return status.describe(AgentInfoSettings({**self._settings.values, **place, "preflight": True}), self._warnings)
 
     def _interrupted(self) -> Optional[Turn]:
         """One that left the agent's process as it was needs nothing but a new turn."""
         turn = self._record.read(self._warnings)
-        if turn is None:
-            return None
-        if turn.step in (CHANGED, RESTARTED):
+        if turn is None or turn.step in (CHANGED, RESTARTED):
             return None
         began = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(turn.started))
         where = f"was interrupted while {turn.step.replace('_', ' ')}" if turn.is_unfinished else "failed here"
@@ -75,10 +75,9 @@ class Rollout:
 
     def _plan_and_take(self, only_looks: bool, is_done: bool) -> None:
         settings = self._settings
-        before = self.agent
-        self._describe({})
-        agent, self.agent = self.agent, before or self.agent
-        if not agent["found"]:
+        agent = self._preflight({})
+        self.agent = self.agent or agent
+        if not agent.found:
             return
         change, located = change_for(settings.values), require_agent(settings)
         if isinstance(change, Patch):
@@ -87,23 +86,23 @@ class Rollout:
             need = Need(change.changes, change.changes or change.awaits_restart())
             self.diff = {"before": change.installed + "\n", "after": change.target + "\n"}
         restart = need.needs_restart if is_done else decisions.restarts(agent, need, settings)
-        keeper = self._keeper(located, agent["keeps_fixes"])
+        keeper = self._keeper(located, agent.details.keeps_fixes)
         if not (need.changes_files or restart or (keeper and keeper.changes)):
             return
         refusal = decisions.refusal(agent, settings) if restart else None
         if refusal:
             self.outcome = SKIPPED
             raise Failure(refusal)
-        self.due = decisions.place_in_line(agent, restart, need.fixes, interrupted=False)
+        self.due = decisions.due_host(agent, restart, need.fixes, interrupted=False)
         self.outcome = WAITING if settings.preflight else RESTARTED if restart or is_done else CHANGED
         if only_looks:
             return
         if need.changes_files or restart:
             # As it is found now: an agent that has crashed has no process to find it from.
-            values = {**settings.values, **{key: agent[key] or "" for key in ("site_packages", "service", "container")}}
-            options = {key: values[key] for key in RECORDED}
+            place = {key: getattr(agent.details, key) or "" for key in ("site_packages", "service", "container")}
+            options = {key: place.get(key, settings.values[key]) for key in RECORDED}
             process = located.process.identity if located.process else ""
-            wiring = agent.get("wiring", {})
+            wiring = agent.ports.wiring if agent.ports else {}
             self._take(Turn(CHANGING, time.time(), options, process, wiring, need.fixes, restart, need.needs_restart))
         if keeper:
             keeper.apply(settings.timeout)
@@ -123,7 +122,7 @@ class Rollout:
 
     def _take(self, turn: Turn) -> None:
         def finish(start: Turn) -> Turn:
-            return Taking(start, self._settings, self._warnings).finish()
+            return TurnInProgress(start, self._settings, self._warnings).finish()
 
         answer = detached(lambda: finish(turn)._asdict())
         if answer is None:

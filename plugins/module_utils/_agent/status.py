@@ -3,7 +3,7 @@
 import os
 import socket
 import time
-from typing import Any, Dict, List, Optional
+from typing import List, Optional, Tuple
 
 from .._base.errors import Failure
 from .._model.snapshot import ROUTER_PORT_PREFIXES, Snapshot
@@ -14,6 +14,7 @@ from .._state.journal import Journal
 from .._switch.switch import Switch, find_switch
 from .._system import systemd
 from . import config, drift, sync
+from .description import AgentDescription, AgentDetails, LivePorts, Preflight
 from .fixes import VACATED_NUMBER, Source
 from .locate import Agent, locate
 from .risks import find_risks
@@ -25,30 +26,23 @@ WITHDRAWN_FORM = (
 )
 
 
-def _where(agent: Agent) -> Dict[str, Any]:
-    container = agent.place.container
-    return {
-        "running": agent.process is not None,
-        "pid": agent.process and agent.process.pid,
-        "layout": agent.layout,
-        "release": agent.version if agent.site_packages else None,
-        "python": agent.python or None,
-        "site_packages": agent.site_packages or None,
-        "service": agent.service or None,
-        "container": container and container.name,
-    }
-
-
-def _fixes(agent: Agent, source: Optional[Source], state_dir: str, warnings: List[str]) -> Dict[str, Any]:
-    if source is None:
-        return {"state": "unknown", "fixes": {}, "source_changed": False, "notes": []}
-    record = AgentRecord(state_dir).read(warnings)
-    loaded = drift.loaded(agent, source, record)
-    changed = agent.process is not None and not loaded.is_this_source
-    described = drift.describe(source, loaded.fixes, record)
-    notes = [WITHDRAWN_FORM.format(name) for name, fix in described["fixes"].items() if fix["withdrawn_form"]]
-    warnings += notes
-    return {**described, "source_changed": changed, "notes": notes}
+def _details(agent: Agent, configured: config.Settings, state_dir: str) -> AgentDetails:
+    """All that is known without the source and the bridge."""
+    process, container = agent.process, agent.place.container
+    return AgentDetails(
+        layout=agent.layout,
+        release=agent.version if agent.site_packages else None,
+        pid=process.pid if process else None,
+        python=agent.python or None,
+        site_packages=agent.site_packages or None,
+        service=agent.service or None,
+        container=container.name if container else None,
+        neutron_host=configured.get(("default", "host")) or socket.gethostname(),
+        firewall_driver=configured.get(("securitygroup", "firewall_driver")),
+        remembers_leaks=bool(process and _cleaned_up_since(process.started_at, state_dir)),
+        keeps_fixes=os.path.exists(systemd.keepers_drop_in(agent.service)),
+        observed_at=time.time(),
+    )
 
 
 def _cleaned_up_since(moment: float, state_dir: str) -> bool:
@@ -66,45 +60,45 @@ def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
     return bool(dead)
 
 
-def _bridge(agent: Agent, source: Optional[Source], switch: Switch, preflight: bool) -> Dict[str, Any]:
-    late = source is not None and sync.source_sweeps_late(source.agent)
-    answer: Dict[str, Any] = {"synced": agent.process is not None and sync.has_synced(switch, agent.process, late)}
-    if preflight:
+def _with_bridge(
+    details: AgentDetails, agent: Agent, source: Optional[Source], settings: AgentInfoSettings, warnings: List[str]
+) -> Tuple[AgentDetails, Optional[LivePorts]]:
+    switch, process, ports = find_switch(settings, settings.bridge), agent.process, None
+    held = Holds(settings.state_dir, settings.bridge, warnings).read()
+    if switch is None:
+        return details, None
+    sweeps_late = source is not None and sync.source_sweeps_late(source.agent)
+    synced = process is not None and sync.has_synced(switch, process, sweeps_late)
+    remembers = bool(process and held.former_ofports and held.agent == switch.marker())
+    if settings.preflight:
         snapshot = switch.look()
-        answer["wiring"] = sync.wiring(snapshot)
-        answer["has_routers"] = any(row.name.startswith(ROUTER_PORT_PREFIXES) for row in snapshot.rows)
-        if agent.process and _has_leaked(switch, snapshot, agent.process.age):
-            answer["remembers_leaks"] = True
-    return answer
+        ports = LivePorts(sync.wiring(snapshot), any(r.name.startswith(ROUTER_PORT_PREFIXES) for r in snapshot.rows))
+        if process and _has_leaked(switch, snapshot, process.age):
+            remembers = True
+    return details._replace(synced=synced, remembers_leaks=details.remembers_leaks or remembers), ports
 
 
-def describe(settings: AgentInfoSettings, warnings: List[str]) -> Dict[str, Any]:
+def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescription:
     agent = locate(settings)
     if agent is None:
-        return {"found": False, "running": False, "state": "no_agent", "fixes": {}}
+        return AgentDescription()
     configured = config.read_settings(agent)
+    details, ports = _details(agent, configured, settings.state_dir), None
     source = agent.source() if agent.site_packages else None
-    answer = {
-        "found": True,
-        **_where(agent),
-        **_fixes(agent, source, settings.state_dir, warnings),
-        "neutron_host": configured.get(("default", "host")) or socket.gethostname(),
-        "firewall_driver": configured.get(("securitygroup", "firewall_driver")),
-        "remembers_leaks": bool(agent.process and _cleaned_up_since(agent.process.started_at, settings.state_dir)),
-        "keeps_fixes": os.path.exists(systemd.keepers_drop_in(agent.service)),
-        "synced": None,
-        "observed_at": time.time(),
-    }
+    fixes = {}
+    if source:
+        record = AgentRecord(settings.state_dir).read(warnings)
+        loaded = drift.loaded(agent, source, record)
+        fixes = drift.describe(source, loaded.fixes, record)
+        notes = [WITHDRAWN_FORM.format(name) for name, fix in fixes.items() if fix.withdrawn_form]
+        warnings += notes
+        details = details._replace(notes=notes, source_changed=agent.process is not None and not loaded.is_this_source)
     try:
-        switch = find_switch(settings, settings.bridge)
-        answer.update(_bridge(agent, source, switch, settings.preflight) if switch else {})
-        held = Holds(settings.state_dir, settings.bridge, warnings).read()
-        if switch and agent.process and held.former_ofports and held.agent == switch.marker():
-            answer["remembers_leaks"] = True
+        details, ports = _with_bridge(details, agent, source, settings, warnings)
     except Failure as error:
-        answer["sync_error"] = str(error)
-    if answer["fixes"].get(VACATED_NUMBER.name, {}).get("running"):
-        answer["remembers_leaks"] = False
-    if settings.preflight:
-        answer["risks"] = find_risks(agent, configured, answer["synced"])
-    return answer
+        details = details._replace(sync_error=str(error))
+    if fixes and fixes[VACATED_NUMBER.name].running:
+        details = details._replace(remembers_leaks=False)
+    state = min((fix.state for fix in fixes.values()), key=drift.WORST_FIRST.index, default="unknown")
+    preflight = Preflight(find_risks(agent, configured, details.synced)) if settings.preflight else None
+    return AgentDescription(True, agent.process is not None, state, fixes, details, ports, preflight)

@@ -1,19 +1,18 @@
 """What the bridge shows of the agent's work."""
 
-from typing import Dict, List
+from typing import List
 
 from .._model import ovsdb
 from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
 from .._model.snapshot import Row, Snapshot
 from .._model.tables import BASE_EGRESS, CANARY
 from .._switch.switch import Switch
+from .description import Wiring
 from .process import Process
 
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.
 SWEPT_TABLES = (0, 60, 71)
 CLOCK_SLACK = 0.5
-
-Wiring = Dict[str, List[str]]
 
 
 def source_sweeps_late(agent_source: str) -> bool:

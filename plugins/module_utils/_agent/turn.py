@@ -18,8 +18,8 @@ from .deployment import Deployment
 from .locate import require_agent
 from .patch import Patch
 from .restart import Restart
+from .rollout_result import CHANGED, RESTARTED, ROLLBACK_FAILED, ROLLED_BACK
 
-CHANGED, RESTARTED, ROLLED_BACK, ROLLBACK_FAILED = "changed", "restarted", "rolled_back", "rollback_failed"
 # What a later process must take from the record, whatever it was given itself.
 RECORDED = ("state", "fixes", "version", "files", "previous_files", "site_packages", "service", "container")
 
@@ -35,8 +35,8 @@ def change_for(values: Dict[str, Any]) -> Union[Patch, Deployment]:
     return patch
 
 
-class Taking:
-    """The caller holds the lock."""
+class TurnInProgress:
+    """Carries a turn through its steps. The caller holds the lock."""
 
     def __init__(self, turn: Turn, settings: AgentRolloutSettings, warnings: List[str]) -> None:
         self._turn = turn
@@ -101,5 +101,5 @@ class Taking:
             self._change(state="absent" if turn.options["state"] == "present" else "present", fixes=turn.fixes)
         if turn.was_restarted:
             self._restart()
-        if not status.describe(AgentInfoSettings(self._values), self._warnings).get("synced"):
+        if not status.describe(AgentInfoSettings(self._values), self._warnings).details.synced:
             raise Failure("Its agent has not synced.")

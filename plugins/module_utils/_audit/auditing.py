@@ -2,6 +2,7 @@
 
 from .._agent import status
 from .._base.errors import Failure
+from .._base.json_form import to_json
 from .._findings.selection import Selection
 from .._settings.groups import AgentInfoSettings, AuditSettings, SightingSettings, SosreportSettings
 from .._settings.task import Result, Task
@@ -39,7 +40,8 @@ def audit(task: Task[AuditSettings]) -> Result:
     answer, settings = _inspect(task), task.settings
     if settings.agent is not None:
         try:
-            answer["agent"] = status.describe(AgentInfoSettings({**settings.values, **settings.agent}), task.warnings)
+            agent = status.describe(AgentInfoSettings({**settings.values, **settings.agent}), task.warnings)
+            answer["agent"] = to_json(agent)
         except Failure as error:
             raise Failure(str(error), **answer) from error
     return answer

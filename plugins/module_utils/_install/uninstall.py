@@ -61,7 +61,7 @@ def _require_no_fix(settings: InstallSettings, state_dir: str) -> None:
         replaced_by = read_document(os.path.join(state_dir, "agent", "package", "previous.json"), 1).get("replaced_by")
         if replaced_by:
             raise Failure(f"{state_dir} has the only way back from the agent's version {replaced_by}. {_UNPATCH}")
-    applied = AgentRecord(state_dir).read_to_change().get("applied", [])
+    applied = AgentRecord(state_dir).read_to_change().applied
     if not applied and not _matching(state_dir, "agent/ovs_neutron_agent.py.*"):
         return
     agent = locate(AgentSettings(settings.values))

@@ -6,12 +6,7 @@ from .._base import names
 from .._findings.finding import Finding
 from .._model import ovsdb
 from .._model.snapshot import Row
-
-
-def _texts(value: Any) -> Sequence[str]:
-    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
-        raise TypeError("not a list of strings")
-    return value
+from .state_dir import texts
 
 
 class Record(NamedTuple):
@@ -36,15 +31,15 @@ class Record(NamedTuple):
     @classmethod
     def read(cls, line: Dict[str, Any]) -> "Record":
         """Raises one of state.DAMAGE unless the record is whole."""
-        finding, kind, heir = _texts([line["finding"], line["kind"], line.get("heir", "")])
-        common = (finding, kind, _texts(line["macs"]))
-        known = _texts(line.get("names", []))
+        finding, kind, heir = texts([line["finding"], line["kind"], line.get("heir", "")])
+        common = (finding, kind, texts(line["macs"]))
+        known = texts(line.get("names", []))
         if "row" not in line and "extras" not in line:
-            return cls(*common, int(line["ofport"]), _texts(line["flows"]), None, heir, known)
+            return cls(*common, int(line["ofport"]), texts(line["flows"]), None, heir, known)
         extras = dict(line.get("extras", {}))
         record = cls(*common, int(line.get("ofport") or 0) or None, (), line.get("row"), heir, known, extras)
-        _texts([name for row in record.as_rows() for name in (*row.names, row.bridge)])
-        _texts([copy["port"]["name"] for copy in record.copies] + [extras.get("bridge", {"name": ""})["name"]])
+        texts([name for row in record.as_rows() for name in (*row.names, row.bridge)])
+        texts([copy["port"]["name"] for copy in record.copies] + [extras.get("bridge", {"name": ""})["name"]])
         if not record.copies and not extras["qos"]["external_ids"]:
             raise ValueError("it holds nothing")
         return record

@@ -18,6 +18,12 @@ _OURS = re.compile(
 DAMAGE = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
+def texts(value: object) -> List[str]:
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise TypeError("not a list of strings")
+    return value
+
+
 def names_in(directory: str, warnings: List[str]) -> List[str]:
     try:
         return sorted(os.listdir(directory))

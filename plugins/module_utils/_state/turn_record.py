@@ -3,6 +3,7 @@
 import os
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
+from .._base.json_form import from_json
 from .._system.files import write_document
 from .state_dir import read_or_warn
 
@@ -30,7 +31,7 @@ class Turn(NamedTuple):
 def _decode(document: Dict[str, Any]) -> Optional[Turn]:
     if not document:
         return None
-    turn = Turn(**{name: value for name, value in document.items() if name != "version"})
+    turn = from_json(Turn, document)
     return turn._replace(started=float(turn.started), options=dict(turn.options), wiring=dict(turn.wiring))
 
 

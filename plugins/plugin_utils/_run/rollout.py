@@ -2,14 +2,23 @@
 
 import re
 from datetime import datetime, timedelta
-from typing import Any, Dict, Iterable, Iterator, List, Mapping, Sequence, Tuple
+from typing import Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
+from ...module_utils._agent.rollout_result import CHANGED, RESTARTED, UNCHANGED, DueHost, RolloutResult
 from .batches import growing
-
-Host = Mapping[str, Any]
 
 _SPAN = re.compile(r"(?:([0-9]+) ?h)? ?(?:([0-9]+) ?m(?:in)?)?")
 _TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[+-][0-9:]+)?")
+
+
+class Progress(NamedTuple):
+    hosts: Sequence[str] = ()  # Those that are due, in order.
+    sizes: Sequence[int] = ()  # Of their batches.
+    canaries: Sequence[str] = ()
+    failed: Sequence[str] = ()
+    closes: Optional[float] = None  # The end of the change window.
+    stopped: bool = False  # No further batch may start.
+    closed: bool = False  # That is because of the change window.
 
 
 def deadline(text: str, now: float) -> float:
@@ -27,47 +36,41 @@ def deadline(text: str, now: float) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
-def _within_domains(hosts: Sequence[Host], size: int, limit: int) -> Iterator[List[str]]:
+def _within_domains(hosts: Sequence[DueHost], size: int, limit: int) -> Iterator[List[str]]:
     """One failure domain after the other. The batches keep growing from one to the next."""
-    for domain in dict.fromkeys(host.get("failure_domain") for host in hosts):
-        for batch in growing([host["name"] for host in hosts if host.get("failure_domain") == domain], size, limit):
+    for domain in dict.fromkeys(host.failure_domain for host in hosts):
+        for batch in growing([host.name for host in hosts if host.failure_domain == domain], size, limit):
             yield batch
             size = max(size, 2 * len(batch))
 
 
-def plan(hosts: Iterable[Host], max_batch: int) -> Dict[str, List[Any]]:
+def plan(hosts: Iterable[DueHost], max_batch: int) -> Progress:
     # A host without ports would pass with any build, so it makes a poor canary.
-    due = sorted(
-        hosts, key=lambda host: (not host.get("interrupted"), bool(host["has_routers"]), not host["has_ports"])
-    )
-    canary_of: Dict[Tuple[str, str], str] = {}
+    due = sorted(hosts, key=lambda host: (not host.interrupted, host.has_routers, not host.has_ports))
+    canary_of: Dict[Tuple[Optional[str], Optional[str]], str] = {}
     for host in due:
-        if host["restart"]:
-            canary_of.setdefault((host["layout"], host["release"]), host["name"])
-    canaries = list(dict.fromkeys([*(host["name"] for host in due if host.get("interrupted")), *canary_of.values()]))
-    rest = [host for host in due if host["restart"] and host["name"] not in canaries]
+        if host.restart:
+            canary_of.setdefault((host.layout, host.release), host.name)
+    canaries = list(dict.fromkeys([*(host.name for host in due if host.interrupted), *canary_of.values()]))
+    rest = [host for host in due if host.restart and host.name not in canaries]
     batches = [
         *growing(canaries, 1, 1),
-        *_within_domains([host for host in rest if not host["has_routers"]], 2, max_batch),
-        *_within_domains([host for host in rest if host["has_routers"]], 1, 1),
-        *_within_domains([host for host in due if not host["restart"]], max_batch, max_batch),
+        *_within_domains([host for host in rest if not host.has_routers], 2, max_batch),
+        *_within_domains([host for host in rest if host.has_routers], 1, 1),
+        *_within_domains([host for host in due if not host.restart], max_batch, max_batch),
     ]
-    return {
-        "hosts": [name for batch in batches for name in batch],
-        "sizes": list(map(len, batches)),
-        "canaries": canaries,
-    }
+    return Progress([name for batch in batches for name in batch], list(map(len, batches)), canaries)
 
 
-def has_passed(turn: Mapping[str, Any], is_canary: bool) -> bool:
+def has_passed(turn: RolloutResult, is_canary: bool) -> bool:
     """A canary that turned out to need nothing has proved nothing."""
-    if turn.get("unreachable") or "msg" in turn:
+    if turn.unreachable or turn.msg is not None:
         return False
-    return turn.get("outcome") in ("changed", "restarted") or (turn.get("outcome") == "unchanged" and not is_canary)
+    return turn.outcome in (CHANGED, RESTARTED) or (turn.outcome == UNCHANGED and not is_canary)
 
 
-def gate(turns: Mapping[str, Mapping[str, Any]], progress: Mapping[str, Any], max_failures: int) -> Dict[str, Any]:
+def gate(turns: Mapping[str, RolloutResult], progress: Progress, max_failures: int) -> Progress:
     """The progress after a batch, with `stopped` set if no later one may start."""
-    canaries = progress["canaries"]
-    failed = [*progress["failed"], *(name for name, turn in turns.items() if not has_passed(turn, name in canaries))]
-    return {**progress, "failed": failed, "stopped": len(failed) > max_failures or not set(failed).isdisjoint(canaries)}
+    canaries = progress.canaries
+    failed = [*progress.failed, *(name for name, turn in turns.items() if not has_passed(turn, name in canaries))]
+    return progress._replace(failed=failed, stopped=len(failed) > max_failures or not set(failed).isdisjoint(canaries))

@@ -23,7 +23,7 @@
     agent_patch_outcome: "{{ agent_patch_turn.outcome | default('unchanged') }}"
     agent_patch_agent: "{{ agent_patch_turn.agent | default(agent_patch_turn) }}"
     agent_patch_agent_after: "{{ agent_patch_turn.agent_after | default({}) }}"
-    agent_patch_due: "{{ agent_patch_turn.due | combine(__agent_patch_host) if agent_patch_turn.due | default({}) else {} }}"
+    agent_patch_due: "{{ agent_patch_turn.due | combine(__agent_patch_host) if agent_patch_turn.due is defined else {} }}"
   vars:
     __agent_patch_host: {name: "{{ inventory_hostname }}", failure_domain: "{{ agent_patch_failure_domain }}"}
 

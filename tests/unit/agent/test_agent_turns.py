@@ -5,7 +5,8 @@ import json
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import gate
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.rollout_result import RolloutResult
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import Progress, gate
 from lab.simulated.agent import SOURCE, UNIT
 from lab.simulated.host import TRANSACTION, WAIT, Killed, kill
 
@@ -366,7 +367,7 @@ def test_an_agent_is_restarted_for_what_it_remembers_only_if_it_has_leaked(host)
 
 
 def test_the_gate_counts_earlier_batches_failures():
-    assert gate({"b": {"unreachable": True}}, {"canaries": [], "failed": ["a"]}, max_failures=1)["stopped"]
+    assert gate({"b": RolloutResult(unreachable=True)}, Progress(failed=["a"]), max_failures=1).stopped
 
 
 # An operator's own build.

@@ -3,22 +3,23 @@ from datetime import datetime
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import decisions
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.description import (
+    AgentDescription,
+    AgentDetails,
+    FixStatus,
+    Preflight,
+    Risk,
+)
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.rollout_result import DueHost, RolloutResult
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import BadSetting
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import AgentRolloutSettings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import RolloutSettings
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import deadline, gate
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import Progress, deadline, gate
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import plan as rollout_plan
 
 
 def host(name, layout="venv", release="14.0.0", has_routers=False, restart=True, has_ports=True):
-    return {
-        "name": name,
-        "layout": layout,
-        "release": release,
-        "has_routers": has_routers,
-        "restart": restart,
-        "has_ports": has_ports,
-    }
+    return DueHost(layout, release, has_ports, has_routers, restart, name=name)
 
 
 def test_canaries_then_growing_batches_then_routers_singly():
@@ -30,24 +31,24 @@ def test_canaries_then_growing_batches_then_routers_singly():
 
     plan = rollout_plan(hosts, 10)
 
-    assert plan["canaries"] == plan["hosts"][:3] == ["compute0", "kolla", "new"]
-    assert plan["sizes"] == [1, 1, 1, 2, 4, 8, 10, 5, 1, 1, 1]
-    assert plan["hosts"][-3:] == ["net1", "net2", "quiet"]
-    assert sorted(plan["hosts"]) == sorted(each["name"] for each in hosts)
+    assert plan.canaries == plan.hosts[:3] == ["compute0", "kolla", "new"]
+    assert plan.sizes == [1, 1, 1, 2, 4, 8, 10, 5, 1, 1, 1]
+    assert plan.hosts[-3:] == ["net1", "net2", "quiet"]
+    assert sorted(plan.hosts) == sorted(each.name for each in hosts)
 
 
 def test_a_host_without_ports_is_not_the_canary():
-    assert rollout_plan([host("empty", has_ports=False), host("busy")], 10)["canaries"] == ["busy"]
+    assert rollout_plan([host("empty", has_ports=False), host("busy")], 10).canaries == ["busy"]
 
 
 def test_a_batch_stays_within_one_rack_and_an_interrupted_host_goes_first():
-    hosts = [{**host(f"{rack}{number}"), "failure_domain": rack} for number in range(5) for rack in "ab"]
-    hosts[-1]["interrupted"] = True
+    hosts = [host(f"{rack}{number}")._replace(failure_domain=rack) for number in range(5) for rack in "ab"]
+    hosts[-1] = hosts[-1]._replace(interrupted=True)
 
     plan = rollout_plan(hosts, 4)
 
-    assert plan["hosts"] == ["b4", "a0", "a1", "a2", "a3", "a4", "b0", "b1", "b2", "b3"]
-    assert plan["sizes"] == [1, 2, 3, 4]
+    assert plan.hosts == ["b4", "a0", "a1", "a2", "a3", "a4", "b0", "b1", "b2", "b3"]
+    assert plan.sizes == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,9 @@ def test_a_batch_stays_within_one_rack_and_an_interrupted_host_goes_first():
     ],
 )
 def test_the_gate(turns, budget, stopped):
-    assert gate(turns, {"canaries": ["canary"], "failed": []}, budget)["stopped"] == stopped
+    results = {name: RolloutResult(**turn) for name, turn in turns.items()}
+
+    assert gate(results, Progress(canaries=["canary"]), budget).stopped == stopped
 
 
 NOW = datetime.fromisoformat("2027-01-31T23:00+00:00").timestamp()
@@ -91,12 +94,7 @@ def test_an_end_that_is_unclear_is_refused(value):
         RolloutSettings({"not_after": value})
 
 
-AGENT = {
-    "remembers_leaks": True,
-    "risks": [{"code": "rabbitmq", "reason": "No broker."}],
-    "service": "unit",
-    "container": None,
-}
+AGENT = AgentDescription(details=AgentDetails(service="unit"), preflight=Preflight([Risk("rabbitmq", "No broker.")]))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +108,7 @@ AGENT = {
     ],
 )
 def test_who_restarts(restart, needed, remembers, restarts):
-    agent = {**AGENT, "remembers_leaks": remembers}
+    agent = AgentDescription(details=AgentDetails(remembers_leaks=remembers))
 
     assert (
         decisions.restarts(agent, decisions.Need(False, needed), AgentRolloutSettings({"restart": restart})) == restarts
@@ -122,11 +120,13 @@ def test_a_refusal_names_its_override():
 
     assert decisions.refusal(AGENT, AgentRolloutSettings()).endswith("neutron_ovs_accept_risks=rabbitmq.")
     assert decisions.refusal(AGENT, accepting) is None
-    assert "neutron_ovs_service" in decisions.refusal({**AGENT, "service": None}, accepting)
+    assert "neutron_ovs_service" in decisions.refusal(AGENT._replace(details=AgentDetails()), accepting)
 
 
 def test_a_restart_must_bring_up_the_code_that_was_changed():
-    after = {"site_packages": "/a", "fixes": {"fix": {"running": True}}}
+    after = AgentDescription(
+        fixes={"fix": FixStatus("running", running=True)}, details=AgentDetails(site_packages="/a")
+    )
 
     assert decisions.complaint(after, "/a", ["fix"], present=True) is None
     assert "undid the edit" in decisions.complaint(after, "/a", ["fix"], present=False)

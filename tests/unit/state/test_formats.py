@@ -26,7 +26,7 @@ def test_a_hosts_files_of_version_1_open():
 
     assert (run["run_id"], run["flows"], run["rows"]) == ("sample", 3, 1)
     assert len(Sightings(str(SAMPLES), "br-int", []).read()) == 1
-    assert AgentRecord(str(SAMPLES)).read([])["applied"] == ["lp1992109"]
+    assert AgentRecord(str(SAMPLES)).read([]).applied == ["lp1992109"]
     assert read_document(str(SAMPLES / "agent/package/previous.json"), deployment.VERSION)["previous"] == "14.0.0"
 
 
