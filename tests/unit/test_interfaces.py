@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 import generate
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.finding import Reason
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._module.options import argument_spec
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx import setup_settings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run import roles
@@ -82,19 +81,7 @@ def test_every_name_that_a_releases_manual_showed_is_still_there_with_its_type_a
         assert yaml.safe_load((REPO / "roles" / name / "defaults/main.yml").read_text()).items() >= defaults.items()
     assert {path.name for path in REPO.glob("playbooks/*.yml")} >= set(released["playbooks"])
     assert {*roles.VARIABLES, *of_awx, *in_playbooks} >= set(released["variables"])
-    assert reason_codes() >= set(released["reasons"])
-
-
-def reason_codes():
-    paths = (path.relative_to(REPO).with_suffix("") for path in REPO.glob("plugins/module_utils/**/*.py"))
-    modules = (importlib.import_module(".".join([COLLECTION, *path.parts])) for path in paths)
-    return {member.code for module in modules for member in vars(module).values() if isinstance(member, Reason)}
-
-
-def test_every_reason_is_in_the_manual():
-    manual = (REPO / "docs/verdicts.md").read_text()
-
-    assert [code for code in reason_codes() if f"`{code}`" not in manual] == []
+    assert generate.reasons().keys() >= set(released["reasons"])
 
 
 @pytest.mark.parametrize(

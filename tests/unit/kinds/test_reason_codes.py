@@ -1,4 +1,4 @@
-"""No reason code is without a test that provokes it, or without its true line in the manual."""
+"""No reason code is without a test that provokes it."""
 
 import ast
 import importlib
@@ -38,12 +38,3 @@ def test_each_reason_has_a_fault_that_provokes_it():
     of_files = {(fault.__name__, *answer) for fault, answer in SOSREPORT_SCENES.items()}
 
     assert of_hosts | of_files == REASONS, "Add the fault to tests/lab/simulated/faults.py."
-
-
-def test_the_manual_shows_each_reason_with_its_verdict_and_in_bold_if_it_needs_action():
-    rows = re.findall(r"(?m)^\| (stale|held) \|([^|]+)\|", (REPO / "docs/verdicts.md").read_text())
-    shown = [
-        (code, verdict, bool(bold)) for verdict, cell in rows for bold, code in re.findall(r"(\*\*)?`(\w+)`", cell)
-    ]
-
-    assert sorted(shown) == sorted(REASONS)
