@@ -167,6 +167,15 @@ def test_a_port_that_loses_its_number_or_is_hidden_by_a_dead_row_keeps_its_filte
     assert (firewall.deleted, list(firewall.driver.ports)) == ([], ["vm"])
 
 
+def test_a_port_without_port_security_leaves_nothing_under_its_old_number(fixed):
+    firewall, _poll = fixed.start()
+
+    for number in (5, 5, 6):
+        firewall.wire("vm", number, filtered=False)
+
+    assert firewall.deleted == [5]
+
+
 def test_the_agent_goes_by_the_live_one_of_a_ports_rows(fixed):
     agent, live = MagicMock(), SimpleNamespace(ofport=5)
     agent.int_br.get_ports_attributes.return_value = [{"ofport": 5}, {"ofport": -1}, {"ofport": []}]

@@ -240,6 +240,6 @@ def test_churn_on_a_fixed_agent_leaves_nothing_stale_with_no_cleanup(cloud):
     result = host.audit(min_row_age=0, settle_seconds=2)
     print(dict(churn.counts), result["held_reasons"])
     assert churn.counts["leak"] > 0
-    assert (result["subjects"]["stale_ids"], result["summary"]["held_flows"]) == ([], 0), result["findings"]
+    assert (result["subjects"]["stale_ids"], result["summary"]["held_flows"]) == ([], 0), str(result["findings"])
     for vm in churn.live:
         wait_for(f"{vm.tap} to filter as it should", lambda vm=vm: churn.filters_as_it_should(vm), timeout=10)

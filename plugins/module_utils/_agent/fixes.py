@@ -154,7 +154,7 @@ SKIPPED_PORT = Fix(
 )
 
 # The native firewall deletes a port's flows by the number that it remembers, whoever has that number by then.
-# Nothing changes until it wires another port under that number. Flows that steer a MAC are never touched: they keep a
+# Nothing changes until it wires a port under a new number. Flows that steer a MAC are never touched: they keep a
 # returning port closed until it is wired. The agent also takes a number for vacated when a dead row hides a live one.
 VACATED_NUMBER = Fix(
     name="vacated_number",
@@ -190,11 +190,15 @@ if all(hasattr(firewall, name) for name in (
                 if last.ofport == port.ofport and last.id != port_id:
                     firewall._delete_flows(reg_port=last.ofport)
                     last.ofport = 65279  # Never given out unasked.
-            for last_id, last in list(known.unfiltered.items()):
-                number = (last if isinstance(last, int)
-                          else last[0].ofport)
-                if number == port.ofport and last_id != port_id:
-                    firewall.remove_trusted_ports([last_id])
+            numbers = {
+                key: last if isinstance(last, int) else last[0].ofport
+                for key, last in known.unfiltered.items()}
+            own = numbers.pop(port_id, port.ofport)
+            gone = [key for key in numbers
+                    if numbers[key] == port.ofport]
+            if own != port.ofport and own not in numbers.values():
+                gone.append(port_id)  # It is about to be wired anew.
+            firewall.remove_trusted_ports(gone)
         except Exception:
             LOG.exception("The last owner of ofport %s was not "
                           "forgotten", port.ofport)
