@@ -58,3 +58,9 @@ def test_the_readme_lists_the_roles_and_the_public_modules():
     listed = set(re.findall(r"`(\w+)`", (REPO / "README.md").read_text()))
 
     assert {path.stem for path in [*modules, *(REPO / "roles").iterdir()]} - listed == set()
+
+
+def test_the_architecture_page_names_every_folder_of_the_code():
+    listed = set(re.findall(r"(?m)^\| `(_\w+)` \|", (REPO / "docs/architecture.md").read_text()))
+
+    assert listed == {path.parent.name for path in REPO.glob("plugins/*_utils/*/*.py")}
