@@ -37,6 +37,8 @@ def test_the_installed_collection_runs_by_its_full_names(source, clone, tarball,
         tarball if source == "tarball" else f"git+file://{clone}",
         **options,
     )
+    installed = tmp_path / "installed/ansible_collections/fleetops/neutron_ovs"
+    assert all((installed / path).is_file() for path in ("docs/reasons.md", "examples/kolla-ansible/multinode"))
     reports = tmp_path / "reports"
     shutil.copytree(FOLDER / "stein-healthy", reports / "unpacked")
     with tarfile.open(reports / "packed.tar.xz", "w:xz") as archive:
