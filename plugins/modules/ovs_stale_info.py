@@ -60,6 +60,13 @@ findings:
       description: The command that cures it. HOST in it stands for the host's name in the inventory.
       type: str
       version_added: 1.1.0
+    cure_data:
+      description:
+        - The cure as data. Its C(action) is V(cleanup) with C(settings), V(restart_agent), or one of V(ovs_command),
+          V(host_command) and V(cloud_command) with the words of its C(commands) and any C(prefix) for them.
+      type: dict
+      version_added: 1.2.0
+    help: {description: The reason's section of the manual., type: str, version_added: 1.2.0}
     hurts:
       description: The C(port_name), C(mac), C(port_id) and C(instance_id) of up to 10 ports here that it cuts off.
       type: list

@@ -40,6 +40,11 @@ cure:
   description: The command that cures it, or an empty string. HOST in it stands for the host's name in the inventory.
   returned: success
   type: str
+cure_data:
+  description: The cure as data, as M(fleetops.neutron_ovs.ovs_stale_info) describes it, or null.
+  returned: success
+  type: dict
+  version_added: 1.2.0
 steps:
   description: Each has a C(name), a C(state) (V(fine), V(broken), V(filtered) or V(not checked)) and a C(text).
   returned: success

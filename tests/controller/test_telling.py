@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.watcher_record import WatcherRecord
 from lab.fleets import audited, replay
 from lab.runs import played, written
@@ -72,7 +73,7 @@ def test_slack_gets_a_fenced_block_that_names_the_watchers_in_trouble(tmp_path):
     for name, state in watchers.items():
         record = WatcherRecord(str(tmp_path / name), "br-int", [])
         record.write(record.read()._replace(**{"alive_at": time.time(), **state}))
-        results[name]["stale_audit_result"]["watcher"] = record.describe()
+        results[name]["stale_audit_result"]["watcher"] = to_json(record.describe())
 
     post, output = posted(tmp_path, results)
 

@@ -1,13 +1,28 @@
-"""Findings as a module's return values. Results stay small: they cross the network for every host."""
+"""Makes a result of a survey. Results stay small: they cross the network for every host."""
 
 from collections import Counter
-from typing import Any, Dict, Iterable, List, Sequence
+from typing import List, Sequence
 
-from .._base.json_form import to_json
 from .._base.text import timestamp
-from .._findings.finding import Finding, stale_ports
+from .._findings.finding import Finding, count_ports, stale
 from .._findings.selection import Selection
-from .._model.snapshot import Row, Snapshot
+from .._model.snapshot import Snapshot
+from .._results.audit import (
+    CLEAN,
+    FINDINGS,
+    NOT_APPLICABLE,
+    AcceptedUntil,
+    AuditResult,
+    BridgeSummary,
+    Counts,
+    DescribedFinding,
+    HurtPort,
+    LivePort,
+    Seen,
+    Subjects,
+    Tally,
+    Verdicts,
+)
 from .._settings.groups import SelectionSettings
 from .survey import Survey
 from .verdicts import not_checked, unchecked_kinds
@@ -21,139 +36,119 @@ AGENT_REMEMBERS = (
 LEFTOVER_OVN_REMOTE = "external_ids:ovn-remote is set, but the bridge is the OVS agent's, and was judged as that."
 
 
-def _flow_count(finding: Finding) -> int:
-    return len(finding.port_flows) + len(finding.unknown_flows)
+def summary(findings: Sequence[Finding]) -> Counts:
+    removable, held = stale(findings), [finding for finding in findings if not finding.is_stale]
+    return Counts(
+        stale_flows=sum(finding.flow_count for finding in removable),
+        stale_rows=sum(finding.kind.is_dead_row or finding.remedy.removes_rows for finding in removable),
+        held_flows=sum(finding.flow_count for finding in held),
+        held_rows=sum(finding.kind.is_dead_row for finding in held),
+    )
 
 
-def summary(findings: Iterable[Finding]) -> Dict[str, int]:
-    counts = {"stale_flows": 0, "stale_rows": 0, "held_flows": 0, "held_rows": 0}
-    for finding in findings:
-        counts[f"{finding.verdict}_flows"] += _flow_count(finding)
-        counts[f"{finding.verdict}_rows"] += finding.kind.is_dead_row or (
-            finding.is_stale and finding.remedy.removes_rows
-        )
-    return counts
-
-
-def _port(row: Row) -> Dict[str, str]:
-    return {"mac": row.mac, "port_id": row.port_id, "instance_id": row.instance_id}
-
-
-def describe(finding: Finding, snapshot: Snapshot) -> Dict[str, Any]:
+def describe(finding: Finding, snapshot: Snapshot) -> DescribedFinding:
     row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
     port = ports[0] if len(ports) == 1 else None
     cure = finding.cure_on(snapshot)
-    return {
-        "id": finding.id,
-        "kind": finding.kind.name,
-        "verdict": finding.verdict,
-        "needs_action": finding.needs_action,
-        "reason_code": finding.why.code,
-        "reason": finding.reason,
-        "cure": cure.text if cure else None,
-        "cure_data": to_json(cure),
-        "accepted": finding.accepted and {"why": finding.accepted.why, "until": finding.accepted.until},
-        "hurts": [{"port_name": each.name, **_port(each)} for each in finding.hurts[:MAX_HURT_PORTS]],
-        "hurts_omitted": len(finding.hurts[MAX_HURT_PORTS:]),
-        "ofport": finding.ofport,
-        "macs": list(finding.macs),
-        "port_name": row.name if row else None,
-        "port_id": (row and row.port_id) or (port and port.id) or None,
-        "instance_id": (row and row.instance_id) or (port and port.instance_id) or None,
-        "project_id": port.project_id if port else None,
-        "present_host": (port and port.host) or None,
-        "bound_elsewhere": bool(port and port.is_bound_elsewhere),
-        "tag": row.tag if row else None,
-        "first_seen": timestamp(finding.sighting.at) if finding.sighting else None,
-        "flow_count": len(flows),
-        "tables": {str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
-        "steers_traffic": bool(steered_macs(finding)),
-        "dropping_traffic": finding.dropping_traffic,
-    }
+    return DescribedFinding(
+        id=finding.id,
+        kind=finding.kind.name,
+        verdict=finding.verdict,
+        needs_action=finding.needs_action,
+        reason_code=finding.why.code,
+        reason=finding.reason,
+        cure=cure.text if cure else None,
+        cure_data=cure,
+        accepted=AcceptedUntil(finding.accepted.why, finding.accepted.until) if finding.accepted else None,
+        hurts=[
+            HurtPort(each.name, each.mac, each.port_id, each.instance_id) for each in finding.hurts[:MAX_HURT_PORTS]
+        ],
+        hurts_omitted=len(finding.hurts[MAX_HURT_PORTS:]),
+        ofport=finding.ofport,
+        macs=list(finding.macs),
+        port_name=row.name if row else None,
+        port_id=(row and row.port_id) or (port and port.id) or None,
+        instance_id=(row and row.instance_id) or (port and port.instance_id) or None,
+        project_id=port.project_id if port else None,
+        present_host=(port and port.host) or None,
+        bound_elsewhere=bool(port and port.is_bound_elsewhere),
+        tag=row.tag if row else None,
+        first_seen=timestamp(finding.sighting.at) if finding.sighting else None,
+        flow_count=len(flows),
+        tables={str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
+        steers_traffic=bool(steered_macs(finding)),
+        dropping_traffic=finding.dropping_traffic,
+    )
 
 
 def steered_macs(finding: Finding) -> List[str]:
     return [each.mac for each in finding.steering]
 
 
-def _listed(findings: Sequence[Finding], limit: int, snapshot: Snapshot) -> Dict[str, Any]:
-    worst_first = sorted(
-        findings, key=lambda f: (not f.needs_action, not f.dropping_traffic, -len(f.hurts), not f.is_broken_port)
-    )
-    return {
-        "findings": [describe(finding, snapshot) for finding in worst_first[:limit]],
-        "findings_omitted": max(0, len(findings) - limit),
-    }
-
-
-def _subjects(findings: Sequence[Finding]) -> Dict[str, List[str]]:
+def _subjects(findings: Sequence[Finding]) -> Subjects:
     harmful = [finding for finding in findings if finding.needs_action]
-    return {
-        "stale_ids": [finding.id for finding in findings if finding.is_stale],
-        "held_ids": [finding.id for finding in findings if not finding.is_stale],
-        "miswired_ids": [finding.id for finding in findings if finding.is_broken_port],
-        "action_ids": [finding.id for finding in harmful],
-        "rewirable_ids": [finding.id for finding in harmful if finding.remedy.rewire],
-        "stranded_ids": [finding.id for finding in harmful if finding.remedy.put_back],
-        "macs": sorted({mac for finding in findings for mac in finding.macs}),
-        "steered_macs": sorted({mac for finding in harmful for mac in steered_macs(finding)}),
-        "dropping_macs": sorted({mac for f in harmful if f.dropping_traffic for mac in steered_macs(f)}),
-        "dormant_macs": sorted({mac for f in findings if not f.needs_action for mac in steered_macs(f)}),
-        "cut_off_macs": sorted({row.mac for finding in harmful for row in finding.hurts if row.mac}),
-        "port_ids": sorted({finding.row.port_id for finding in findings if finding.row and finding.row.port_id}),
-    }
+    return Subjects(
+        stale_ids=[finding.id for finding in findings if finding.is_stale],
+        held_ids=[finding.id for finding in findings if not finding.is_stale],
+        miswired_ids=[finding.id for finding in findings if finding.is_broken_port],
+        action_ids=[finding.id for finding in harmful],
+        rewirable_ids=[finding.id for finding in harmful if finding.remedy.rewire],
+        stranded_ids=[finding.id for finding in harmful if finding.remedy.put_back],
+        macs=sorted({mac for finding in findings for mac in finding.macs}),
+        steered_macs=sorted({mac for finding in harmful for mac in steered_macs(finding)}),
+        dropping_macs=sorted({mac for f in harmful if f.dropping_traffic for mac in steered_macs(f)}),
+        dormant_macs=sorted({mac for f in findings if not f.needs_action for mac in steered_macs(f)}),
+        cut_off_macs=sorted({row.mac for finding in harmful for row in finding.hurts if row.mac}),
+        port_ids=sorted({finding.row.port_id for finding in findings if finding.row and finding.row.port_id}),
+    )
 
 
-def not_applicable(why: str) -> Dict[str, Any]:
-    nothing = {"summary": summary([]), "subjects": _subjects([]), "findings": [], "findings_omitted": 0}
-    return {"status": "not_applicable", "status_words": "not_applicable", "passed_over": why, **nothing}
+def not_applicable(why: str) -> AuditResult:
+    return AuditResult(Verdicts(NOT_APPLICABLE), passed_over=why)
 
 
-def _verdicts(findings: Sequence[Finding]) -> Dict[str, Any]:
-    return {
-        "status": "findings" if findings else "clean",
-        "summary": summary(findings),
-        "subjects": _subjects(findings),
-        "held_reasons": dict(Counter("accepted" if f.accepted else f.why.code for f in findings if not f.is_stale)),
-        "stale_ports": stale_ports(list(findings)),
-        "needs_action": sum(finding.needs_action for finding in findings),
-    }
+def _verdicts(survey: Survey, to_list: Sequence[Finding], limit: int) -> Verdicts:
+    findings = survey.findings
+    held_reasons = Counter("accepted" if f.accepted else f.why.code for f in findings if not f.is_stale)
+    worst_first = sorted(
+        to_list, key=lambda f: (not f.needs_action, not f.dropping_traffic, -len(f.hurts), not f.is_broken_port)
+    )
+    return Verdicts(
+        status=FINDINGS if findings else CLEAN,
+        summary=summary(findings),
+        subjects=_subjects(findings),
+        tally=Tally(sum(f.needs_action for f in findings), count_ports(stale(findings)), held_reasons),
+        findings=[describe(finding, survey.snapshot) for finding in worst_first[:limit]],
+        findings_omitted=len(worst_first[limit:]),
+    )
 
 
-def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) -> Dict[str, Any]:
+def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) -> AuditResult:
     snapshot, findings, selection = survey.snapshot, survey.findings, Selection.of(settings)
     gaps = selection.not_checked + not_checked(survey.look)
     notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look), *selection.lapsed(findings, survey.look)]
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
-    return {
-        **_verdicts(findings),
-        **_listed(findings, settings.max_findings, snapshot),
-        "status_words": "findings" if findings else "clean in part" if gaps else "clean",
-        "narrowed": bool(settings.only),
-        "not_checked": gaps,
-        "unchecked_kinds": unchecked_kinds(survey.look),
-        "unmatched": selection.unmatched(survey.judged, survey.look),
-        "bridge": {
-            "name": snapshot.bridge,
-            "backend": snapshot.backend,
-            "flows": len(snapshot.flows),
-            "ports": len(snapshot.rows),
-            "database": snapshot.database,
-        },
-        "live_macs": sorted({row.mac for row in live}),
-        "live_ports": [_port(row) for row in live[:MAX_LIVE_PORTS]],
-        "live_ports_omitted": max(0, len(live) - MAX_LIVE_PORTS),
-        "hostname": snapshot.hostname,
-        "observed_at": snapshot.taken_at,
-        "notes": list(dict.fromkeys(notes)),
-    }
+    seen = Seen(
+        bridge=BridgeSummary(
+            snapshot.bridge, snapshot.backend, len(snapshot.flows), len(snapshot.rows), snapshot.database
+        ),
+        narrowed=bool(settings.only),
+        not_checked=gaps,
+        unchecked_kinds=unchecked_kinds(survey.look),
+        unmatched=selection.unmatched(survey.judged, survey.look),
+        live_macs=sorted({row.mac for row in live}),
+        live_ports=[LivePort(row.mac, row.port_id, row.instance_id) for row in live[:MAX_LIVE_PORTS]],
+        live_ports_omitted=len(live[MAX_LIVE_PORTS:]),
+        hostname=snapshot.hostname,
+        observed_at=snapshot.taken_at,
+        notes=list(dict.fromkeys(notes)),
+    )
+    return AuditResult(_verdicts(survey, findings, settings.max_findings), seen)
 
 
-def afterwards(before: Sequence[Finding], last: Survey, limit: int) -> Dict[str, Any]:
+def afterwards(before: Survey, last: Survey, limit: int) -> Verdicts:
     """The last look. Of its findings, only those that are new or have a new reason are described again."""
-    after = last.findings
-    known = {(finding.id, finding.why.code) for finding in before}
-    new = [finding for finding in after if (finding.id, finding.why.code) not in known]
-    return {"remaining": summary(after), "after": {**_verdicts(after), **_listed(new, limit, last.snapshot)}}
+    known = {(finding.id, finding.why.code) for finding in before.findings}
+    return _verdicts(last, [each for each in last.findings if (each.id, each.why.code) not in known], limit)

@@ -1,18 +1,20 @@
 """The one exception that reaches the user as a failed task."""
 
-from typing import Any
-
 
 class Failure(Exception):
-    """Its message names the cause and the next step. `result` is returned beside it."""
+    """Its message names the cause and the next step.
 
-    def __init__(self, message: str, **result: Any) -> None:
+    `partial` is the job's result so far. That and the `details` are returned beside the message.
+    """
+
+    def __init__(self, message: str, partial: object = None, **details: object) -> None:
         super().__init__(message)
-        self.result = result
+        self.partial = partial
+        self.details = details
 
 
 class BadSetting(Failure):
     """What the operator asked for cannot be done as it stands, so no other host is to be changed either."""
 
-    def __init__(self, message: str, **result: Any) -> None:
-        super().__init__(message, **{**result, "stop_run": True})
+    def __init__(self, message: str) -> None:
+        super().__init__(message, stop_run=True)

@@ -11,7 +11,7 @@ def listed(words: Iterable[str], most: int = 5) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def amount(flows: int, rows: int) -> str:
@@ -19,7 +19,7 @@ def amount(flows: int, rows: int) -> str:
 
 
 def plain(text: str) -> str:
-    """A port's name must not move the cursor or start a line."""
+    """Escapes what is not printable, since a port's name must not move the cursor or start a line."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -46,13 +46,16 @@ class Cleanup:
         self._steps: List[JournalStep] = []
         self._holds_are_saved = True
 
-    def rehearse(self) -> None:
-        plan = self._plan(self._first_survey())
+    def rehearse(self) -> Survey:
+        survey = self._first_survey()
+        plan = self._plan(survey)
         self.outcome.removed = list(plan.removals)
         self.outcome.rewired = [row.name for row in plan.rewirings]
         self.outcome.put_back = [removed.finding for removed in plan.rescues]
+        return survey
 
-    def run(self) -> None:
+    def run(self) -> Survey:
+        """Returns the look before the change, as `rehearse` does."""
         survey = self._first_survey()
         self._holds_are_saved = self._surveyor.memory.save()
         plan = self._plan(survey)
@@ -66,6 +69,7 @@ class Cleanup:
             self._rescue_the_stranded()
         if self.outcome.removed and self._holds_are_saved:
             self._journal.prune(self._settings.keep_runs, self._run_id, self._surveyor.memory.warnings)
+        return survey
 
     @property
     def _latest(self) -> Survey:
@@ -233,7 +237,8 @@ class Cleanup:
     def _rescue(self, restoration: Restoration) -> None:
         self._put_back(restoration)
         names = ", ".join(sorted(restoration.change.restored_rows))
-        self.outcome.notes += [f"A VM came for a row that had been removed, so it was put back: {names}."] * bool(names)
+        if names:
+            self.outcome.notes.append(f"A VM came for a row that had been removed, so it was put back: {names}.")
         self.outcome.notes += [f"A VM came for the removed {each.id}. {each.reason}" for each in restoration.skipped]
 
     def _rescue_the_stranded(self) -> None:

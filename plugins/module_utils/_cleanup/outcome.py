@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Optional, Pattern, Sequence, Set
 
 from .._findings.finding import Finding
+from .._model import tables
 from .._model.flow import Flow, FlowKey
 from .._model.snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
 
@@ -18,9 +19,14 @@ _TO = re.compile(r"output:([0-9]+)\b|:(0x[0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])"
 _MAC = re.compile(r"dl_(?:src|dst)=([0-9a-f:]{17})(?!/)")
 _VLAN = re.compile(r"(?:dl_vlan|reg6)=(0x[0-9a-f]+|[0-9]+)")
 # The agent's own wiring of a port. Routers and extensions add and delete other flows without wiring it anew.
-_WIRING_TABLES = {24, 25, 61, 62, 71, 72, 73, 81, 82, 94}
-_WIRING_PLACES = {(0, 9), (0, 10), (60, 9), (60, 90), (60, 100)}
-_NOT_WIRING = {(73, 105), (94, 20)}  # FWaaS's, and those that local IPs learn and let expire.
+_WIRING_TABLES = {
+    *(tables.ARP_SPOOF, tables.MAC_SPOOF, tables.LOCAL_MAC_DIRECT, tables.TRANSIENT_EGRESS),
+    *(tables.BASE_EGRESS, tables.RULES_EGRESS, tables.ACCEPT_OR_INGRESS, tables.BASE_INGRESS, tables.RULES_INGRESS),
+    tables.ACCEPTED_EGRESS_TRAFFIC_NORMAL,
+}
+_WIRING_PRIORITIES = {tables.LOCAL_SWITCHING: (9, 10), tables.TRANSIENT: (9, 90, 100)}  # In tables that others share.
+# FWaaS's, and those that local IPs learn and let expire.
+_NOT_WIRING = {(tables.ACCEPT_OR_INGRESS, 105), (tables.ACCEPTED_EGRESS_TRAFFIC_NORMAL, 20)}
 _TICK = 0.005  # Ages are printed in milliseconds.
 
 
@@ -73,6 +79,12 @@ class Outcome:
 
 def _numbers(pattern: Pattern[str], text: str) -> Set[int]:
     return {int(decimal) if decimal else int(hexadecimal, 16) for decimal, hexadecimal in pattern.findall(text)}
+
+
+def _is_wiring(flow: Flow) -> bool:
+    if flow.table in _WIRING_TABLES:
+        return (flow.table, flow.priority) not in _NOT_WIRING
+    return flow.priority in _WIRING_PRIORITIES.get(flow.table, ())
 
 
 def _named(flow: Flow) -> Set[int]:
@@ -135,8 +147,8 @@ def was_wired_anew(before: Snapshot, after: Snapshot, ofport: int) -> bool:
 
 
 def _lost(flows: List[Flow]) -> str:
-    tables = ", ".join(map(str, sorted({flow.table for flow in flows})))
-    return f"lost {len(flows)} of its flows (table {tables})"
+    numbers = ", ".join(map(str, sorted({flow.table for flow in flows})))
+    return f"lost {len(flows)} of its flows (table {numbers})"
 
 
 def macs_that_changed_hands(before: Snapshot, after: Snapshot, change: Change) -> Dict[int, Set[str]]:
@@ -186,7 +198,7 @@ def harms(before: Snapshot, after: Snapshot, change: Change) -> List[Harm]:
         for ofport in owners & stayed:
             if flow.key in removed:
                 ours[ofport].append(flow)
-            elif flow[:2] in _WIRING_PLACES or (flow.table in _WIRING_TABLES and flow[:2] not in _NOT_WIRING):
+            elif _is_wiring(flow):
                 others[ofport].append(flow)
     found = [Harm(None, _lost(shared), True)] if shared else []
     found += [Harm(new.rows[ofport], _lost(flows), True) for ofport, flows in ours.items()]

@@ -3,7 +3,7 @@
 from typing import List, NamedTuple, Sequence
 
 from .._base.errors import Failure
-from .._findings.finding import Finding, stale, stale_ports
+from .._findings.finding import Finding, count_ports, stale
 from .._model.memory import RemovedRow
 from .._model.snapshot import Row
 
@@ -19,7 +19,8 @@ def rescues_in(findings: List[Finding]) -> List[RemovedRow]:
 
 
 def make_plan(findings: List[Finding], rewire: bool, max_ports: int) -> Plan:
-    removals, ports = stale(findings), stale_ports(findings)
+    removals = stale(findings)
+    ports = count_ports(removals)
     if ports > max_ports:
         raise Failure(
             f"{ports} ports are stale, more than max_ports ({max_ports}). Nothing was removed. Read the audit, "

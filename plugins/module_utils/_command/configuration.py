@@ -14,12 +14,9 @@ VERSION = 1
 
 
 def encoded(values: Mapping[str, Any]) -> bytes:
-    own = {name: values[name] for name, each in WatcherSettings.declared().items() if _is_set(values, name, each)}
+    declared = WatcherSettings.declared()
+    own = {name: value for name, value in values.items() if name in declared and value != declared[name].default}
     return json.dumps({"version": VERSION, "settings": own}, indent=2, sort_keys=True).encode() + b"\n"
-
-
-def _is_set(values: Mapping[str, Any], name: str, setting: Any) -> bool:
-    return name in values and bool(values[name] != setting.default)
 
 
 def read(path: str = "") -> Dict[str, Any]:

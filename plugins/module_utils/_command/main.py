@@ -9,10 +9,11 @@ import sys
 import tempfile
 import time
 import traceback
-from typing import Any, Callable, Dict, Iterable, Iterator, Optional, Sequence, Type
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Type
 
 from .._audit import auditing
 from .._base.errors import BadSetting, Failure
+from .._base.json_form import to_json
 from .._base.text import plain
 from .._cleanup import cleaning, restoring
 from .._settings.groups import (
@@ -24,14 +25,13 @@ from .._settings.groups import (
     WhySettings,
 )
 from .._settings.setting import Settings
-from .._settings.task import Result, S, Task, failed, perform
+from .._settings.task import Failed, S, Task, failed, perform, return_values
 from .._sosreport.sos_files import MAX_FILE_BYTES
 from .._state import origin
 from .._watcher import watcher
 from .._why.asking_why import why
 from . import configuration, flags, parser, screens
-from .advice import Advice
-from .screens import CANNOT_TELL, CLEAN, Screen
+from .screens import CANNOT_TELL, CLEAN, JobResult
 
 
 def _show(lines: Iterable[str]) -> None:
@@ -66,51 +66,41 @@ def _given(arguments: argparse.Namespace, group: Type[Settings]) -> Dict[str, An
     return {**given, "origin": {"tool": origin.COMMAND}}
 
 
-def _perform(arguments: argparse.Namespace, group: Type[S], work: Callable[[Task[S]], Result]) -> Result:
-    task = Task(group(_given(arguments, group)), arguments.check, arguments.diff)
-    result = perform(work, task)
-    return {**result, "warnings": list(dict.fromkeys(task.warnings))} if task.warnings else result
+def _work(arguments: argparse.Namespace, warnings: List[str]) -> JobResult:
+    def performed(group: Type[S], work: Callable[[Task[S]], JobResult]) -> JobResult:
+        task = Task(group(_given(arguments, group)), arguments.check, arguments.diff)
+        task.warnings = warnings
+        return perform(work, task)
 
-
-def _work(arguments: argparse.Namespace) -> Result:
     if arguments.job == "why":
-        return _perform(arguments, WhySettings, why)
+        return performed(WhySettings, why)
     if arguments.job == "audit" and arguments.path:
-        return _perform(arguments, SosreportSettings, auditing.audit_recording)
+        return performed(SosreportSettings, auditing.audit_recording)
     if arguments.job == "audit":
-        return _perform(arguments, AuditSettings, auditing.audit_and_note)
+        return performed(AuditSettings, auditing.audit_and_note)
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
     if arguments.job == "cleanup":
-        return _perform(arguments, CleanupSettings, cleaning.clean)
-    return _perform(arguments, UndoSettings, restoring.restore)
-
-
-def _screen(arguments: argparse.Namespace, result: Result) -> Screen:
-    advice = Advice(arguments, (result.get("answer") or result).get("hostname") or "")
-    if result.get("failed"):
-        status, lines = screens.failure(result, advice)
-        needs_root = os.geteuid() and "ermission denied" in result["msg"]
-        return Screen(status, [*lines, "Run it as root."] if needs_root else lines)
-    if arguments.job == "audit":
-        return screens.audit(result, advice, arguments.strict)
-    if arguments.job == "why":
-        return screens.why(result, advice)
-    return (screens.cleanup if arguments.job == "cleanup" else screens.restore)(result, advice, arguments.check)
+        return performed(CleanupSettings, cleaning.clean)
+    return performed(UndoSettings, restoring.restore)
 
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.job == "watch":
         settings = WatchCommandSettings(_given(arguments, WatchCommandSettings))
 
-        def tell(text: str, result: Result) -> None:
-            _show([json.dumps({**result, "text": text, "time": time.time()}) if arguments.json else text])
+        def tell(text: str, result: object) -> None:
+            _show([json.dumps({**to_json(result), "text": text, "time": time.time()}) if arguments.json else text])
 
         tell(watcher.resume(settings), {}) if settings.resume else watcher.Watcher(settings, tell).run()
         return CLEAN
+    warnings: List[str] = []
     with _standard_input_as_a_file(arguments):
-        result = _work(arguments)
-    status, lines = _screen(arguments, result)
-    _show(json.dumps(result, indent=2).splitlines() if arguments.json else lines)
+        result = _work(arguments, warnings)
+    status, lines = screens.screen(result, arguments, warnings)
+    if arguments.json:
+        warned = {"warnings": list(dict.fromkeys(warnings))} if warnings else {}
+        lines = json.dumps({**return_values(result), **warned}, indent=2).splitlines()
+    _show(lines)
     return status
 
 
@@ -119,10 +109,10 @@ def main(words: Optional[Sequence[str]] = None) -> int:
     try:
         return _run(parser.parse(words))
     except KeyboardInterrupt:
-        result = failed(Failure("Interrupted. Whatever was removed is in the journal; neutron-ovs restore lists it."))
+        result = Failed("Interrupted. Whatever was removed is in the journal; neutron-ovs restore lists it.")
     except Exception as error:  # Python would end with 1, which a monitoring check reads as a mere warning.
         if not isinstance(error, (Failure, OSError)):
             traceback.print_exc()
         result = failed(error)
-    _show([json.dumps(result) if "--json" in words else f"COULD NOT TELL: {result['msg']}"])
+    _show([json.dumps(to_json(result)) if "--json" in words else f"COULD NOT TELL: {result.msg}"])
     return CANNOT_TELL

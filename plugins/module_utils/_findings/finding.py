@@ -148,6 +148,10 @@ class Finding(NamedTuple):
         return [*(port_flow.flow for port_flow in self.port_flows), *self.unknown_flows]
 
     @property
+    def flow_count(self) -> int:
+        return len(self.port_flows) + len(self.unknown_flows)
+
+    @property
     def steering(self) -> List[PortFlow]:
         return [each for each in [*self.port_flows, *self.captures] if each.shape.role == STEERS]
 
@@ -191,6 +195,6 @@ def stale(findings: Iterable[Finding]) -> List[Finding]:
     return [finding for finding in findings if finding.is_stale]
 
 
-def stale_ports(findings: List[Finding]) -> int:
+def count_ports(findings: Iterable[Finding]) -> int:
     """A row and its flows are one port."""
-    return len({finding.row.uuid if finding.row else finding.id for finding in stale(findings)})
+    return len({finding.row.uuid if finding.row else finding.id for finding in findings})

@@ -6,7 +6,7 @@ from ansible.module_utils.basic import AnsibleModule, _load_params
 
 from .._base.errors import Failure
 from .._settings.setting import Settings
-from .._settings.task import Result, S, Task, failed, perform
+from .._settings.task import Failed, S, Task, failed, perform, return_values
 from .options import argument_spec
 
 
@@ -17,15 +17,16 @@ def _given(module: AnsibleModule, group: Type[Settings]) -> Dict[str, Any]:
     return {**{name: value for name, value in module.params.items() if value is not None}, **empty}
 
 
-def run(group: Type[S], work: Callable[[Task[S]], Result]) -> None:
+def run(group: Type[S], work: Callable[[Task[S]], object]) -> None:
+    """`work` returns a NamedTuple, or its JSON."""
     module = AnsibleModule(argument_spec(group), supports_check_mode=True)
     try:
         task = Task(group(_given(module, group)), module.check_mode, module._diff)
     except Failure as error:
-        result = failed(error)
+        result: object = failed(error)
     else:
         task.named = {name for name, value in _load_params().items() if value is not None} & task.settings.values.keys()
         result = perform(work, task)
         for warning in dict.fromkeys(task.warnings):
             module.warn(warning)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+    (module.fail_json if isinstance(result, Failed) else module.exit_json)(**return_values(result))

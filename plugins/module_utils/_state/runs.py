@@ -1,10 +1,11 @@
-"""A journal's runs as return values."""
+"""A journal's runs as results describe them."""
 
 import time
-from typing import Any, Dict, List, Sequence
+from typing import Dict, List, Sequence, Set
 
 from .._base import names
 from .._base.text import timestamp
+from .._results.runs import JournalRun, RunVm
 from . import origin
 from .journal import JournalStep, by_run
 from .records import Record
@@ -15,36 +16,34 @@ MAX_LOCAL_RUNS = 100
 LOCAL_RUN_DAYS = 14
 
 
-def _vms(records: Sequence[Record]) -> List[Dict[str, Any]]:
-    vms: Dict[str, Dict[str, Any]] = {}
+def _vms(records: Sequence[Record]) -> List[RunVm]:
+    ids: Dict[str, Set[str]] = {}
     for record in records:
         for mac in record.macs:
-            vm = vms.setdefault(mac, {"mac": mac, "ids": []})
-            vm["ids"] = sorted({*vm["ids"], *filter(names.UUID.fullmatch, record.every_name)})
-    return list(vms.values())
+            ids.setdefault(mac, set()).update(filter(names.UUID.fullmatch, record.every_name))
+    return [RunVm(mac, sorted(own)) for mac, own in ids.items()]
 
 
-def describe(steps: Sequence[JournalStep], undos: Undos, warnings: List[str]) -> Dict[str, Any]:
+def describe(steps: Sequence[JournalStep], undos: Undos, warnings: List[str]) -> JournalRun:
     run_id, records = steps[0].run_id, [record for step in steps for record in step.records]
     vms = _vms(records)
     undone = [{"time": timestamp(u["at"]), "only": u["only"], **u["origin"]} for u in undos.of(run_id, warnings)]
-    return {
-        "run_id": run_id,
-        "time": timestamp(steps[0].created),
-        "created": steps[-1].created,
-        "flows": sum(len(record.flows) for record in records),
-        "rows": sum(record.has_rows for record in records),
-        "was_cut_off": any(step.is_open for step in steps),
-        "origin": dict(steps[0].origin),
-        "ids": list(dict.fromkeys(record.finding for record in records))[:MAX_VMS],
-        "vms": vms[:MAX_VMS],
-        "vms_omitted": len(vms[MAX_VMS:]),
-        "undos": undone,
-        "undone_at": undone[-1]["time"] if undone else None,
-    }
+    return JournalRun(
+        run_id=run_id,
+        time=timestamp(steps[0].created),
+        created=steps[-1].created,
+        flows=sum(len(record.flows) for record in records),
+        rows=sum(record.has_rows for record in records),
+        was_cut_off=any(step.is_open for step in steps),
+        origin=dict(steps[0].origin),
+        ids=list(dict.fromkeys(record.finding for record in records))[:MAX_VMS],
+        vms=vms[:MAX_VMS],
+        vms_omitted=len(vms[MAX_VMS:]),
+        undos=undone,
+    )
 
 
-def made_on_the_host(steps: Sequence[JournalStep], undos: Undos) -> List[Dict[str, Any]]:
+def made_on_the_host(steps: Sequence[JournalStep], undos: Undos) -> List[JournalRun]:
     """The recent runs of the command and the watcher, of which no controller knows."""
     recent = (step for step in steps if time.time() - step.created < LOCAL_RUN_DAYS * 86400 and step.records)
     runs = by_run([step for step in recent if step.origin.get("tool") in (origin.COMMAND, origin.WATCHER)])

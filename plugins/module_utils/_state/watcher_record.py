@@ -5,6 +5,8 @@ import os
 import time
 from typing import Any, Dict, List, NamedTuple, Optional
 
+from .._base.json_form import to_json
+from .._results.runs import WatcherSummary
 from .state_dir import BridgeFile
 
 HEARTBEAT_SECONDS = 300
@@ -39,7 +41,7 @@ class WatcherState(NamedTuple):
 _PLAIN_FIELDS = {key: default for key, default in WatcherState()._asdict().items() if key != "left_alone"}
 
 
-def read_left_alone(stored: Optional[Dict[str, Any]]) -> Optional[LeftAlone]:
+def _read_left_alone(stored: Optional[Dict[str, Any]]) -> Optional[LeftAlone]:
     if stored is None:
         return None
     backlog, burst, undone = ([str(mark) for mark in stored[key]] for key in ("backlog", "burst", "undone"))
@@ -75,14 +77,16 @@ class WatcherRecord(BridgeFile[WatcherState]):
         plain: Dict[str, Any] = {key: type(default)(stored.get(key, default)) for key, default in _PLAIN_FIELDS.items()}
         if not math.isfinite(plain["alive_at"]):
             raise ValueError("its time is no time")
-        return WatcherState(**plain, left_alone=read_left_alone(document.get("left_alone")))
+        return WatcherState(**plain, left_alone=_read_left_alone(document.get("left_alone")))
 
     def encode(self, content: WatcherState) -> Dict[str, Any]:
         plain = {key: getattr(content, key) for key in _PLAIN_FIELDS}
-        return {"watcher": plain, "left_alone": content.left_alone and content.left_alone._asdict()}
+        return {"watcher": plain, "left_alone": to_json(content.left_alone)}
 
-    def describe(self) -> Dict[str, Any]:
-        """Empty where no watcher has ever run."""
+    def describe(self) -> Optional[WatcherSummary]:
+        """None where no watcher has ever run."""
         state = self.read()
-        told = {key: getattr(state, key) for key in _PLAIN_FIELDS if key not in ("open_run", "pid")}
-        return {**told, "running": _is_running(state), "stuck": why_stuck(state)} if state != WatcherState() else {}
+        if state == WatcherState():
+            return None
+        shared = {name: getattr(state, name) for name in WatcherSummary._fields if name in state._fields}
+        return WatcherSummary(**shared, running=_is_running(state), stuck=why_stuck(state))

@@ -1,13 +1,15 @@
 """Work that must reach its end even if the connection drops or the controller dies."""
 
 import contextlib
-import json
 import os
+import pickle
 import signal
-from typing import Any, Callable, Dict, Optional
+from typing import Callable, Optional, TypeVar
+
+T = TypeVar("T")
 
 
-def detached(work: Callable[[], Dict[str, Any]]) -> Optional[Dict[str, Any]]:
+def detached(work: Callable[[], T]) -> Optional[T]:
     """Runs it in a session of its own, and waits. None if that process was killed or crashed."""
     reading, writing = os.pipe()
     child = os.fork()
@@ -20,14 +22,15 @@ def detached(work: Callable[[], Dict[str, Any]]) -> Optional[Dict[str, Any]]:
             for stream in range(3):
                 os.dup2(nowhere, stream)
             os.close(reading)
-            with open(writing, "w") as answer:
-                json.dump(work(), answer)
+            with open(writing, "wb") as answer:
+                pickle.dump(work(), answer)
         finally:
             os._exit(0)
     os.close(writing)
-    with open(reading) as answer:
-        text = answer.read()
+    with open(reading, "rb") as answer:
+        pickled = answer.read()
     os.waitpid(child, 0)
-    with contextlib.suppress(ValueError):
-        return dict(json.loads(text))
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        result: T = pickle.loads(pickled)
+        return result
     return None

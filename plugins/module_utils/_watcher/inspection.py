@@ -1,6 +1,6 @@
 """One look of the watcher at the whole host, and what it decides from that."""
 
-from typing import Dict, List, Optional, Set
+from typing import Dict, List, NamedTuple, Optional, Set, Union
 
 from .._audit import auditing, result
 from .._audit.presence import NotConcerned, switch_of
@@ -8,13 +8,27 @@ from .._audit.survey import Survey, Surveyor
 from .._base.errors import Failure
 from .._cleanup.plan import rescues_in
 from .._findings.selection import Selection
+from .._results.audit import DescribedFinding
 from .._settings.groups import CleanupSettings, SightingSettings
-from .._settings.task import Result, Task
+from .._settings.task import Task
 from .._state.journal import Journal
 from .._state.records import Record
 from .._state.watcher_record import LeftAlone
 from .._system.files import locked
 from . import triage
+
+
+class Inspection(NamedTuple):
+    approved: Optional[List[str]]  # The ids for a clean-up. None unless one is to follow.
+    seen: Set[str]
+    alarms: Set[str]
+    new_alarms: List[DescribedFinding]
+    waiting_ports: int
+    left_alone: Optional[LeftAlone]
+
+
+class Overtaken(NamedTuple):
+    """An undo ended during the look, which must be taken again."""
 
 
 def _newly_undone(
@@ -31,8 +45,8 @@ def _alarms(survey: Survey) -> Set[str]:
 
 def inspect(
     task: Task[CleanupSettings], left_alone: Optional[LeftAlone], known_alarms: Set[str], may_clean: bool
-) -> Result:
-    """`approved` is None unless a clean-up is to follow. That takes its own two looks, so one is enough here."""
+) -> Union[Inspection, Overtaken]:
+    """A clean-up that follows takes its own two looks, so one is enough here."""
     settings, journal = task.settings, Journal(task.settings.state_dir)
     undos = journal.undos.stamps()
     undone = _newly_undone(journal, settings.bridge, undos, left_alone)
@@ -55,14 +69,14 @@ def inspect(
         # An undo is noted at its end, under this lock. The look may have taken what it put back for a leak.
         with locked(settings.state_dir, settings.timeout):
             if journal.undos.stamps() != undos:
-                return {"overtaken": True}
+                return Overtaken()
     alarms = _alarms(survey) & known_alarms if cleans else _alarms(survey)
     new_alarms = alarms - known_alarms
-    return {
-        "approved": [finding.id for finding in decision.take] if cleans else None,
-        "seen": [finding.id for finding in first.judged],
-        "alarms": sorted(alarms),
-        "new_alarms": [result.describe(each, survey.snapshot) for each in survey.findings if each.id in new_alarms],
-        "waiting_ports": decision.waiting_ports,
-        "left_alone": decision.left_alone and decision.left_alone._asdict(),
-    }
+    return Inspection(
+        approved=[finding.id for finding in decision.take] if cleans else None,
+        seen={finding.id for finding in first.judged},
+        alarms=alarms,
+        new_alarms=[result.describe(each, survey.snapshot) for each in survey.findings if each.id in new_alarms],
+        waiting_ports=decision.waiting_ports,
+        left_alone=decision.left_alone,
+    )

@@ -1,4 +1,4 @@
-"""The watcher's standing: its record, its metrics, and the lock that makes it the only one."""
+"""The watcher's record, its metrics, and the lock that makes it the only one."""
 
 import contextlib
 import os

@@ -7,7 +7,7 @@ left alone is known by marks that outlast both: an ofport with a MAC, or a row's
 from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence, Set
 
 from .._audit.survey import Survey
-from .._findings.finding import Finding
+from .._findings.finding import Finding, count_ports
 from .._findings.look import YES, Look
 from .._model import shapes
 from .._model.flow import parse_flow
@@ -91,11 +91,6 @@ def _backlog(survey: Survey) -> Set[str]:
     return _marks_to_keep(finding for finding in survey.judged if not is_owned(finding))
 
 
-def _ports(findings: Iterable[Finding]) -> int:
-    """A row and its flows are one port."""
-    return len({finding.row.uuid if finding.row else finding.id for finding in findings})
-
-
 def decide(
     survey: Survey,
     before: Optional[LeftAlone],
@@ -119,8 +114,8 @@ def decide(
     curable = [each for each in curable if may_clean and undone.isdisjoint(_marks(each))]
     known = backlog | burst
     new = [each for each in curable if not _marks(each) <= known]
-    if _ports(new) > settings.max_ports:
+    if count_ports(new) > settings.max_ports:
         burst, new = burst | _marks_to_keep(new), []
     taken = {each.id for each in new}
-    waiting = _ports(each for each in curable if each.id not in taken and not burst.isdisjoint(_marks(each)))
+    waiting = count_ports(each for each in curable if each.id not in taken and not burst.isdisjoint(_marks(each)))
     return Decision(new, waiting, LeftAlone(sorted(backlog), sorted(burst), sorted(undone), undos, settings.max_ports))

@@ -5,24 +5,24 @@ import os
 import select
 import signal
 import time
-from typing import Any, Callable, List, Set
+from typing import Callable, List, Optional, Set, Union
 
 from .._audit.verdicts import UNSETTLED
 from .._base.errors import Failure
 from .._base.text import listed
 from .._cleanup import cleaning
-from .._cleanup.change_result import done_by
 from .._cleanup.outcome import HARMED, UNPROVEN
+from .._results.changes import CleanupResult
 from .._settings.groups import CleanupSettings, WatchCommandSettings
-from .._settings.task import Result, Task, failed, perform
+from .._settings.task import Failed, R, Task, failed, perform
 from .._state import origin
 from .._state.journal import Journal, new_run_id
-from .._state.watcher_record import HEARTBEAT_SECONDS, READ_ITS_LOG, WatcherRecord, read_left_alone, why_stuck
+from .._state.watcher_record import HEARTBEAT_SECONDS, READ_ITS_LOG, WatcherRecord, why_stuck
 from .._switch.monitor import Monitor
 from .._switch.switch import run_dir_of
 from .._system.detached import detached
 from .._system.files import locked
-from .inspection import inspect
+from .inspection import Inspection, Overtaken, inspect
 from .pace import Pace
 from .record_keeper import RecordKeeper, other_watcher
 from .triage import rewiring_mark
@@ -30,27 +30,43 @@ from .triage import rewiring_mark
 RECONNECT_SECONDS = 1
 JOURNAL_POLL_SECONDS = 2
 
-Tell = Callable[[str, Result], None]
+KILLED = Failed(
+    "A look was killed. If that was for lack of memory, raise the unit's MemoryMax.", details={"killed": True}
+)
+
+Tell = Callable[[str, object], None]  # Takes a line for a person, and the result that it is about.
 
 
 def resume(settings: WatchCommandSettings) -> str:
-    record = WatcherRecord(settings.state_dir, settings.bridge, [])
+    stored = WatcherRecord(settings.state_dir, settings.bridge, [])
     with other_watcher(settings) as pid:
         if pid is None:
-            standing = RecordKeeper(settings, print)
-            if not standing.state.halted:
+            record = RecordKeeper(settings, print)
+            if not record.state.halted:
                 return "The watcher was not halted, and does not run."
-            standing.note(halted="", alive_at=0.0)
-        elif not record.read().halted:
+            record.note(halted="", alive_at=0.0)
+        elif not stored.read().halted:
             return "The watcher is not halted."
         elif pid:
             os.kill(pid, signal.SIGUSR1)
     deadline = time.monotonic() + settings.timeout
-    while record.read().halted:
+    while stored.read().halted:
         if time.monotonic() > deadline:
             raise Failure(f"The watcher is still halted. {READ_ITS_LOG}")
         time.sleep(0.2)
     return "The watcher may clean again."
+
+
+def _cleanup_in(result: object) -> Optional[CleanupResult]:
+    """Also that of a clean-up which failed half-way."""
+    result = result.partial if isinstance(result, Failed) else result
+    return result if isinstance(result, CleanupResult) else None
+
+
+def _error_in(result: object) -> str:
+    if isinstance(result, CleanupResult):
+        return result.audit.passed_over or ""
+    return result.msg if isinstance(result, Failed) else ""
 
 
 class Watcher:
@@ -68,20 +84,20 @@ class Watcher:
             if pid is not None:
                 raise Failure(f"Process {pid} watches {self._settings.bridge} already. Stop it first.")
             alarm_clock = self._hear_signals()
-            self._standing = RecordKeeper(self._settings, self._say)
-            self._standing.note(cleans=self._settings.clean, error="", pid=os.getpid())
+            self._record = RecordKeeper(self._settings, self._say)
+            self._record.note(cleans=self._settings.clean, error="", pid=os.getpid())
             self._say(f"Watching {self._settings.bridge}, to {'clean' if self._settings.clean else 'report'}.")
             self._say_if_halted()
             while not self._signals & {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}:
                 self._step(alarm_clock)
-            self._standing.note(alive_at=0.0)
+            self._record.note(alive_at=0.0)
 
     def _say(self, text: str) -> None:
         self._tell(text, {})
 
     def _say_if_halted(self) -> None:
-        if self._standing.state.halted:
-            self._say(f"HALTED, and only reporting. {self._standing.state.halted}")
+        if self._record.state.halted:
+            self._say(f"HALTED, and only reporting. {self._record.state.halted}")
 
     def _hear_signals(self) -> int:
         """A signal wakes the wait, but a look that has started runs to its end."""
@@ -97,15 +113,15 @@ class Watcher:
     def _step(self, alarm_clock: int) -> None:
         if signal.SIGUSR1 in self._signals:
             self._signals.remove(signal.SIGUSR1)
-            self._standing.note(halted="")
+            self._record.note(halted="")
             self._say("Told to resume.")
             self._wake(is_urgent=True)
         self._notice_other_runs()
         self._listen(alarm_clock, min(JOURNAL_POLL_SECONDS, self._pace.due - time.monotonic()))
         if self._monitor.connection and self._pace.due <= time.monotonic() and not self._signals:
             self._take_turn()
-        elif abs(time.time() - self._standing.state.alive_at) > HEARTBEAT_SECONDS:
-            self._standing.note()
+        elif abs(time.time() - self._record.state.alive_at) > HEARTBEAT_SECONDS:
+            self._record.note()
 
     def _journal_times(self) -> List[int]:
         journal, times = Journal(self._settings.state_dir), []
@@ -120,7 +136,7 @@ class Watcher:
         if times != self._journal_seen:
             with contextlib.suppress(Failure), locked(self._settings.state_dir, 0):
                 self._journal_seen = times
-                self._wake(is_urgent=bool(self._standing.state.waiting_ports))
+                self._wake(is_urgent=bool(self._record.state.waiting_ports))
 
     def _listen(self, alarm_clock: int, seconds: float) -> None:
         path = os.path.join(run_dir_of(self._settings), "db.sock")
@@ -145,71 +161,77 @@ class Watcher:
             time.sleep(RECONNECT_SECONDS)
 
     def _note_error(self, error: str) -> None:
-        if error != self._standing.state.error:
-            self._standing.note(error=error)
+        if error != self._record.state.error:
+            self._record.note(error=error)
             self._say(error or "OVSDB is heard again.")
 
     def _take_turn(self) -> None:
-        standing, before, started = self._standing, self._standing.state, time.monotonic()
+        record, before, started = self._record, self._record.state, time.monotonic()
         may_clean = self._settings.clean and not before.halted
         seen = self._in_own_process(lambda task: inspect(task, before.left_alone, self._alarms, may_clean))
-        if "alarms" in seen:
+        result: object = seen
+        if isinstance(seen, Inspection):
             self._take_in(seen)
-        result = seen if seen.get("approved") is None else self._clean(seen["approved"])
-        error = result.get("msg") or result.get("passed_over") or ""
+            if seen.approved is not None:
+                result = self._clean(seen.approved)
+        cleaned, error = _cleanup_in(result), _error_in(result)
         self._pace.looked(started, time.monotonic(), bool(error))
-        if seen.get("overtaken"):
+        if isinstance(seen, Overtaken):
             self._wake(is_urgent=True)
-        elif result is not seen and not error:
-            last = result.get("after", result)
-            has_news = UNSETTLED.code in last["held_reasons"] or {*last["subjects"]["action_ids"]} - {*seen["seen"]}
-            self._wake(is_urgent=bool(has_news))
-        standing.note(open_run="", error=error, looks=before.looks + 1, needing_action=len(self._alarms))
-        done = done_by(result) if "removed" in result else ""
-        said = [f"Run {result['run_id']} {done}: {listed(result['removed']['ids'], 20)}."] if done else []
-        if said or error:
-            self._tell(" ".join(said + ([f"A look failed, and is tried again: {error}"] if error else [])), result)
-        if standing.state.halted != before.halted:
+        elif isinstance(seen, Inspection) and cleaned and not error:
+            left = cleaned.left()
+            has_news = UNSETTLED.code in left.tally.held_reasons or not seen.seen.issuperset(left.subjects.action_ids)
+            self._wake(is_urgent=has_news)
+        record.note(open_run="", error=error, looks=before.looks + 1, needing_action=len(self._alarms))
+        said = []
+        if cleaned and cleaned.done:
+            said.append(f"Run {cleaned.run_id} {cleaned.done}: {listed(cleaned.removed.ids, 20)}.")
+        if error:
+            said.append(f"A look failed, and is tried again: {error}")
+        if said:
+            self._tell(" ".join(said), result)
+        if record.state.halted != before.halted:
             self._say_if_halted()
-        elif standing.state.waiting_ports > before.waiting_ports:
-            self._say(why_stuck(standing.state))
+        elif record.state.waiting_ports > before.waiting_ports:
+            self._say(why_stuck(record.state))
 
-    def _take_in(self, seen: Result) -> None:
-        for finding in seen["new_alarms"]:
-            self._tell(f"Needs action: {finding['id']}. {finding['reason']}", {"finding": finding})
-        self._alarms = set(seen["alarms"])
-        self._standing.change(left_alone=read_left_alone(seen["left_alone"]), waiting_ports=seen["waiting_ports"])
+    def _take_in(self, seen: Inspection) -> None:
+        for finding in seen.new_alarms:
+            self._tell(f"Needs action: {finding.id}. {finding.reason}", {"finding": finding})
+        self._alarms = seen.alarms
+        self._record.change(left_alone=seen.left_alone, waiting_ports=seen.waiting_ports)
 
-    def _clean(self, approved: List[str]) -> Result:
-        standing, run_id = self._standing, new_run_id()
-        if not standing.note(open_run=run_id):  # A crash in the middle of the run would go unnoticed.
-            return failed(Failure("Its record cannot be written, so it removes nothing. Check state_dir's free space."))
+    def _clean(self, approved: List[str]) -> Union[CleanupResult, Failed]:
+        record, run_id = self._record, new_run_id()
+        if not record.note(open_run=run_id):  # A crash in the middle of the run would go unnoticed.
+            return Failed("Its record cannot be written, so it removes nothing. Check state_dir's free space.")
         result = self._in_own_process(cleaning.clean, approved=approved, run_id=run_id)
-        if result.get("killed"):
-            standing.close_unchecked_run()
-        elif result.get("outcome") in (HARMED, UNPROVEN):
-            standing.halt(f"Run {run_id} failed its outcome check: {result.get('msg', '')}")
-        removed, state = result.get("removed"), standing.state
-        if removed and state.left_alone:
-            self._alarms -= set(removed["ids"])
+        cleaned = _cleanup_in(result)
+        if result is KILLED:
+            record.close_unchecked_run()
+        elif cleaned and cleaned.proof.outcome in (HARMED, UNPROVEN):
+            record.halt(f"Run {run_id} failed its outcome check: {_error_in(result)}")
+        state = record.state
+        if cleaned and state.left_alone:
+            self._alarms -= set(cleaned.removed.ids)
             # A rewiring is an event itself, so one that does not help would be repeated without end.
-            backlog = [*state.left_alone.backlog, *map(rewiring_mark, result["rewired"])]
-            standing.change(
-                removed_flows=state.removed_flows + removed["flows"],
-                removed_rows=state.removed_rows + removed["rows"],
+            backlog = [*state.left_alone.backlog, *map(rewiring_mark, cleaned.proof.rewired)]
+            record.change(
+                removed_flows=state.removed_flows + cleaned.removed.flows,
+                removed_rows=state.removed_rows + cleaned.removed.rows,
                 left_alone=state.left_alone._replace(backlog=backlog),
             )
         return result
 
-    def _in_own_process(self, work: Callable[[Task[CleanupSettings]], Result], **own: Any) -> Result:
-        """That gives the memory of a large dump back."""
+    def _in_own_process(self, work: Callable[[Task[CleanupSettings]], R], **own: object) -> Union[R, Failed]:
+        """A process of its own gives the memory of a large dump back when it ends."""
         settings = CleanupSettings({**self._settings.values, **own, "origin": {"tool": origin.WATCHER}})
 
-        def told() -> Result:
+        def performed() -> Union[R, Failed]:
             try:
                 return perform(work, Task(settings))
             except Exception as error:  # Only here can its cause still be told.
                 return failed(error)
 
-        killed = Failure("A look was killed. If that was for lack of memory, raise the unit's MemoryMax.", killed=True)
-        return detached(told) or failed(killed)
+        result = detached(performed)
+        return KILLED if result is None else result

@@ -1,16 +1,15 @@
 """Answers why one VM cannot be reached, for the module and the command."""
 
 from .._audit.source import survey_of
-from .._base.json_form import to_json
 from .._findings.selection import Selection
 from .._results.why import WhyResult
 from .._settings.groups import WhySettings
-from .._settings.task import Result, Task
+from .._settings.task import Task
 from . import explanation, walk
 from .tracing import Tracer
 
 
-def why(task: Task[WhySettings]) -> Result:
+def why(task: Task[WhySettings]) -> WhyResult:
     settings = task.settings
     settings.require_sense()
     only = Selection(list(filter(None, (settings.vm, settings.peer))))
@@ -18,4 +17,4 @@ def why(task: Task[WhySettings]) -> Result:
     answer = walk.answer(survey, Tracer(survey.look, trace), settings) if survey else None
     answers = {answer.hostname or "this host": answer} if answer else {}
     explained = explanation.explain(settings.vm, settings.peer, answers)
-    return dict(to_json(WhyResult(explanation.worded(explained, lambda cure, _host: cure.text), answer)))
+    return WhyResult(explanation.worded(explained, lambda cure, _host: cure.text), answer)

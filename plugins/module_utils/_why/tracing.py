@@ -8,7 +8,7 @@ from .._findings import cures
 from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
 from .._model.snapshot import Row
-from .._model.tables import FLOOD_TO_TUN
+from .._model.tables import BASE_INGRESS, FLOOD_TO_TUN, FW_RULES_INGRESS, RULES_INGRESS
 from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
 from .._settings.groups import QuestionSettings
 from .._switch.trace import Trace
@@ -31,7 +31,7 @@ def _packet(source: VmPort, target: VmPort, protocol: str = "icmp", port: int = 
     addresses = ("nw_src={},nw_dst={}" if version == 4 else "ipv6_src={},ipv6_dst={}").format(*ends)
     echo = "icmp_type=8" if version == 4 else "icmpv6_type=128"
     rest = echo if protocol == "icmp" else f"{protocol}_src=49152,{protocol}_dst={port}"
-    return f"{protocol}{'6' * (version == 6)},{addresses},nw_ttl=64,{rest}"
+    return f"{protocol}{'6' if version == 6 else ''},{addresses},nw_ttl=64,{rest}"
 
 
 class Tracer:
@@ -103,7 +103,9 @@ class Tracer:
             trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_packet(neighbour, port)}")
         except Failure as error:
             return NOT_CHECKED, str(error)
-        is_held_here = trace.dead_ends or any(hop.table in (81, 82) for hop in trace.on(self._bridge))
+        is_held_here = trace.dead_ends or any(
+            hop.table in (BASE_INGRESS, RULES_INGRESS) for hop in trace.on(self._bridge)
+        )
         local = {each.ofport for each in self._look.topology.ports}
         if is_held_here or not local.isdisjoint(trace.outputs(self._bridge)):
             return BROKEN, f"ofproto/trace: a ping from {row.name} {self._miss(trace)}"
@@ -120,8 +122,8 @@ class Tracer:
     def _judged(self, trace: Trace, what: str, is_through: bool, sender: VmPort, target: VmPort) -> PathStep:
         if trace.is_filtered(self._bridge):
             table = trace.last(self._bridge).table
-            direction, owner = ("ingress", target) if table in (69, 82) else ("egress", sender)
-            whose = "firewall group" if table < 70 else "security groups"
+            direction, owner = ("ingress", target) if table in (FW_RULES_INGRESS, RULES_INGRESS) else ("egress", sender)
+            whose = "firewall group" if table <= FW_RULES_INGRESS else "security groups"
             text = (
                 f"The {direction} flows of {owner.port_id or owner.mac} do not allow {what}. Neutron's rules were not "
                 f"read. If one in its {whose} allows this packet, its flow is lost: restart the agent."
@@ -143,7 +145,8 @@ class Tracer:
     ) -> Iterator[PathStep]:
         """The part of the way from the first port to the second that is on this host."""
         (sender, target), (sent_by, sent_to) = ends, rows
-        what = question.protocol + f" port {question.port}" * (question.protocol != "icmp") + f" from {question.peer}"
+        service = "icmp" if question.protocol == "icmp" else f"{question.protocol} port {question.port}"
+        what = f"{service} from {question.peer}"
         packet = _packet(sender, target, question.protocol, question.port)
         for row, end, way in ((sent_by, sender, "out of"), (sent_to, target, "into")):
             if row is None or not (row.is_live and row.is_enabled):

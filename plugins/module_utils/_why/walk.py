@@ -99,7 +99,8 @@ class Walk:
         if row is None or not row.is_live:
             yield PathStep(kind.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
             return
-        yield PathStep(kind.ROW, FINE, f"{row.name} is on {row.bridge}" + f" as ofport {row.ofport}" * row.has_ids)
+        number = f" as ofport {row.ofport}" if row.has_ids else ""
+        yield PathStep(kind.ROW, FINE, f"{row.name} is on {row.bridge}{number}")
         network, unseen = look.topology.networks.get(row.tag or 0), look.unseen
         if network is None and parts.AGENT not in unseen:
             yield PathStep(kind.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
@@ -121,7 +122,7 @@ class Walk:
             yield PathStep(kind.PATCH, FINE, " to ".join(end.name for end in link.ends))
             uplinks = listed((each.name for each in look.topology.uplinks(link)), 3) or "no tunnel yet"
             is_read = link.bridge in look.snapshot.other_flows
-            text = f"{link.bridge} has {uplinks}" + "; its flows were not read" * (not is_read)
+            text = f"{link.bridge} has {uplinks}{'' if is_read else '; its flows were not read'}"
             yield PathStep(kind.UPLINK, FINE if is_read else NOT_CHECKED, text)
         yield self._tracer.own_path(row)
 
@@ -158,7 +159,7 @@ class Walk:
             if not each.needs_action and self.row and self.row.is_live:  # A clean-up leaves a domain's live port.
                 cure = cures.DELETE_PORT.filled(name=self.row.name)
             text = f"Flows here capture {port.mac}. {each.reason if each.needs_action else _held_for(each)}"
-            return PathStep(OTHER_HOSTS, BROKEN, text + f" ({traced})" * (state == BROKEN), cure)
+            return PathStep(OTHER_HOSTS, BROKEN, f"{text} ({traced})" if state == BROKEN else text, cure)
         if state == BROKEN:
             cure = cures.DELETE_PORT.filled(name=self.row.name) if self.row else cures.RESTART_AGENT
             return PathStep(OTHER_HOSTS, BROKEN, f"Flows here capture {port.mac} ({traced}).", cure)

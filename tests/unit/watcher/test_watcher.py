@@ -179,7 +179,7 @@ def test_what_it_leaves_alone_outlasts_its_process_and_joins_a_record_of_release
     shutil.copy(REPO / "tests/data/formats/1.1.0/host/watcher-br-int.json", tmp_path)
     warnings, host = [], Host()
     record = WatcherRecord(str(tmp_path), "br-int", warnings)
-    assert (record.read().left_alone, record.describe()["stuck"]) == (None, "")
+    assert (record.read().left_alone, record.describe().stuck) == (None, "")
 
     host.look(A)
     record.write(record.read()._replace(left_alone=host.left_alone))
@@ -204,7 +204,7 @@ def test_its_record_says_why_it_is_stuck(tmp_path, state, cause):
     record = WatcherRecord(str(tmp_path), "br-int", [])
     record.write(WatcherState(**{"alive_at": time.time(), "pid": os.getpid(), **state}))
 
-    stuck = record.describe()["stuck"]
+    stuck = record.describe().stuck
     assert cause in stuck
     assert bool(stuck) == bool(cause)
 
@@ -214,7 +214,7 @@ def test_a_watcher_that_was_killed_is_known_to_be_dead_at_once(tmp_path):
         record = WatcherRecord(str(tmp_path), "br-int", [])
     record.write(WatcherState(time.time(), pid=ended.pid))
 
-    assert ("has died" in record.describe()["stuck"], record.describe()["running"]) == (True, False)
+    assert ("has died" in record.describe().stuck, record.describe().running) == (True, False)
 
 
 def test_it_looks_every_five_minutes_and_an_event_only_makes_that_sooner():
