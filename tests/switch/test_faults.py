@@ -143,7 +143,7 @@ def test_two_runs_at_once_remove_everything_once(switch, world):
 
 
 def test_a_run_that_cannot_get_the_lock_says_so(switch, world):
-    holder = f"mkdir -p {STATE_DIR}; flock {STATE_DIR} sleep 3 & sleep 0.3"
+    holder = f"mkdir -p {STATE_DIR}; exec 9<{STATE_DIR}; flock 9"
 
     assert "Another run" in switch.clean(before=holder, timeout=1, fails=True)["msg"]
     assert (switch.flows(), switch.rows()) == world
@@ -158,7 +158,7 @@ def test_a_flow_that_outlives_its_delete_fails_the_run(switch, leaked):
 
 
 def test_an_undo_needs_no_free_space_and_two_at_once_restore_everything_once(switch, world):
-    switch.sh(f"mkdir -p {STATE_DIR}; mount -t tmpfs -o size=64k tmpfs {STATE_DIR}")
+    switch.sh(f"mkdir -p {STATE_DIR}; mount -t tmpfs -o size=2m tmpfs {STATE_DIR}")
     try:
         switch.clean(min_row_age=0, run_id="r")
         assert not switch.succeeds(f"cat /dev/zero > {STATE_DIR}/filler")

@@ -63,7 +63,7 @@ def stand_by(settings: LookSettings, step: JournalStep) -> None:
     values.update((name, os.path.abspath(values[name])) for name in ("state_dir", "ovs_run_dir") if values[name])
     path = os.path.join(settings.state_dir, f"rescue-{quote(settings.bridge, safe='')}.pyz")
     try:
-        background.start(path, programs.packed(_MAIN), json.dumps([values, runs]).encode(), settings.timeout)
+        background.start(path, programs.packed(_MAIN), json.dumps([values, runs]).encode())
     except (Failure, OSError) as error:
         raise Failure(
             f"No row was removed, because the process that would put one back for a late VM did not start: {error}. "

@@ -8,18 +8,19 @@ from typing import Tuple
 from .files import write_atomically
 from .runner import CommandFailed, Runner
 
+START_SECONDS = 60
 # In a scope of its own, it outlives the login or the unit that started it.
 _SCOPE = ["systemd-run", "--scope", "--quiet", "--description=fleetops.neutron_ovs: puts a row back for a late VM"]
 
 
-def start(path: str, program: bytes, stdin: bytes, timeout: float) -> None:
+def start(path: str, program: bytes, stdin: bytes) -> None:
     """Returns once the program has called `Background`. The one that ran from this path before then ends."""
     write_atomically(path, program)
     argv = [sys.executable, "-I", os.path.abspath(path)]
     with contextlib.suppress(CommandFailed):
-        Runner(timeout, _SCOPE).run(argv, stdin)
+        Runner(START_SECONDS, _SCOPE).run(argv, stdin)
         return
-    Runner(timeout).run(argv, stdin)  # Without systemd, nothing ends a login's processes.
+    Runner(START_SECONDS).run(argv, stdin)  # Without systemd, nothing ends a login's processes.
 
 
 def _identity(path: str) -> Tuple[int, int]:
