@@ -81,7 +81,6 @@ class ActionModule(ActionBase):
             result["options"][module] = _options(module, _not_secret(wanted, task.values(wanted, problems)), variables)
         if given["hosts"] is not None:
             result["vm_names"] = _vm_names(task, given["hosts"])
-            result["names_vms"] = bool(result["vm_names"])
         if problems:
             result.update(failed=True, stop_run=True, msg=" ".join(dict.fromkeys(problems)))
         return result

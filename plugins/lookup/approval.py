@@ -14,7 +14,7 @@ from typing import Any, Dict, List
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils._run.approvals import approval
+from ..plugin_utils._report.approvals import approval
 
 
 class LookupModule(LookupBase):

@@ -38,9 +38,9 @@ class LookupModule(LookupBase):
             return list(api.run([kind], variables, query_params=filters, return_all=True))
 
         try:
-            wished = setup_settings.read(variables, value_of)
-            for name in set(objects.NEVER_DROPPED).intersection(variables).difference(wished.extra_vars or ()):
+            settings = setup_settings.read(variables, value_of)
+            for name in set(objects.NEVER_DROPPED).intersection(variables).difference(settings.extra_vars or ()):
                 self._display.warning(f"Jobs do not get {name} from here. Put it into neutron_ovs_awx_extra_vars.")
-            return [objects.Objects(wished, ask).options()]
+            return [objects.Objects(settings, ask).options()]
         except BadSetting as error:
             raise AnsibleLookupError(str(error)) from None

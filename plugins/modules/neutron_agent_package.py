@@ -35,7 +35,7 @@ def deploy(task: Task[AgentPackageSettings]) -> Result:
             "restart_needed": deployment.changes or deployment.awaits_restart(),
         }
         if deployment.changes and task.with_diff:
-            answer["diff"] = {"before": deployment.installed + "\n", "after": deployment.target + "\n"}
+            answer["diff"] = deployment.diff()
         if deployment.changes and not task.rehearse:
             deployment.apply()
         return answer

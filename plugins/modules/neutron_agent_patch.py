@@ -14,8 +14,7 @@ EXAMPLES = "# Use the role agent_patch, which also restarts and checks the agent
 
 import contextlib
 
-from ..module_utils._agent.locate import require_agent
-from ..module_utils._agent.patch import Patch
+from ..module_utils._agent.patch import checked_patch
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentPatchSettings
 from ..module_utils._settings.task import Result, Task
@@ -27,9 +26,7 @@ def edit(task: Task[AgentPatchSettings]) -> Result:
     with contextlib.ExitStack() as stack:
         if not task.rehearse:
             stack.enter_context(locked(settings.state_dir, settings.timeout))
-        patch = Patch(require_agent(settings), settings.state_dir, settings.state == "present", settings.fixes)
-        if patch.changes and settings.state == "present":
-            patch.check()
+        patch = checked_patch(settings)
         return {
             "changed": patch.changes,
             "deployed": not patch.changes,

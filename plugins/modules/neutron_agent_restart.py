@@ -35,21 +35,17 @@ ports_checked: {description: How many live ports were compared., returned: outsi
 """
 
 from ..module_utils._agent.locate import require_agent
-from ..module_utils._agent.restart import Restart, restart_command
-from ..module_utils._base.errors import Failure
+from ..module_utils._agent.restart import Restart, require_switch, restart_command
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentRestartSettings
 from ..module_utils._settings.task import Result, Task
-from ..module_utils._switch.switch import find_switch
 from ..module_utils._system.files import locked
 
 
 def restart(task: Task[AgentRestartSettings]) -> Result:
     settings = task.settings
-    agent, switch = require_agent(settings), find_switch(settings, settings.bridge)
+    agent, switch = require_agent(settings), require_switch(settings)
     answer = {"changed": True, "command": restart_command(agent)}
-    if switch is None:
-        raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
     if task.rehearse:
         return answer
     with locked(settings.state_dir, settings.timeout):

@@ -14,6 +14,7 @@ PURE = ["_base", "_settings", "_model", "_guards", "_findings", "_results", "_ki
 SOURCES = ["_system", "_switch", "_sosreport", "_state", "_history", "_agent", "_witnesses"]
 JOBS = ["_audit", "_cleanup", "_why", "_watcher"]
 FOLDERS = [*PURE, *SOURCES, *JOBS, "_command", "_install", "_module"]
+CONTROLLER_FOLDERS = ["_run", "_report", "_awx"]
 WITHOUT_IO = {
     "abc",
     "bisect",
@@ -78,3 +79,10 @@ def test_each_kind_is_one_registered_file_and_the_engine_names_none():
 
 def test_every_shape_has_a_guard():
     assert [shape for shape in SHAPES if not shape.guards] == []
+
+
+@pytest.mark.parametrize("folder", CONTROLLER_FOLDERS)
+def test_a_folder_of_the_controller_imports_only_from_those_below_it(folder):
+    imported = {name.partition(".")[0] for name in imports(f"../plugin_utils/{folder}", 2) if name}
+
+    assert imported.isdisjoint(CONTROLLER_FOLDERS[CONTROLLER_FOLDERS.index(folder) :])

@@ -12,7 +12,7 @@ from .staging import Staging
 PROJECT = "neutron"
 RABBITMQ_PORT = 5672
 
-Settings = Dict[Tuple[str, str], str]  # By section, in lower case, and name.
+Config = Dict[Tuple[str, str], str]  # By section, in lower case, and name.
 
 # argparse takes any start of an option that is not ambiguous.
 _OPTION = re.compile(r"(?<![^\0])(--config-(?:f|fi|fil|file|d|di|dir))[=\0]([^\0]+)")
@@ -64,7 +64,7 @@ def _assignments(text: str) -> Iterator[Tuple[Tuple[str, str], str]]:
             yield (section, setting.group(1)), setting.group(3)
 
 
-def _expanded(settings: Settings, key: Tuple[str, str], within: Tuple[Tuple[str, str], ...] = ()) -> str:
+def _expanded(settings: Config, key: Tuple[str, str], within: Tuple[Tuple[str, str], ...] = ()) -> str:
     """A value can name another, as $name or ${section.name}. One that is set nowhere stays as it is written."""
 
     def value_of(reference: "re.Match[str]") -> str:
@@ -78,10 +78,10 @@ def _expanded(settings: Settings, key: Tuple[str, str], within: Tuple[Tuple[str,
     return _REFERENCE.sub(value_of, settings[key])
 
 
-def read_settings(agent: Agent, next_start: Optional[Staging] = None) -> Settings:
+def read_settings(agent: Agent, next_start: Optional[Staging] = None) -> Config:
     """As the process was started, or as the next start will find them. The last value wins."""
     launch, staging = launch_of(agent, next_start), next_start or Staging(agent.place)
-    settings: Settings = {}
+    settings: Config = {}
     for path in _files(launch, staging):
         settings.update(_assignments(staging.text(path)))
     for variable, value in launch.environment.items():
@@ -91,11 +91,11 @@ def read_settings(agent: Agent, next_start: Optional[Staging] = None) -> Setting
     return {key: _expanded(settings, key) for key in settings}
 
 
-def is_on(settings: Settings, section: str, name: str) -> bool:
+def is_on(settings: Config, section: str, name: str) -> bool:
     return settings.get((section, name), "").lower() in ("true", "1", "yes", "on")
 
 
-def brokers(settings: Settings) -> List[Tuple[str, int]]:
+def brokers(settings: Config) -> List[Tuple[str, int]]:
     """The hosts and ports in transport_url. Its passwords go no further."""
     url = re.match(r"(?:rabbit|kombu)://([^/?]+)", settings.get(("default", "transport_url"), ""))
     found = (

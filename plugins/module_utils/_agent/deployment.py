@@ -46,6 +46,9 @@ class Deployment:
         concerned = self._settings.state == "present" or self._record.get("rolled_back") == self._settings.version
         return concerned and (not agent.process or agent.place.changed_at(agent.source_file) > agent.process.started_at)
 
+    def diff(self) -> Dict[str, str]:
+        return {"before": self.installed + "\n", "after": self.target + "\n"}
+
     def apply(self) -> None:
         umask = os.umask(0o022)  # The agent does not run as root, and must read what pip writes.
         try:

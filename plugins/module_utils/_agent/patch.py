@@ -6,11 +6,12 @@ import os
 from typing import Dict, List, Sequence
 
 from .._base.errors import Failure
+from .._settings.groups import AgentPatchSettings
 from .._state.agent_record import AgentRecord, AppliedFixes, checksum
 from .._system.runner import CommandFailed
 from . import drift, fixes
 from .fixes import FIXES
-from .locate import Agent
+from .locate import Agent, require_agent
 
 _COMPILE = "import sys; compile(getattr(sys.stdin, 'buffer', sys.stdin).read(), 'ovs_neutron_agent.py', 'exec')"
 _UNCHECKED_HASH = b"\x01\0\0\0"
@@ -123,3 +124,11 @@ class Patch:
             return self._record._replace(applied=applied)
         loaded = checksum(self.source.agent) if self._runs_this_source else None
         return AppliedFixes(applied, process.identity, loaded, sorted({*self.running, *self._may_run}))
+
+
+def checked_patch(settings: AgentPatchSettings) -> Patch:
+    present = settings.state == "present"
+    patch = Patch(require_agent(settings), settings.state_dir, present, settings.fixes)
+    if patch.changes and present:
+        patch.check()
+    return patch

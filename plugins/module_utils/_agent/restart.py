@@ -1,11 +1,11 @@
 """Restarts the agent, and waits until it has really taken over."""
 
 import time
-from typing import Any, Callable, Dict, List, Optional
+from typing import Callable, Dict, List, Optional
 
 from .._base.errors import Failure
 from .._settings.groups import AgentRestartSettings
-from .._switch.switch import Switch
+from .._switch.switch import Switch, find_switch
 from .._system.runner import CommandFailed, Runner
 from . import config, sweep, sync
 from .locate import Agent, find_process, require_agent
@@ -27,6 +27,13 @@ def restart_command(agent: Agent) -> List[str]:
     raise Failure("No systemd unit or container is known to run this agent, so it cannot be restarted. Set service.")
 
 
+def require_switch(settings: AgentRestartSettings) -> Switch:
+    switch = find_switch(settings, settings.bridge)
+    if switch is None:
+        raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
+    return switch
+
+
 class Restart:
     def __init__(self, agent: Agent, switch: Switch, settings: AgentRestartSettings) -> None:
         self._agent = agent
@@ -35,7 +42,7 @@ class Restart:
         self._sweeps_late = sync.source_sweeps_late(agent.place.text(agent.source_file))
         self._process: Optional[Process] = None
 
-    def run(self) -> Dict[str, Any]:
+    def run(self) -> Dict[str, float]:
         timeout, sync_timeout = self._settings.timeout, self._settings.sync_timeout
         before = self._switch.look()
         expected = self._settings.wiring or sync.wiring(before)

@@ -42,12 +42,12 @@ def _answers(broker: Tuple[str, int]) -> bool:
     return True
 
 
-def is_connected_to_rabbitmq(agent: Agent, process: Process, present: config.Settings) -> bool:
+def is_connected_to_rabbitmq(agent: Agent, process: Process, present: config.Config) -> bool:
     ports = {port for _host, port in config.brokers(present)} or {config.RABBITMQ_PORT, config.RABBITMQ_PORT - 1}
     return bool(ports & _connected_ports(agent, process))
 
 
-def _rabbitmq(agent: Agent, process: Process, present: config.Settings, coming: config.Settings) -> Optional[str]:
+def _rabbitmq(agent: Agent, process: Process, present: config.Config, coming: config.Config) -> Optional[str]:
     brokers = config.brokers(coming)
     if not is_connected_to_rabbitmq(agent, process, present):
         return "The agent has no connection to RabbitMQ, and a restart without one cuts provider traffic."
@@ -72,7 +72,7 @@ def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
     return f"A restart would run neutron-ovs-cleanup ({culprits[0]}), which unplugs every VM." if culprits else None
 
 
-def find_risks(agent: Agent, settings: config.Settings, synced: Optional[bool]) -> List[Risk]:
+def find_risks(agent: Agent, settings: config.Config, synced: Optional[bool]) -> List[Risk]:
     found: Dict[str, Optional[str]] = {}
     try:
         coming = config.read_settings(agent, staging.next_start(agent.place))

@@ -80,11 +80,11 @@ class Rollout:
         if not agent.found:
             return
         change, located = change_for(settings.values), require_agent(settings)
+        self.diff = change.diff()
         if isinstance(change, Patch):
-            need, self.diff = Need(change.changes, bool(change.pending), change.expected), change.diff()
+            need = Need(change.changes, bool(change.pending), change.expected)
         else:
             need = Need(change.changes, change.changes or change.awaits_restart())
-            self.diff = {"before": change.installed + "\n", "after": change.target + "\n"}
         restart = need.needs_restart if is_done else decisions.restarts(agent, need, settings)
         keeper = self._keeper(located, agent.details.keeps_fixes)
         if not (need.changes_files or restart or (keeper and keeper.changes)):

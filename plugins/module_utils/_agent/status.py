@@ -26,7 +26,7 @@ WITHDRAWN_FORM = (
 )
 
 
-def _details(agent: Agent, configured: config.Settings, state_dir: str) -> AgentDetails:
+def _details(agent: Agent, configured: config.Config, state_dir: str) -> AgentDetails:
     """All that is known without the source and the bridge."""
     process, container = agent.process, agent.place.container
     return AgentDetails(

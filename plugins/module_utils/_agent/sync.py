@@ -5,13 +5,13 @@ from typing import List
 from .._model import ovsdb
 from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
 from .._model.snapshot import Row, Snapshot
-from .._model.tables import BASE_EGRESS, CANARY
+from .._model.tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
 from .._switch.switch import Switch
 from .description import Wiring
 from .process import Process
 
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.
-SWEPT_TABLES = (0, 60, 71)
+SWEPT_TABLES = (LOCAL_SWITCHING, TRANSIENT, BASE_EGRESS)
 CLOCK_SLACK = 0.5
 
 
@@ -41,8 +41,8 @@ def has_synced(switch: Switch, process: Process, sweeps_late: bool) -> bool:
     markers = switch.flows(f"table={CANARY}")
     if marker_cookie(markers) is None or min(flow.age for flow in markers) > process.age + CLOCK_SLACK:
         return False
-    # Table 71 is large, and each port there has a flow in table 60 too.
-    flows = [flow for table in SWEPT_TABLES[:2] for flow in switch.flows(f"table={table}")]
+    # BASE_EGRESS is large, and each port there has a flow in TRANSIENT too.
+    flows = [flow for table in (LOCAL_SWITCHING, TRANSIENT) for flow in switch.flows(f"table={table}")]
     limit = process.age + CLOCK_SLACK
     return _are_mere_leftovers(switch, [flow for flow in flows if flow.age > limit], sweeps_late)
 

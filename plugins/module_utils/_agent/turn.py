@@ -12,12 +12,11 @@ from .._settings.groups import (
     AgentRolloutSettings,
 )
 from .._state.turn_record import CHANGING, RESTARTING, ROLLING_BACK, Turn, TurnRecord
-from .._switch.switch import find_switch
 from . import decisions, status
 from .deployment import Deployment
 from .locate import require_agent
-from .patch import Patch
-from .restart import Restart
+from .patch import Patch, checked_patch
+from .restart import Restart, require_switch
 from .rollout_result import CHANGED, RESTARTED, ROLLBACK_FAILED, ROLLED_BACK
 
 # What a later process must take from the record, whatever it was given itself.
@@ -28,11 +27,7 @@ def change_for(values: Dict[str, Any]) -> Union[Patch, Deployment]:
     if values["version"]:
         package = AgentPackageSettings(values)
         return Deployment(require_agent(package), package)
-    edit = AgentPatchSettings(values)
-    patch = Patch(require_agent(edit), edit.state_dir, edit.state == "present", edit.fixes)
-    if patch.changes and edit.state == "present":
-        patch.check()
-    return patch
+    return checked_patch(AgentPatchSettings(values))
 
 
 class TurnInProgress:
@@ -72,9 +67,7 @@ class TurnInProgress:
 
     def _restart(self) -> None:
         settings = AgentRestartSettings({**self._values, "wiring": self._turn.wiring})
-        switch = find_switch(settings, settings.bridge)
-        if switch is None:
-            raise Failure("Open vSwitch is not running, so a restart could not be checked. Start it and run again.")
+        switch = require_switch(settings)
         self._note(was_restarted=True)
         Restart(require_agent(settings), switch, settings).run()
 

@@ -4,8 +4,8 @@ import itertools
 import re
 from typing import AbstractSet, Dict, List, Mapping, Match, NamedTuple, Sequence, Set, Tuple
 
+from .._model import tables
 from .._model.flow import Flow, jumps, parse_flow, parse_flows
-from .._model.tables import CANARY
 from .flow_lines import HEADER, is_broken, is_finished
 from .outputs import ELISION
 from .vsctl_text import string
@@ -20,9 +20,15 @@ _BARE_NUMBER = re.compile(r"(?:in_port=|output:)([0-9]+)\b")
 _QUOTED = re.compile(r'"[^"]*"')
 _NEVER_PRINTED = re.compile(r"[^ -~]|(?:in_port=|output:|priority=|table=)[0-9]{11}|(?<![0-9a-f])[0-9a-f]{300}")
 # The tables in which the agent writes a default flow.
-_INTEGRATION_TABLES = {0, 1, 2, 23, 24, 30, 31, 58, 59, 60, 61, 62, 71, 72, 73, 81, 82, 91, 92, 93, 94}
-_OTHER_TABLES = {0, 1, 2, 3, 4, 6, 9, 10, 20, 21, 22}
-_FINAL_TABLES = {60, 62, 94}  # By release and firewall, the integration bridge has no later one.
+_INTEGRATION_TABLES = {
+    tables.LOCAL_SWITCHING, tables.DVR_TO_SRC_MAC, tables.DVR_TO_SRC_MAC_PHYSICAL, tables.CANARY, tables.ARP_SPOOF,
+    tables.LOCAL_EGRESS, tables.LOCAL_IP, tables.PACKET_RATE_LIMIT, tables.BANDWIDTH_RATE_LIMIT,
+    tables.TRANSIENT, tables.LOCAL_MAC_DIRECT, tables.TRANSIENT_EGRESS,
+    *tables.OF_FIREWALL, tables.ACCEPTED_EGRESS_TRAFFIC_NORMAL,
+}  # fmt: skip
+_OTHER_TABLES = {*tables.OF_TUNNEL_BRIDGE, *tables.OF_PROVIDER_BRIDGE}
+# By release and firewall, the integration bridge has no later one.
+_FINAL_TABLES = {tables.TRANSIENT, tables.TRANSIENT_EGRESS, tables.ACCEPTED_EGRESS_TRAFFIC_NORMAL}
 
 
 class Dump(NamedTuple):
@@ -89,20 +95,20 @@ def _damaged(lines: Sequence[str]) -> List[str]:
 
 
 def _lacks_its_start(flows: Sequence[Flow]) -> bool:
-    first = [flow for flow in flows if flow.table == 0]
-    has_marker = any(flow.table == CANARY for flow in flows)
+    first = [flow for flow in flows if flow.table == tables.LOCAL_SWITCHING]
+    has_marker = any(flow.table == tables.CANARY for flow in flows)
     # Before its first port, the agent writes a default and the drop of VLAN 4095.
     return not first or (has_marker and not any(flow.priority == 65535 and "drop" in flow.actions for flow in first))
 
 
 def _ending(flows: Sequence[Flow], is_integration: bool) -> Tuple[str, str]:
     """How it is cut, and why it may be. Only the agent's tables tell: anybody may write others, in any way."""
-    tables = _INTEGRATION_TABLES if is_integration else _OTHER_TABLES
+    known = _INTEGRATION_TABLES if is_integration else _OTHER_TABLES
     last = max(flow.table for flow in flows)
-    if max(jumps(flow for flow in flows if flow.table in tables) & tables, default=0) > last:
+    if max(jumps(flow for flow in flows if flow.table in known) & known, default=0) > last:
         return f"it ends in table {last}", ""
     in_last = [flow for flow in flows if flow.table == last]
-    if last not in tables or not all(flow.match for flow in in_last) or not any(flow.cookie for flow in in_last):
+    if last not in known or not all(flow.match for flow in in_last) or not any(flow.cookie for flow in in_last):
         return "", ""
     sign = f"it ends in table {last}, without that table's default flow"
     return ("", sign) if last in _FINAL_TABLES else (sign, "")

@@ -30,7 +30,7 @@ class Record(NamedTuple):
 
     @classmethod
     def read(cls, line: Dict[str, Any]) -> "Record":
-        """Raises one of state.DAMAGE unless the record is whole."""
+        """Raises one of state_dir.DAMAGE unless the record is whole."""
         finding, kind, heir = texts([line["finding"], line["kind"], line.get("heir", "")])
         common = (finding, kind, texts(line["macs"]))
         known = texts(line.get("names", []))
@@ -46,9 +46,7 @@ class Record(NamedTuple):
 
     def as_line(self) -> Dict[str, Any]:
         always = ("finding", "kind", "macs", "ofport")
-        line = {key: value for key, value in self._asdict().items() if value or key in always}
-        # To 1.0.0 that is a record of no flows, which it passes over.
-        return line if self.row or self.flows else {**line, "ofport": 0, "flows": []}
+        return {key: value for key, value in self._asdict().items() if value or key in always}
 
     @property
     def has_rows(self) -> bool:

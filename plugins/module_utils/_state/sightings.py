@@ -9,7 +9,7 @@ from .state_dir import BridgeFile
 
 
 class Sightings(BridgeFile[Dict[str, Moment]]):
-    """`rows` is all that 1.0.0 wrote and reads. `uptimes` adds a clock that does not jump."""
+    """`rows` has the wall clock, and `uptimes` a clock that does not jump. 1.0.0 kept no `uptimes`."""
 
     stem = "sightings"
 

@@ -1,4 +1,4 @@
-"""When each run was undone, and by whom. Apart from the journal, which 1.0.0 must still be able to list."""
+"""When each run was undone, and by whom."""
 
 import contextlib
 import os

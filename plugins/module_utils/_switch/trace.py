@@ -3,14 +3,20 @@
 import re
 from typing import List, NamedTuple
 
-from .._model.tables import FLOOD_TO_TUN
+from .._model.tables import (
+    DROPPED_TRAFFIC,
+    FLOOD_TO_TUN,
+    FW_RULES_EGRESS,
+    FW_RULES_INGRESS,
+    RULES_EGRESS,
+    RULES_INGRESS,
+)
 
 _BRIDGE = re.compile(r'\s*bridge\("(.*)"\)')
 _TABLE = re.compile(r"\s*([0-9]+)\. (.*?)(?:, cookie \S+)?$")
 _OUTPUT = re.compile(r"output:([0-9]+)$")
 # Where a filter drops a new connection that none of its rules allows.
-_RULE_TABLES = (65, 69, 72, 82)
-_DROPPED_TABLE = 93
+_RULE_TABLES = (FW_RULES_EGRESS, FW_RULES_INGRESS, RULES_EGRESS, RULES_INGRESS)
 
 
 class Hop(NamedTuple):
@@ -57,7 +63,7 @@ class Trace:
 
     def last(self, bridge: str) -> Hop:
         """Where its fate on this bridge was decided."""
-        hops = [hop for hop in self.on(bridge) if hop.table != _DROPPED_TABLE]
+        hops = [hop for hop in self.on(bridge) if hop.table != DROPPED_TRAFFIC]
         return hops[-1] if hops else Hop(bridge, 0, "No match.", [])
 
     def is_filtered(self, bridge: str) -> bool:

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Tuple
 
+from .detached import drop_terminal
 from .files import write_atomically
 from .runner import CommandFailed, Runner
 
@@ -36,9 +37,7 @@ class Background:
         self._identity = _identity(path)
         if os.fork():
             os._exit(0)
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(nowhere, stream)
+        drop_terminal()
 
     @property
     def is_wanted(self) -> bool:

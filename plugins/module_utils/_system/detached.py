@@ -9,6 +9,12 @@ from typing import Callable, Optional, TypeVar
 T = TypeVar("T")
 
 
+def drop_terminal() -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+
+
 def detached(work: Callable[[], T]) -> Optional[T]:
     """Runs it in a session of its own, and waits. None if that process was killed or crashed."""
     reading, writing = os.pipe()
@@ -18,9 +24,7 @@ def detached(work: Callable[[], T]) -> Optional[T]:
             os.setsid()
             for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda _number, _frame: None)  # Unlike ignoring, commands do not inherit this.
-            nowhere = os.open(os.devnull, os.O_RDWR)
-            for stream in range(3):
-                os.dup2(nowhere, stream)
+            drop_terminal()
             os.close(reading)
             with open(writing, "wb") as answer:
                 pickle.dump(work(), answer)

@@ -24,9 +24,8 @@ def _listener(path: str) -> Optional[Daemon]:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(_CONNECT_SECONDS)
             connection.connect(path)
-            pid = _CREDENTIALS.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))[
-                0
-            ]
+            credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+            pid = _CREDENTIALS.unpack(credentials)[0]
             is_contained = not os.path.samefile(f"/proc/{pid}/root", "/")
             return Daemon(pid, os.path.dirname(connection.getpeername())) if is_contained else None
     except OSError:  # Left by a daemon that has ended, or whose process this host cannot see.

@@ -15,6 +15,7 @@ Json = Dict[str, Any]
 Ask = Callable[..., List[Json]]
 
 NEVER_DROPPED = ("neutron_ovs_spare", "neutron_ovs_accepted", "neutron_ovs_only", "neutron_ovs_hosts")
+_EDGES = ("always", "success", "failure")
 # AWX's own messages hold every extra variable, and so each host's artifact.
 _ALERT = f"job.name ~ ' ' ~ job.status ~ '.\\n' ~ job.artifacts.get('{SUMMARY}', 'It left no summary.') ~ '\\n' ~ url"
 _OFFER = f"job.artifacts.get('{PROPOSAL}', {{}}).get('lines', []) | join('\\n') ~ '\\n' ~ url"
@@ -32,23 +33,23 @@ def _message(text: str, kind: str) -> Json:
 
 
 class Objects:
-    def __init__(self, wishes: SetupSettings, ask: Ask) -> None:
-        self._wishes, self._ask = wishes, ask
+    def __init__(self, settings: SetupSettings, ask: Ask) -> None:
+        self._settings, self._ask = settings, ask
         self.missing: List[str] = []
-        found = ask("organizations", name=wishes.organization)
+        found = ask("organizations", name=settings.organization)
         if not found:
-            raise BadSetting(f"AWX has no organization {wishes.organization}. Correct {AWX}organization.")
+            raise BadSetting(f"AWX has no organization {settings.organization}. Correct {AWX}organization.")
         self._organization = found[0]["id"]
-        self._shared = {"organization": wishes.organization}
+        self._shared = {"organization": settings.organization}
         # AWX looks these names up across all organizations.
         taken = any(
-            each["organization"] != self._organization for each in ask("execution_environments", name=wishes.name)
+            each["organization"] != self._organization for each in ask("execution_environments", name=settings.name)
         )
-        apart = f"{wishes.name} ({wishes.organization})"
-        self._unique = apart if taken or ask("execution_environments", name=apart) else wishes.name
+        apart = f"{settings.name} ({settings.organization})"
+        self._unique = apart if taken or ask("execution_environments", name=apart) else settings.name
 
     def _named(self, name: str) -> str:
-        return f"{self._wishes.name}: {name}"
+        return f"{self._settings.name}: {name}"
 
     def _given(self, kind: str, name: str, setting: str) -> Json:
         found = self._ask(kind, name=name) or (self._ask(kind, id=name) if name.isdigit() else [])
@@ -58,7 +59,7 @@ class Objects:
         return found[0]
 
     def _credential(self, option: str, setting: str) -> Json:
-        name = self._wishes.values[setting]
+        name = self._settings.values[setting]
         return {option: str(self._given("credentials", name, setting)["id"])} if name else {}
 
     def _present(self, kind: str, name: str) -> Optional[Json]:
@@ -77,7 +78,7 @@ class Objects:
         return {"name": name, **self._shared, **source, "messages": messages}
 
     def _job_template(self, template: Template, common: Json, notifications: List[str]) -> Json:
-        name, extra_vars = self._named(template.name), {**template.extra_vars, **(self._wishes.extra_vars or {})}
+        name, extra_vars = self._named(template.name), {**template.extra_vars, **(self._settings.extra_vars or {})}
         before = yaml.safe_load((self._present("job_templates", name) or {}).get("extra_vars") or "{}") or {}
         for key in (key for key in NEVER_DROPPED if before.get(key) and key not in extra_vars):
             raise BadSetting(
@@ -89,7 +90,7 @@ class Objects:
             **common,
             "name": name,
             "playbook": f"playbooks/{template.playbook}.yml",
-            "job_slice_count": self._wishes.slices if template.sliced else 1,
+            "job_slice_count": self._settings.slices if template.sliced else 1,
             "ask_limit_on_launch": template.by_hand,
             "ask_job_type_on_launch": template.by_hand,
             "extra_vars": template.extra_vars,  # The task adds the operator's, which may be secret.
@@ -115,44 +116,51 @@ class Objects:
             own = {"identifier": node.identifier, "workflow_job_template": workflow, **self._shared}
             runs = {
                 "unified_job_template": self._named(node.template),
-                "lookup_organization": self._wishes.organization,
+                "lookup_organization": self._settings.organization,
             }
             nodes.append({**own, **(runs if node.template else {"approval_node": approval})})
-            edges.append({**own, **{f"{e}_nodes": later * (e == node.edge) for e in ("always", "success", "failure")}})
+            followers = {f"{edge}_nodes": later if edge == node.edge else [] for edge in _EDGES}
+            edges.append({**own, **followers})
         return nodes + edges
 
     def _roles(self, workflow: str) -> List[Json]:
-        wishes = self._wishes
-        who = {"users": wishes.approvers, "teams": wishes.approver_teams, "lookup_organization": wishes.organization}
+        settings = self._settings
+        who = {
+            "users": settings.approvers,
+            "teams": settings.approver_teams,
+            "lookup_organization": settings.organization,
+        }
         readable = [self._named("review"), self._named("propose")]
         roles = [{"role": "approval", "workflows": [workflow]}, {"role": "read", "job_templates": readable}]
-        return [{**who, **role} for role in roles] if wishes.approvers or wishes.approver_teams else []
+        return [{**who, **role} for role in roles] if settings.approvers or settings.approver_teams else []
 
     def options(self) -> Json:
-        wishes, workflow = self._wishes, self._named("nightly")
-        for kind, name in (("execution_environments", self._unique), ("projects", wishes.name)):
+        settings, workflow = self._settings, self._named("nightly")
+        for kind, name in (("execution_environments", self._unique), ("projects", settings.name)):
             self._present(kind, name)
-        originals = [self._given("notification_templates", name, "notifications") for name in wishes.notifications]
+        originals = [self._given("notification_templates", name, "notifications") for name in settings.notifications]
         copies = [self._notification(original) for original in originals]
         common = {
             **self._shared,
-            "project": wishes.name,
-            "inventory": str(self._given("inventories", wishes.inventory, "inventory")["id"]),
-            "credentials": [str(self._given("credentials", name, "credentials")["id"]) for name in wishes.credentials],
+            "project": settings.name,
+            "inventory": str(self._given("inventories", settings.inventory, "inventory")["id"]),
+            "credentials": [
+                str(self._given("credentials", name, "credentials")["id"]) for name in settings.credentials
+            ],
             "execution_environment": self._unique,
-            "forks": wishes.forks,
+            "forks": settings.forks,
         }
         templates = [self._job_template(each, common, [copy["name"] for copy in copies]) for each in TEMPLATES]
         self._present("workflow_job_templates", workflow)
         approvals = {"notification_templates_approvals": [str(each["id"]) for each in originals]} if originals else {}
         return {
             "execution_environment": {
-                **self._shared, "name": self._unique, "image": wishes.image, "pull": wishes.pull,
+                **self._shared, "name": self._unique, "image": settings.image, "pull": settings.pull,
                 **self._credential("credential", "registry_credential"),
             },
             "project": {
-                **self._shared, "name": wishes.name, "default_environment": self._unique, "scm_type": "git",
-                "scm_url": wishes.scm_url, "scm_branch": wishes.scm_branch,
+                **self._shared, "name": settings.name, "default_environment": self._unique, "scm_type": "git",
+                "scm_url": settings.scm_url, "scm_branch": settings.scm_branch,
                 **self._credential("credential", "scm_credential"),
             },
             "notification_templates": copies,
@@ -160,6 +168,6 @@ class Objects:
             "workflow": {**self._shared, "name": workflow, "extra_vars": {SLICE: True}, **approvals},
             "nodes": self._nodes(workflow),
             "roles": self._roles(workflow),
-            "schedule": {**self._shared, "name": workflow, "unified_job_template": workflow, "rrule": wishes.rrule},
+            "schedule": {**self._shared, "name": workflow, "unified_job_template": workflow, "rrule": settings.rrule},
             "missing": self.missing,
         }  # fmt: skip

@@ -66,7 +66,7 @@ class CredentialSettings(TimeoutSettings):
         "",
         "A cloud's name in clouds.yaml on the controller, or a mapping like one cloud there. By default from OS_*.",
     )
-    admin_role = Text("admin", "The role that sees every project's ports. Credentials without it are no witness.")
+    admin_role = Text("admin", "The role that sees every project's ports. Without it, Neutron is not relied on.")
 
 
 class PortQuerySettings(CredentialSettings):

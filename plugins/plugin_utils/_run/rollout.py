@@ -29,7 +29,8 @@ def deadline(text: str, now: float) -> float:
         return now + 3600 * int(span.group(1) or 0) + 60 * int(span.group(2) or 0)
     if _TIME_OF_DAY.fullmatch(text):
         days = (datetime.fromtimestamp(now).date() + timedelta(shift) for shift in (-1, 0, 1))
-        moments = (datetime.fromisoformat(f"{day}T{'0' * (text[1] == ':')}{text}").timestamp() for day in days)
+        padded = "0" + text if text[1] == ":" else text
+        moments = (datetime.fromisoformat(f"{day}T{padded}").timestamp() for day in days)
         return min(moments, key=lambda moment: abs(moment - now))
     if ":" not in text:
         raise ValueError("it has no time of day")

@@ -13,8 +13,8 @@ from typing import Any, Dict, List, Mapping, NamedTuple
 from ansible import constants
 from ansible.errors import AnsibleLookupError
 
-from .._report import artifacts
-from .._report.document import VERSION
+from . import artifacts
+from .document import VERSION
 
 Json = Dict[str, Any]
 _SHARDS = 256
