@@ -86,13 +86,12 @@ wiring:
 """
 
 from ..module_utils._agent.status import describe
-from ..module_utils._base.json_form import to_json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentInfoSettings
 
 
 def main() -> None:
-    entry.run(AgentInfoSettings, lambda task: to_json(describe(task.settings, task.warnings)))
+    entry.run(AgentInfoSettings, lambda task: describe(task.settings, task.warnings))
 
 
 if __name__ == "__main__":

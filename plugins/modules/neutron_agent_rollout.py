@@ -13,20 +13,20 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_roll
 EXAMPLES = "# See the role agent_patch."
 
 from ..module_utils._agent.rollout import Rollout
+from ..module_utils._agent.rollout_result import RolloutResult
 from ..module_utils._base.errors import Failure
-from ..module_utils._base.json_form import to_json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentRolloutSettings
-from ..module_utils._settings.task import Result, Task, as_failure
+from ..module_utils._settings.task import Task, as_failure
 
 
-def take_turn(task: Task[AgentRolloutSettings]) -> Result:
+def take_turn(task: Task[AgentRolloutSettings]) -> RolloutResult:
     rollout = Rollout(task.settings, task.warnings)
     try:
         rollout.run(task.rehearse)
     except (Failure, OSError) as error:
-        raise Failure(str(as_failure(error)), **to_json(rollout.result(task.with_diff))) from error
-    return dict(to_json(rollout.result(task.with_diff)))
+        raise as_failure(error, rollout.result(task.with_diff)) from error
+    return rollout.result(task.with_diff)
 
 
 def main() -> None:

@@ -124,15 +124,13 @@ class Rollout:
         def finish(start: Turn) -> Turn:
             return TurnInProgress(start, self._settings, self._warnings).finish()
 
-        answer = detached(lambda: finish(turn)._asdict())
-        if answer is None:
+        ended = detached(lambda: finish(turn))
+        if ended is None:
             recorded = self._record.read([])
-            turn = recorded if recorded and recorded.started == turn.started else turn
-            turn = finish(turn) if turn.is_unfinished else turn
-        else:
-            turn = Turn(**answer)
-        self.outcome = turn.step
+            last = recorded if recorded and recorded.started == turn.started else turn
+            ended = finish(last) if last.is_unfinished else last
+        self.outcome = ended.step
         with contextlib.suppress(Failure):
             self.agent_after = status.describe(AgentInfoSettings(self._settings.values), self._warnings)
-        if turn.error:
-            raise Failure(turn.error)
+        if ended.error:
+            raise Failure(ended.error)

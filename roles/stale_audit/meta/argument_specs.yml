@@ -98,7 +98,7 @@ argument_specs:
         default: ''
       stale_audit_admin_role:
         description:
-          - The role that sees every project's ports. Credentials without it are no witness.
+          - The role that sees every project's ports. Without it, Neutron is not relied on.
           - The variable C(neutron_ovs_admin_role) sets it for every role.
         type: str
         default: admin
