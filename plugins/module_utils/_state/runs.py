@@ -27,7 +27,7 @@ def _vms(records: Sequence[Record]) -> List[RunVm]:
 def describe(steps: Sequence[JournalStep], undos: Undos, warnings: List[str]) -> JournalRun:
     run_id, records = steps[0].run_id, [record for step in steps for record in step.records]
     vms = _vms(records)
-    undone = [{"time": timestamp(u["at"]), "only": u["only"], **u["origin"]} for u in undos.of(run_id, warnings)]
+    undone = [{"time": timestamp(u.at), "only": u.only, **u.origin} for u in undos.of(run_id, warnings)]
     return JournalRun(
         run_id=run_id,
         time=timestamp(steps[0].created),

@@ -4,9 +4,10 @@ import contextlib
 import os
 import re
 import time
-from typing import Any, Dict, List, Sequence
+from typing import Any, Dict, List, NamedTuple, Sequence
 
 from .._base.errors import Failure
+from .._base.json_form import to_json
 from .._system.files import write_document
 from . import origin
 from .state_dir import names_in, read_or_warn
@@ -16,13 +17,17 @@ VERSION = 1
 _FILE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}\.json")
 
 
-def _decode(document: Dict[str, Any]) -> List[Dict[str, Any]]:
+class UndoNote(NamedTuple):
+    at: float
+    origin: origin.Origin
+    only: Sequence[str]
+
+
+def _decode(document: Dict[str, Any]) -> List[UndoNote]:
     undos = document["undos"] if document else ()
     for each in undos:
         time.gmtime(each["at"])
-    return [
-        {"at": float(u["at"]), "origin": origin.read(u["origin"]), "only": list(map(str, u["only"]))} for u in undos
-    ]
+    return [UndoNote(float(each["at"]), origin.read(each["origin"]), list(map(str, each["only"]))) for each in undos]
 
 
 class Undos:
@@ -32,7 +37,7 @@ class Undos:
     def _path(self, run_id: str) -> str:
         return os.path.join(self.directory, f"{run_id}.json")
 
-    def of(self, run_id: str, warnings: List[str]) -> List[Dict[str, Any]]:
+    def of(self, run_id: str, warnings: List[str]) -> List[UndoNote]:
         return read_or_warn(self._path(run_id), VERSION, _decode, warnings)
 
     def stamps(self) -> Dict[str, int]:
@@ -47,11 +52,11 @@ class Undos:
     def add(self, run_id: str, by: origin.Origin, only: Sequence[str], warnings: List[str]) -> None:
         """An undo is worth more than its record, and a file that cannot be read is never replaced."""
         unreadable: List[str] = []
-        undos = [*self.of(run_id, unreadable), {"at": time.time(), "origin": by, "only": list(only)}]
+        undos = [*self.of(run_id, unreadable), UndoNote(time.time(), by, only)]
         try:
             if unreadable:
                 raise Failure(unreadable[0])
-            write_document(self._path(run_id), VERSION, {"undos": undos})
+            write_document(self._path(run_id), VERSION, {"undos": to_json(undos)})
         except (OSError, Failure) as error:
             warnings.append(f"The undo of {run_id} cannot be noted on the host: {error}")
 
