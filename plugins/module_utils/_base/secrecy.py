@@ -1,7 +1,7 @@
 """Keeps secrets out of messages, also those that were given for the wrong setting."""
 
 import re
-from typing import Any, Mapping
+from typing import Mapping
 
 _SECRET_KEY = r"[\w-]*(?:passw(?:or)?d|secret|token)"
 _CREDENTIAL = re.compile(
@@ -17,12 +17,12 @@ def holds_credential(text: str) -> bool:
     return bool(_CREDENTIAL.search(text))
 
 
-def can_be_shown(value: Any) -> bool:
+def can_be_shown(value: object) -> bool:
     """Names and numbers can. An address or a structure may be a secret as a whole."""
     return bool(_PLAIN.fullmatch(str(value))) and not holds_credential(str(value))
 
 
-def shown(value: Any) -> str:
+def shown(value: object) -> str:
     """A wrong value, for the message that refuses it."""
     if isinstance(value, Mapping):
         return "a mapping"

@@ -1,7 +1,7 @@
 """Puts back what some records of a journal hold, and never over something newer."""
 
 import time
-from typing import AbstractSet, Any, Dict, List, Optional, Sequence
+from typing import AbstractSet, Dict, List, Optional, Sequence
 
 from .._base.errors import Failure
 from .._guards import bundles
@@ -58,7 +58,7 @@ class Restoration:
         self._live_port_ids = {row.port_id: row for row in snapshot.every_row if row.ofport != -1}
         self._live_macs = {(row.mac, row.tag): row for row in snapshot.rows if row.is_live and row.mac}
         self._left_hidden: List[Row] = []  # By a run that was cut off.
-        self._qos: Optional[Dict[str, Any]] = None
+        self._qos: Optional[Dict[str, object]] = None
         for record in records:
             (self._plan_row if record.has_rows else self._plan_flows)(record)
 
@@ -104,7 +104,7 @@ class Restoration:
             record = self._fitted(record, saved[0], record.row["port"])
         self.rows[record.finding] = record
 
-    def _fitted(self, record: Record, row: Row, port: Dict[str, Any]) -> Record:
+    def _fitted(self, record: Record, row: Row, port: ovsdb.Record) -> Record:
         if "qos" in port and "qos" not in record.extras and ovsdb.optional(port["qos"]) not in self._qos_rows():
             self._skip(record.finding, f"The QoS row of {row.name} is gone; the port is restored without it.")
             record = _without(record, "port", "qos")
@@ -115,7 +115,7 @@ class Restoration:
             record = _without(record, "interface", "ofport_request")
         return record
 
-    def _qos_rows(self) -> Dict[str, Any]:
+    def _qos_rows(self) -> Dict[str, object]:
         """The external_ids of each, by UUID."""
         if self._qos is None:
             found = self._switch.select({"QoS": ["_uuid", "external_ids"]})["QoS"]

@@ -9,7 +9,7 @@ import shlex
 import shutil
 import socket
 import sys
-from typing import Any, Dict, List, Mapping, Optional, Type
+from typing import Dict, List, Mapping, Optional, Type
 
 from .._agent.locate import AGENT_UNITS, locate
 from .._base.errors import Failure
@@ -41,12 +41,12 @@ def _other_host(hostname: str) -> str:
     return f'"${{NEUTRON_OVS_TARGET:?set it to the {hostname if is_usable else "host"} that the file is from}}"'
 
 
-def _as_flag(name: str, value: Any) -> str:
+def _as_flag(name: str, value: object) -> str:
     text = flags.as_text(value)
     return f"{flags.spelt(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
 
 
-def _as_variable(name: str, value: Any) -> str:
+def _as_variable(name: str, value: object) -> str:
     return f"-e {shlex.quote(json.dumps({_PREFIX + name: value}))}"
 
 
@@ -58,7 +58,7 @@ class Advice:
         self._host = shlex.quote(socket.gethostname()) if self._is_live else _other_host(hostname)
         self._restart: Optional[str] = None
 
-    def cleanup(self, **own: Any) -> str:
+    def cleanup(self, **own: object) -> str:
         return self._job(["cleanup"], {**own, **self._repeated(CleanupSettings, own)})
 
     def restore(self, run_id: str = "") -> str:
@@ -85,14 +85,14 @@ class Advice:
             cure = cure._replace(prefix=["env", f"OVS_RUNDIR={run_dir}"])
         return self._on_the_host(cure.text)
 
-    def _repeated(self, group: Type[Settings], replaced: Mapping[str, Any]) -> Dict[str, Any]:
+    def _repeated(self, group: Type[Settings], replaced: Mapping[str, object]) -> Dict[str, object]:
         """This run's settings that the next job takes. Flags of a list add up, so a replaced one is left out."""
         travels = self._arguments.config and not self._is_live  # The other host does not have that file.
         given = flags.given(self._arguments, group, configuration.read(self._arguments.config) if travels else {})
         declared = group.declared()
         return {name: value for name, value in given.items() if declared[name].repeats and name not in replaced}
 
-    def _job(self, words: List[str], options: Mapping[str, Any]) -> str:
+    def _job(self, words: List[str], options: Mapping[str, object]) -> str:
         config = ["--config", self._arguments.config] if self._arguments.config and self._is_live else []
         start = [*(_program() if self._is_live else ["neutron-ovs"]), *words]
         given = (_as_flag(name, value) for name, value in options.items())

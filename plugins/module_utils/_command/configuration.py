@@ -13,7 +13,7 @@ PATH = "/etc/neutron-ovs.json"
 VERSION = 1
 
 
-def encoded(values: Mapping[str, Any]) -> bytes:
+def encoded(values: Mapping[str, object]) -> bytes:
     declared = WatcherSettings.declared()
     own = {name: value for name, value in values.items() if name in declared and value != declared[name].default}
     return json.dumps({"version": VERSION, "settings": own}, indent=2, sort_keys=True).encode() + b"\n"

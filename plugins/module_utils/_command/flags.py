@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-from typing import Any, Dict, Mapping, Type
+from typing import Any, Dict, Mapping, Sequence, Type
 
 from .._base.errors import BadSetting
 from .._settings.setting import Document, Documents, Flag, Setting, Settings, Words
@@ -42,7 +42,7 @@ def add(parser: argparse.ArgumentParser, *groups: Type[Settings]) -> None:
             section.add_argument(spelt(name), action="append", metavar=setting.type.upper(), help=_help(setting))
 
 
-def _value(name: str, setting: Setting[Any], texts: Any) -> Any:
+def _value(name: str, setting: Setting[Any], texts: Sequence[str]) -> Any:
     if isinstance(setting, Documents):
         try:
             parsed = [json.loads(text) for text in texts]
@@ -59,7 +59,7 @@ def _value(name: str, setting: Setting[Any], texts: Any) -> Any:
     return first
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     """What its flag takes for a setting's value."""
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         return ",".join(value)

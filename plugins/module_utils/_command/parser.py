@@ -45,7 +45,9 @@ class _Parser(argparse.ArgumentParser):
         raise BadSetting(f"{message}. See {self.prog} --help.")
 
 
-def _job(jobs: Any, name: str, words: str, summary: str, *groups: Type[Settings]) -> Any:
+def _job(
+    jobs: "argparse._SubParsersAction[_Parser]", name: str, words: str, summary: str, *groups: Type[Settings]
+) -> _Parser:
     job = jobs.add_parser(
         name,
         prog=f"neutron-ovs {name}",

@@ -24,7 +24,7 @@ class Reason(NamedTuple):
     text: str
     cure: Optional[Cure] = None  # It is filled in with the same values as the text.
 
-    def __call__(self, **values: Any) -> "Why":
+    def __call__(self, **values: object) -> "Why":
         return Why(self, values)
 
 
@@ -32,7 +32,7 @@ class Why(NamedTuple):
     """A reason, and the values that its text names."""
 
     reason: Reason
-    values: Dict[str, Any]
+    values: Dict[str, object]
 
     @property
     def code(self) -> str:
@@ -102,7 +102,7 @@ class Finding(NamedTuple):
     unknown_flows: Sequence[Flow] = ()
     sighting: Optional[Sighting] = None
     ripening: bool = False  # Only its age keeps it from being stale.
-    remember: Any = None  # Given back to its kind, under its id, for as long as this agent runs.
+    remember: Any = None  # JSON, given back to its kind, under its id, for as long as this agent runs.
     neutron_ports: Optional[Sequence[NeutronPort]] = None  # None where Neutron was not asked about it.
     dropping_traffic: bool = False
     hurts: Sequence[Row] = ()  # The ports on this host that it cuts off.

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import Any, Dict, Mapping, Optional, Tuple
+from typing import Dict, Mapping, Optional, Tuple
 
 from .._audit.presence import NotConcerned, switch_of
 from .._base.errors import BadSetting, Failure
@@ -29,7 +29,7 @@ def stop_watcher() -> None:
         Runner(STOP_SECONDS).ask(["systemctl", "reset-failed", unit.NAME])
 
 
-def _files(values: Mapping[str, Any], before: WatcherSettings) -> Dict[str, Tuple[Optional[bytes], int]]:
+def _files(values: Mapping[str, object], before: WatcherSettings) -> Dict[str, Tuple[Optional[bytes], int]]:
     """With None for a file that must not be there."""
     settings = InstallSettings(values)
     has_watcher = settings.watcher != "none"

@@ -56,6 +56,10 @@ def test_json_is_the_modules_result_with_the_same_status(command):
     assert {**said.json, "invocation": result["invocation"], "observed_at": 0} == {**result, "observed_at": 0}
 
 
+def test_each_finding_points_to_its_reason_in_the_manual(command):
+    assert command("audit", LEAKED).text.count("Help: docs/reasons.md#dead_ofport\n") == 3
+
+
 def test_why_names_the_cause_and_a_cure_that_needs_no_ansible(command):
     said = command("why", LOST, "--timeout", "5", LEAKED)
 
