@@ -9,7 +9,7 @@ from ansible.utils.display import Display
 from ..module_utils._base.errors import BadSetting
 from ..module_utils._model.directory import merged, read_port
 from ..module_utils._module.options import argument_spec
-from ..plugin_utils._neutron_api import NoWitness, look_up
+from ..plugin_utils._neutron_api import NeutronUnavailable, look_up
 from ..plugin_utils._run.groups import SearchSettings
 
 OPTIONS = argument_spec(SearchSettings)
@@ -27,6 +27,6 @@ class ActionModule(ActionBase):
         ports = [read_port(port) for answer in search.found for port in answer.get("ports", ())]
         try:
             ports += look_up(search, [*search.names, *(port.port_id for port in ports)]) if search.ask_neutron else []
-        except NoWitness as error:
+        except NeutronUnavailable as error:
             Display().warning(f"Neutron's API could not be asked for the VM's names: {error}")
         return {**result, "changed": False, "known_vms": [port._asdict() for port in merged(ports)]}

@@ -6,6 +6,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._base.errors import BadSetting
+from ..module_utils._base.json_form import to_json
 from ..module_utils._module.options import argument_spec
 from ..plugin_utils._neutron_api import ask
 from ..plugin_utils._run.groups import PortQuerySettings
@@ -25,4 +26,4 @@ class ActionModule(ActionBase):
             questions = PortQuerySettings({**options, "host_names": [name for name in options["host_names"] if name]})
         except BadSetting as error:
             raise AnsibleActionFail(str(error)) from error
-        return {**result, "changed": False, "answers": ask(questions)}
+        return {**result, "changed": False, "answers": to_json(ask(questions))}

@@ -166,6 +166,12 @@ sightings:
   description: The value for M(fleetops.neutron_ovs.ovs_row_sightings).
   returned: when the host's stored memory is out of date
   type: dict
+ports_to_ask_about:
+  description: The ids of the live ports about which the roles ask Neutron.
+  returned: without O(neutron), if there are any
+  type: list
+  elements: str
+  version_added: 1.2.0
 passed_over:
   description: Why the product does not concern this host.
   returned: when RV(status) is V(not_applicable)
@@ -177,7 +183,7 @@ stale_ports:
   type: int
   version_added: 1.1.0
 unchecked_kinds:
-  description: The kinds of finding that RV(not_checked) is about.
+  description: The kinds of finding that RV(not_checked) is about. Without O(neutron), also those that need it.
   returned: where Open vSwitch is present
   type: list
   elements: str

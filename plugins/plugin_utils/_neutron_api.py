@@ -1,27 +1,15 @@
-"""Asks Neutron about one host's findings. Whatever goes wrong, the answer is never "the port is gone"."""
+"""Asks Neutron about one host's ports. Whatever goes wrong, the answer is never "the port is gone"."""
 
 import contextlib
-from typing import Any, Dict, Iterator, List, Mapping, Sequence, Set
+from typing import Any, Iterator, List, Mapping, Sequence, Set
 
 from ..module_utils._base import names as vm_names
 from ..module_utils._model.directory import VmPort
+from ..module_utils._model.neutron import API_NAMES, NeutronPort, NeutronReply
 from ._run.groups import CredentialSettings, PortQuerySettings
 
 BATCH = 100  # Ids in one URL; proxies commonly allow 8 KB.
-FIELDS = [
-    "id",
-    "mac_address",
-    "device_id",
-    "device_owner",
-    "tenant_id",
-    "project_id",
-    "binding:host_id",
-    "binding:profile",
-    "binding:vif_type",
-    "admin_state_up",
-    "network_id",
-    "fixed_ips",
-]
+FIELDS = [*API_NAMES.values(), "tenant_id", "binding:profile", "network_id", "fixed_ips"]
 
 # Unless clouds.yaml says otherwise. A load balancer answers so while an API server restarts.
 RETRIES = {"connect_retries": 2, "status_code_retries": 2, "retriable_status_codes": [502, 503, 504]}
@@ -30,8 +18,8 @@ _PLAINER = {"DiscoveryFailure": "ConnectFailure (no OpenStack API answers at tha
 Port = Any  # openstacksdk's, which is imported only when Neutron is asked.
 
 
-class NoWitness(Exception):
-    """Its message is safe to log."""
+class NeutronUnavailable(Exception):
+    """Neutron cannot be asked, or is not to be believed. The message is safe to log."""
 
 
 def _short(host: str) -> str:
@@ -58,7 +46,7 @@ def _require_bindings(ports: Sequence[Port]) -> None:
     if all(port.binding_host_id is None for port in ports) and not all(
         (port.device_owner or "").startswith("compute:") for port in ports
     ):
-        raise NoWitness("the credentials may not see where ports are bound")
+        raise NeutronUnavailable("the credentials may not see where ports are bound")
 
 
 class NeutronApi:
@@ -68,7 +56,7 @@ class NeutronApi:
         try:
             import openstack
         except ImportError as error:
-            raise NoWitness("openstacksdk is not installed on the controller") from error
+            raise NeutronUnavailable("openstacksdk is not installed on the controller") from error
         arguments = cloud if isinstance(cloud, Mapping) else {"cloud": cloud or None}
         region = openstack.config.get_cloud_region(**{"api_timeout": timeout, **arguments})
         region.config = {**RETRIES, **region.config}
@@ -79,17 +67,20 @@ class NeutronApi:
             access = auth.get_access(region.get_session())
             self._is_system_scoped = access.system_scoped
             if admin_role.lower() not in {role.lower() for role in access.role_names}:
-                raise NoWitness(f"the credentials lack the role {admin_role}, so they cannot see every project's ports")
+                raise NeutronUnavailable(
+                    f"the credentials lack the role {admin_role}, so they cannot see every project's ports"
+                )
         self._network = openstack.connection.Connection(config=region).network
 
-    def require_host(self, names: Sequence[str]) -> None:
-        """Only an administrator is shown agents, and only the right cloud knows this host."""
-        if any(agent.host in names for agent in self._network.agents(host=list(names))):
-            return
+    def name_of_host(self, names: Sequence[str]) -> str:
+        """The first name that a live agent has, or else any. Only an administrator of the right cloud is shown one."""
+        agents = [agent for agent in self._network.agents(host=list(names)) if agent.host in names]
+        if agents:
+            return str(min(agents, key=lambda agent: (not agent.is_alive, names.index(agent.host))).host)
         advice = "Check the cloud, the role and neutron_ovs_neutron_host"
         if self._is_system_scoped:
             advice = "A Neutron that enforces scopes shows agents only to credentials that are scoped to a project"
-        raise NoWitness(f"it shows no agent on {' or '.join(names)}. {advice}")
+        raise NeutronUnavailable(f"it shows no agent on {' or '.join(names)}. {advice}")
 
     def ports(self, field: str, values: Sequence[str], **filters: Any) -> Iterator[Port]:
         for start in range(0, len(values), BATCH):
@@ -130,67 +121,62 @@ class NeutronApi:
 def _api(credentials: CredentialSettings) -> Iterator[NeutronApi]:
     try:
         yield NeutronApi(credentials.cloud, credentials.timeout, credentials.admin_role)
-    except NoWitness:
+    except NeutronUnavailable:
         raise
     except Exception as error:
         # The libraries' messages may quote clouds.yaml or a URL with a password, so only the kind is passed on.
         status = getattr(error, "status_code", None) or getattr(error, "http_status", None)
         kind = _PLAINER.get(type(error).__name__, type(error).__name__) + (f" (HTTP {status})" if status else "")
-        raise NoWitness(f"{kind}; try the same credentials with `openstack port list`") from None
+        raise NeutronUnavailable(f"{kind}; try the same credentials with `openstack port list`") from None
 
 
 def look_up(credentials: CredentialSettings, names: Sequence[str]) -> List[VmPort]:
-    """Raises NoWitness."""
+    """Raises NeutronUnavailable."""
     with _api(credentials) as api:
         return [port for name in sorted(vm_names.normal(names)) for port in api.named(name)]
 
 
-def _describe(
-    api: NeutronApi, host_names: Sequence[str], port_ids: Sequence[str], macs: Sequence[str]
-) -> List[Dict[str, Any]]:
-    api.require_host(host_names)
+def _as_model(port: Port, is_bound_here: bool, is_expected: bool) -> NeutronPort:
+    given = port.to_dict(original_names=True, computed=False, ignore_none=True)
+    fields = {field: given[name] for field, name in API_NAMES.items() if name in given}
+    fields.update(mac=port.mac_address.lower(), project_id=port.project_id or port.tenant_id or "")
+    # A router's port may be bound on several hosts for good.
+    is_migrating = is_expected and not is_bound_here and not (port.device_owner or "").startswith("network:")
+    return NeutronPort(expected_here=is_expected, is_migrating=is_migrating, **fields)
+
+
+def _fill(api: NeutronApi, host_names: Sequence[str], reply: NeutronReply) -> NeutronReply:
+    """Answers the questions that this empty reply lists."""
+    host = api.name_of_host(host_names)
+    by_id = {port.id: port for port in api.ports("id", reply.asked_port_ids)}
+    known_macs = {port.mac_address for port in by_id.values()}
+    by_mac = api.ports("mac_address", [mac for mac in reply.asked_macs if mac not in known_macs])
+    ports = list({**{port.id: port for port in by_mac}, **by_id}.values())
+    _require_bindings(ports)
     here = set(map(_short, host_names))
-    of_rows = {port.id: port for port in api.ports("id", port_ids)}
-    known_macs = {port.mac_address for port in of_rows.values()}
-    of_flows = {port.id: port for port in api.ports("mac_address", [mac for mac in macs if mac not in known_macs])}
-    ports = {**of_flows, **of_rows}
-    _require_bindings(list(ports.values()))
-    expected = {
-        port.id
-        for port in ports.values()
-        if here & {_short(port.binding_host_id or ""), _short((port.binding_profile or {}).get("migrating_to") or "")}
-    }
-    in_doubt = (port.id for port in ports.values() if port.id in of_rows or port.binding_host_id is None)
-    expected |= api.bound_on(host_names, [identity for identity in in_doubt if identity not in expected])
-    return [
-        {
-            "id": port.id,
-            "mac": port.mac_address.lower(),
-            "instance_id": port.device_id,
-            "project_id": port.project_id or port.tenant_id,
-            "host": port.binding_host_id or "",
-            "has_active_binding": port.binding_host_id is not None,
-            "expected_here": port.id in expected,
-            "admin_state_up": port.is_admin_state_up,
-            "vif_type": port.binding_vif_type or "",
-            "device_owner": port.device_owner or "",
-        }
-        for port in ports.values()
-    ]
+    bound = {port.id for port in ports if _short(port.binding_host_id or "") in here}
+    arriving = {port.id for port in ports if _short((port.binding_profile or {}).get("migrating_to") or "") in here}
+    expected = bound | arriving
+    # After a failed migration nobody knows where such a port belongs. Without an answer, its row is held.
+    unsettled = {port.id for port in ports if port.binding_host_id is None}
+    expected |= api.bound_on(host_names, sorted({*by_id, *unsettled} - expected))
+    return reply._replace(
+        host=host,
+        ports=[_as_model(port, port.id in bound, port.id in expected) for port in ports],
+        asked_port_ids=[identity for identity in reply.asked_port_ids if identity not in unsettled],
+    )
 
 
-def ask(questions: PortQuerySettings) -> Dict[str, Any]:
+def ask(questions: PortQuerySettings) -> NeutronReply:
+    """About the look's findings, and the live ports that it names for Neutron."""
     look = questions.look or {}
-    subjects = look["subjects"]
-    answers = {"as_of": look["observed_at"], "error": "", "asked_port_ids": [], "asked_macs": [], "ports": []}
-    seen_by_host = [look.get("hostname"), look.get("agent", {}).get("neutron_host")]
-    host_names = sorted({str(name) for name in [*questions.host_names, *seen_by_host] if name})
+    port_ids = sorted({*look["subjects"]["port_ids"], *look.get("ports_to_ask_about", ())})
+    reply = NeutronReply(look["observed_at"], [], port_ids, look["subjects"]["macs"])
+    if not port_ids and not reply.asked_macs:
+        return reply
+    host_names = [look.get("agent", {}).get("neutron_host"), *questions.host_names, look.get("hostname")]
     try:
         with _api(questions) as api:
-            ports = _describe(api, host_names, subjects["port_ids"], subjects["macs"])
-    except NoWitness as error:
-        return {**answers, "error": str(error)}
-    # After a failed migration nobody knows where such a port belongs. Without an answer, its row is held.
-    unsettled = {port["id"] for port in ports if not port["has_active_binding"]}
-    answered = [identity for identity in subjects["port_ids"] if identity not in unsettled]
-    return {**answers, "asked_port_ids": answered, "asked_macs": subjects["macs"], "ports": ports}
+            return _fill(api, list(dict.fromkeys(str(name) for name in host_names if name)), reply)
+    except NeutronUnavailable as error:
+        return NeutronReply(reply.as_of, [], [], error=str(error))

@@ -16,9 +16,10 @@ DIRECT = {"no_proxy": "*"}
 
 def test_an_accepted_port_is_looked_up_in_a_cloud_whose_password_reaches_no_output(switch, leaked):
     port = neutron_port(str(uuid.uuid4()), LOST_MAC, "other", "192.0.2.77")
+    live = [neutron_port(each["port_id"], each["mac"], switch.name) for each in switch.audit()["live_ports"]]
     accepted = [{"name": "192.0.2.77", "why": "Kept for the vendor.", "until": "2099-01-01"}]
     with (
-        neutron([port], password="s3cr3t") as cloud,
+        neutron([port, *live], password="s3cr3t") as cloud,
         started("cleanup", [switch], "-vvv", environment=DIRECT, cloud=cloud, accepted=accepted) as (process, report),
     ):
         output = process.communicate()[0]

@@ -1,6 +1,7 @@
 """The import rule of module_utils, and that the engine knows no kind and no witness by name."""
 
 import ast
+import re
 
 import pytest
 
@@ -15,6 +16,7 @@ SOURCES = ["_system", "_switch", "_sosreport", "_state", "_history", "_agent", "
 JOBS = ["_audit", "_cleanup", "_why", "_watcher"]
 FOLDERS = [*PURE, *SOURCES, *JOBS, "_command", "_install", "_module"]
 CONTROLLER_FOLDERS = ["_run", "_report", "_awx"]
+ALSO_PLAIN_WORDS = {"agent", "flows", "qos", "row", "uplink"}  # Steps of a VM's path, keys and a column.
 WITHOUT_IO = {
     "abc",
     "bisect",
@@ -65,16 +67,18 @@ def test_the_pure_folders_do_no_io(folder):
 
 def test_each_kind_is_one_registered_file_and_the_engine_names_none():
     names = {kind.name for kind, _judge in KINDS}
-    compared = [
-        each
-        for node in (node for job in JOBS for node in nodes(job))
-        if isinstance(node, ast.Compare)
-        for each in ast.walk(node)
-    ]
+    engine = ["_findings", *JOBS]
+    texts = {node.value for folder in engine for node in nodes(folder) if isinstance(node, ast.Constant)}
+    ids = {text for text in texts if isinstance(text, str) and re.fullmatch(r"\w+:\w*", text)}
 
     assert {path.stem for path in (ROOT / "_kinds").glob("*.py")} == {*names, "registry"}
     assert {name for job in JOBS for name in imports(job, 2) if name.startswith("_kinds")} == {"_kinds.registry"}
-    assert not {each.value for each in compared if isinstance(each, ast.Constant)} & (names - {"qos"})  # Also a column.
+    assert not texts & (names - ALSO_PLAIN_WORDS)
+    assert not {text.partition(":")[0] for text in ids} & names
+    comparisons = (node for folder in engine for node in nodes(folder) if isinstance(node, ast.Compare))
+    compared = {each.value for node in comparisons for each in ast.walk(node) if isinstance(each, ast.Constant)}
+    assert not compared & (names - {"qos"})
+    assert not [path for path in (ROOT / "_findings").glob("*.py") if '"qos"' in path.read_text()]
 
 
 def test_every_shape_has_a_guard():

@@ -57,4 +57,4 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     assert row_of(run, here, orphan)["reason_code"] == "neutron_unavailable"
     assert orphan.tap in here.rows()
     assert not here.flows_of(leaked.ofport, leaked.mac)
-    assert "Neutron's API was no witness, so rows are held: ConnectFailure" in run.output
+    assert "Neutron's API gave no usable answer, so rows are held: ConnectFailure" in run.output

@@ -20,6 +20,7 @@ from . import result
 from .offline import survey_sosreport
 from .presence import NotConcerned, switch_of
 from .survey import Surveyor
+from .verdicts import ports_to_ask_about
 
 
 @JsonForm(spliced=["audit"], optional=["agent"])
@@ -41,6 +42,7 @@ def _inspect(task: Task[AuditSettings]) -> AuditResult:
     watcher = WatcherRecord(settings.state_dir, settings.bridge, task.warnings).describe()
     return result.report(survey, settings, task.warnings)._replace(
         sightings=surveyor.memory.update(),
+        ports_to_ask_about=ports_to_ask_about(survey.look) if settings.neutron is None else [],
         local_runs=runs.made_on_the_host(steps, Undos(settings.state_dir)),
         watcher=watcher,
     )

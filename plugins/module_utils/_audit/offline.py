@@ -3,8 +3,7 @@
 from typing import List, Tuple
 
 from .._findings.finding import Finding
-from .._findings.kind import Kind
-from .._findings.look import Look
+from .._findings.look import INCOMPLETE_REPORT, Look
 from .._findings.selection import Selection
 from .._model.memory import Memory
 from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
@@ -14,12 +13,9 @@ from .._witnesses.devices import from_listing
 from .._witnesses.fleet import KnownVms
 from .._witnesses.libvirt import from_sosreport
 from .survey import Survey
-from .verdicts import INCOMPLETE_REPORT, judge
+from .verdicts import judge
 
 _EVERYTHING = Selection()
-_UNLISTED = INCOMPLETE_REPORT(part="list of ports")
-# Stands in for what a cut list of ports may hide. The id is a released one.
-_UNSEEN = Finding("unknown_flows:incomplete", Kind("unknown_flows"), _UNLISTED, concerns_all=True)
 
 
 def _may_be_a_live_ports(finding: Finding, look: Look) -> bool:
@@ -32,14 +28,14 @@ def survey_sosreport(settings: RecordingSettings, selection: Selection = _EVERYT
     """With the reader's notes."""
     report = Sosreport(settings)
     snapshot = report.snapshot()
-    testimonies = [
+    evidence = [
         from_listing(report.device_list(), snapshot.bridge),
         from_sosreport(report.domain_descriptions(), report.domain_list(), snapshot, report.is_made_by_sos),
         KnownVms(settings.known_vms),
     ]
-    look = Look(snapshot, testimonies, Memory(), RowAgeSettings())
+    look = Look(snapshot, evidence, Memory(), RowAgeSettings())
     judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]
     findings = selection.apply(judged, look)
     if EVERY_PORT in snapshot.unseen:
-        findings = [*(finding.held(_UNLISTED) for finding in findings), _UNSEEN]
+        findings = [finding.held(INCOMPLETE_REPORT(part="list of ports")) for finding in findings]
     return Survey(look, judged, findings), report.notes

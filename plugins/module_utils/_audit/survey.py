@@ -6,7 +6,7 @@ from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from .._base.errors import Failure
 from .._findings.finding import Finding
-from .._findings.look import Look, Testimony, Witness
+from .._findings.look import Evidence, Look, Witness
 from .._findings.selection import Selection
 from .._model.snapshot import Snapshot
 from .._settings.groups import LookSettings, WitnessSettings
@@ -77,7 +77,7 @@ class Surveyor:
         self.memory.confirm(findings)
         return later._replace(findings=self.selection.apply(findings, later.look))
 
-    def hear(self, snapshot: Snapshot) -> List[Testimony]:
+    def hear(self, snapshot: Snapshot) -> List[Evidence]:
         return [witness.ask(snapshot) for witness in self._witnesses]
 
     def look(self, earlier: Optional[Snapshot] = None) -> Survey:

@@ -6,12 +6,12 @@ from typing import Dict, List
 from .._base.text import listed
 from .._findings import cures
 from .._findings.finding import Finding, alarms, waits
-from .._findings.look import Look
+from .._findings.look import INCOMPLETE_REPORT, Look
 from .._guards.probes import Blocked, Prober
 from .._kinds.registry import KINDS
 from .._model.flow import Flow, FlowKey
 from .._model.l2population import RemotePorts
-from .._model.parts import WHOLE_FLOWS
+from .._model.parts import NEUTRON, WHOLE_FLOWS
 
 UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
 NOT_AGENT_BRIDGE = alarms(
@@ -27,7 +27,6 @@ NO_GUARD = alarms(
     "Nothing would catch its port coming back during the delete, because {cause}. Restart the agent instead.",
     cures.RESTART_AGENT,
 )
-INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
 SHARED_MAC = alarms(
     "shared_mac",
     "{other} also has {mac}, and the agent could delete its steering if {name} went. "
@@ -86,17 +85,34 @@ def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -
 
 
 def _named(finding: Finding, look: Look) -> Finding:
-    known = (testimony.ports_of(finding) for testimony in look.testimonies)
+    known = (each.ports_of(finding) for each in look.evidence)
     return finding._replace(neutron_ports=next((p for p in known if p is not None), None))
+
+
+def _without_symptoms(findings: List[Finding]) -> List[Finding]:
+    explained = {each.row.uuid for each in findings if each.row and each.kind.is_root_cause}
+    return [
+        each
+        for each in findings
+        if each.kind.is_root_cause or not (each.kind.is_broken_port and each.row and each.row.uuid in explained)
+    ]
 
 
 def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
     prober, unseen = Prober(look.snapshot), look.unseen.keys()
-    found = (finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look))
-    named, remote = (_named(finding, look) for finding in found), RemotePorts(look.topology)
+    found = [finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look)]
+    named, remote = (_named(finding, look) for finding in _without_symptoms(found)), RemotePorts(look.topology)
     harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
     return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
+
+
+def ports_to_ask_about(look: Look) -> List[str]:
+    """The ids of the live ports, if a kind that could be judged here needs or uses Neutron's answers."""
+    unseen = look.unseen.keys() - {NEUTRON}
+    if any(NEUTRON in (*kind.needs, *kind.uses) and unseen.isdisjoint(kind.needs) for kind, _judge in KINDS):
+        return sorted({row.port_id for row in look.topology.ports} - {""})
+    return []
 
 
 def unchecked_kinds(look: Look) -> List[str]:
@@ -105,11 +121,13 @@ def unchecked_kinds(look: Look) -> List[str]:
 
 
 def not_checked(look: Look) -> List[str]:
+    """A run that does not ask Neutron makes no claim about the kinds that need it, so they are no gap in it."""
     unseen, snapshot = look.unseen, look.snapshot
     by_cause: Dict[str, List[str]] = defaultdict(list)
     for kind, _judge in KINDS:
-        for part in [part for part in kind.needs if part in unseen][:1]:
-            by_cause[unseen[part]].append(kind.checks)
+        missing = [part for part in kind.needs if part in unseen]
+        if missing and (look.neutron_host is not None or NEUTRON not in missing):
+            by_cause[unseen[missing[0]]].append(kind.checks)
     unread = {link.bridge for link in look.topology.links} - {"", *snapshot.other_flows}
     if unread and not snapshot.is_ovn:
         by_cause["no whole dump could be read"].append(f"the flows of {listed(sorted(unread))}")
@@ -127,7 +145,7 @@ def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
                 confirmed.append(finding.held(UNSETTLED()))
             continue
         # A row may come of age between the looks; that is not a change of evidence.
-        if not (previous.is_stale or previous.ripening) or not _flows_were_there(previous, finding):
+        if not (previous.is_stale or previous.only_too_young) or not _flows_were_there(previous, finding):
             finding = finding.held(UNSETTLED())
         packets = {each.flow.key: each.flow.packets for each in finding.steering}
         confirmed.append(finding._replace(dropping_traffic=_counters_rose(previous, packets)))

@@ -15,7 +15,7 @@ from typing import Dict, List, Sequence, Set, Tuple
 from urllib.parse import quote
 
 from .._base.errors import Failure
-from .._findings.look import YES, Testimony
+from .._findings.look import YES, Evidence
 from .._model.snapshot import Row
 from .._settings.groups import LookSettings
 from .._state.journal import Journal, JournalStep
@@ -35,8 +35,8 @@ LOCK_SECONDS = 3
 _MAIN = f"from {programs.PACKAGE}._cleanup.rescue import main\nmain()\n"
 
 
-def _is_wanted(row: Row, testimony: Testimony) -> bool:
-    expected, domain = testimony.expects(row), testimony.domain_of(row)
+def _is_wanted(row: Row, evidence: Evidence) -> bool:
+    expected, domain = evidence.expects(row), evidence.domain_of(row)
     return bool((expected and expected.says == YES) or (domain and domain.has(row)))
 
 
@@ -44,13 +44,9 @@ def _ports(record: Record) -> List[Row]:
     return [row for row in record.as_rows() if row.port_id]
 
 
-def wanted(records: Sequence[Record], testimonies: Sequence[Testimony]) -> List[Record]:
+def wanted(records: Sequence[Record], evidence: Sequence[Evidence]) -> List[Record]:
     """Those for whose rows a VM has come."""
-    return [
-        record
-        for record in records
-        if any(_is_wanted(row, testimony) for row in _ports(record) for testimony in testimonies)
-    ]
+    return [record for record in records if any(_is_wanted(row, each) for row in _ports(record) for each in evidence)]
 
 
 def stand_by(settings: LookSettings, step: JournalStep) -> None:
@@ -101,12 +97,12 @@ class Rescuer:
         live -= {row.name for row in snapshot.every_row if not row.mac}
         self._served |= {record.finding for record in records if any(row.name in live for row in _ports(record))}
         records = [record for record in records if record.finding not in self._served]
-        testimonies = [witness.ask(snapshot) for witness in self._witnesses] if records else []
-        if Restoration(self._switch, snapshot, wanted(records, testimonies)).changes:
-            self._put_back(testimonies)
+        evidence = [witness.ask(snapshot) for witness in self._witnesses] if records else []
+        if Restoration(self._switch, snapshot, wanted(records, evidence)).changes:
+            self._put_back(evidence)
         return bool(records)
 
-    def _put_back(self, testimonies: Sequence[Testimony]) -> None:
+    def _put_back(self, evidence: Sequence[Evidence]) -> None:
         with contextlib.ExitStack() as stack:
             has_lock = False
             with contextlib.suppress(Failure):  # A VM does not wait for a rollout to end.
@@ -114,7 +110,7 @@ class Rescuer:
                 has_lock = True
             watched = self._watched()
             latest = {row.name: record for _step, record in watched for row in _ports(record)[:1]}
-            records = wanted(list(latest.values()), testimonies)
+            records = wanted(list(latest.values()), evidence)
             restoration = Restoration(self._switch, self._switch.look_at_rows(), records)
             restoration.apply()
             self._served.update(restoration.rows)

@@ -6,15 +6,15 @@ from .._base import names
 from .._guards.probes import Probe
 from .._model.flow import Flow
 from .._model.memory import RemovedRow, Sighting
+from .._model.neutron import NeutronPort
 from .._model.shapes import STEERS, PortFlow
-from .._model.snapshot import NeutronPort, Row, Snapshot
+from .._model.snapshot import Row, Snapshot
 from .._settings.acceptance import Acceptance
 from . import cures
 from .cures import Cure
 from .kind import Kind
 
 STALE, HELD = "stale", "held"
-QOS_KIND = "qos"
 
 
 class Reason(NamedTuple):
@@ -60,7 +60,7 @@ class Extras(NamedTuple):
 
     rows: Sequence[Row] = ()
     bridge: str = ""  # `rows` has all of its rows.
-    qos: str = ""  # A UUID. It stays unless `kinds` names QOS_KIND.
+    qos: str = ""  # A UUID. See Kind.takes_qos.
 
 
 class Remedy(NamedTuple):
@@ -101,7 +101,7 @@ class Finding(NamedTuple):
     probes: Sequence[Probe] = ()  # The guards of its remedy, fitted to the bridge by the engine.
     unknown_flows: Sequence[Flow] = ()
     sighting: Optional[Sighting] = None
-    ripening: bool = False  # Only its age keeps it from being stale.
+    only_too_young: bool = False  # Only its age keeps it from being stale.
     remember: Any = None  # JSON, given back to its kind, under its id, for as long as this agent runs.
     neutron_ports: Optional[Sequence[NeutronPort]] = None  # None where Neutron was not asked about it.
     dropping_traffic: bool = False

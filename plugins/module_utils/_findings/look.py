@@ -8,7 +8,8 @@ from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_swit
 from .._model.domain import Domain
 from .._model.leftovers import Leftovers
 from .._model.memory import Memory
-from .._model.snapshot import NeutronPort, Row, Snapshot
+from .._model.neutron import NeutronPort
+from .._model.snapshot import Row, Snapshot
 from .._model.topology import Topology
 from .._model.wiring import Wiring
 from .._settings.groups import RowAgeSettings, WitnessSettings
@@ -27,6 +28,7 @@ NUMBER_INHERITED = alarms(
     "Restart the agent first (patch_agent with neutron_ovs_restart=always).",
     cures.RESTART_AGENT,
 )
+INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
 DOMAIN_LEFT_BEHIND = alarms(
     "domain_left_behind",
     "{name} belongs to the stopped {domain}, but Neutron binds its port to {host}. Unless a resize or a migration "
@@ -47,8 +49,8 @@ class AgentProcess(NamedTuple):
     lacks_rabbitmq: bool = False
 
 
-class Testimony:
-    """What one witness says. None is no opinion."""
+class Evidence:
+    """What one witness, such as libvirt or Neutron, knows. None means that it has nothing to say."""
 
     def owns(self, row: Row) -> Optional[Answer]:
         """Does a VM on this host own this row?"""
@@ -62,6 +64,10 @@ class Testimony:
         return None
 
     def neutron_port(self, row: Row) -> Optional[NeutronPort]:
+        return None
+
+    def neutron_host(self) -> Optional[str]:
+        """Neutron's name for this host. Empty if Neutron was asked and gave none."""
         return None
 
     def domain_of(self, row: Row) -> Optional[Domain]:
@@ -98,8 +104,8 @@ class Witness(ABC):
         self.settings = settings
 
     @abstractmethod
-    def ask(self, snapshot: Snapshot) -> Testimony:
-        """All of its I/O happens here. A witness that cannot be reached testifies that it cannot tell."""
+    def ask(self, snapshot: Snapshot) -> Evidence:
+        """All of its I/O happens here. A witness that cannot be reached answers that it cannot tell."""
 
 
 def objection(answers: Sequence[Answer]) -> Optional[Why]:
@@ -108,10 +114,10 @@ def objection(answers: Sequence[Answer]) -> Optional[Why]:
 
 class Look:
     def __init__(
-        self, snapshot: Snapshot, testimonies: Sequence[Testimony], memory: Memory, settings: RowAgeSettings
+        self, snapshot: Snapshot, evidence: Sequence[Evidence], memory: Memory, settings: RowAgeSettings
     ) -> None:
         self.snapshot = snapshot
-        self.testimonies = testimonies
+        self.evidence = evidence
         self.memory = memory
         self.settings = settings
         self.wiring = Wiring(snapshot)
@@ -119,32 +125,37 @@ class Look:
         self.topology = Topology(snapshot)
         self._directory: Optional[Directory] = None
 
-    def _first(self, ask: Callable[[Testimony], Optional[T]]) -> Optional[T]:
-        return next((answer for answer in map(ask, self.testimonies) if answer is not None), None)
+    def _first(self, ask: Callable[[Evidence], Optional[T]]) -> Optional[T]:
+        return next((answer for answer in map(ask, self.evidence) if answer is not None), None)
 
     def domain_of(self, row: Row) -> Optional[Domain]:
-        return self._first(lambda testimony: testimony.domain_of(row))
+        return self._first(lambda each: each.domain_of(row))
 
     def neutron_port(self, row: Row) -> Optional[NeutronPort]:
-        return self._first(lambda testimony: testimony.neutron_port(row))
+        return self._first(lambda each: each.neutron_port(row))
 
     def has_device(self, name: str) -> Optional[bool]:
-        return self._first(lambda testimony: testimony.has_device(name))
+        return self._first(lambda each: each.has_device(name))
 
     def lacks_device(self, row: Row) -> bool:
         """The userspace datapath keeps the number of a device that has gone."""
         return row.is_live and row.has_kernel_device and self.has_device(row.name) is False
 
     def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
-        return self._first(lambda testimony: testimony.members_of(linux_bridge))
+        return self._first(lambda each: each.members_of(linux_bridge))
 
     @property
     def domains(self) -> Optional[Sequence[Domain]]:
-        return self._first(lambda testimony: testimony.domains())
+        return self._first(lambda each: each.domains())
+
+    @property
+    def neutron_host(self) -> Optional[str]:
+        """None in a run that does not ask Neutron."""
+        return self._first(lambda each: each.neutron_host())
 
     @property
     def agent(self) -> Optional[AgentProcess]:
-        return self._first(lambda testimony: testimony.agent())
+        return self._first(lambda each: each.agent())
 
     @property
     def directory(self) -> Directory:
@@ -152,7 +163,7 @@ class Look:
         if self._directory is None:
             ports = [port for domain in self.domains or () for port in ports_of_domain(domain)]
             ports += ports_of_switch(self.snapshot)
-            self._directory = Directory([*ports, *(port for each in self.testimonies for port in each.vm_ports())])
+            self._directory = Directory([*ports, *(port for each in self.evidence for port in each.vm_ports())])
         return self._directory
 
     def left_behind(self, row: Row) -> Optional[Why]:
@@ -162,17 +173,30 @@ class Look:
         return None
 
     def owners(self, row: Row) -> List[Answer]:
-        return list(filter(None, (testimony.owns(row) for testimony in self.testimonies)))
+        return list(filter(None, (each.owns(row) for each in self.evidence)))
 
     def answers(self, row: Row) -> List[Answer]:
         why = self.left_behind(row)
-        return [Answer(YES, why)] if why else answers_about(row, self.testimonies)
+        return [Answer(YES, why)] if why else answers_about(row, self.evidence)
+
+    def is_disowned(self, row: Row) -> bool:
+        """Neutron was asked about its port, and has none or binds it elsewhere."""
+        return any(answer.says == NO and answer.why for answer in self.answers(row))
+
+    def is_arriving(self, row: Row) -> bool:
+        """Nova pauses a domain until its ports are wired, and plugs a migration's target before it has a domain."""
+        domain, port = self.domain_of(row), self.neutron_port(row)
+        return domain.paused if domain else bool(port and port.is_migrating)
+
+    def running_domain(self, row: Row) -> Optional[Domain]:
+        domain = self.domain_of(row)
+        return domain if domain and domain.running and domain.has(row) else None
 
     @property
     def unseen(self) -> Dict[str, str]:
         """The parts that this look lacks, and why."""
         snapshot = self.snapshot
-        unseen = {part: why for testimony in self.testimonies for part, why in testimony.unseen().items()}
+        unseen = {part: why for each in self.evidence for part, why in each.unseen().items()}
         unseen.update(snapshot.unseen)
         if snapshot.is_ovn:
             unseen[parts.AGENT] = "OVN runs this bridge"
@@ -180,14 +204,16 @@ class Look:
             unseen[parts.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
         if snapshot.backend == "unknown":
             unseen[parts.AGENT] = unseen.get(parts.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
+        if self.neutron_host is None:
+            unseen[parts.NEUTRON] = "Neutron is not asked"
         if snapshot.awaits_flows is None:
             unseen[parts.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
         return unseen
 
     @property
     def gaps(self) -> List[str]:
-        return [*self.snapshot.gaps, *(gap for testimony in self.testimonies for gap in testimony.gaps())]
+        return [*self.snapshot.gaps, *(gap for each in self.evidence for gap in each.gaps())]
 
 
-def answers_about(row: Row, testimonies: Sequence[Testimony]) -> List[Answer]:
-    return [answer for each in testimonies for answer in (each.owns(row), each.expects(row)) if answer]
+def answers_about(row: Row, evidence: Sequence[Evidence]) -> List[Answer]:
+    return [answer for each in evidence for answer in (each.owns(row), each.expects(row)) if answer]

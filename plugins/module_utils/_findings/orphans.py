@@ -1,4 +1,4 @@
-"""When rows that serve no VM may go: no witness claims them, and that has lasted or Neutron confirms it."""
+"""When rows that serve no VM may go: nothing claims them, and that has lasted or Neutron confirms it."""
 
 from typing import Callable, Optional, Sequence
 
@@ -30,13 +30,13 @@ def by_the_witnesses(look: Look, finding: Finding, rows: Sequence[Row], orphaned
         return finding._replace(why=why)
     if sighting is None:
         return finding._replace(why=AGE_UNKNOWN())
-    if why:  # While no witness can tell, an earlier sighting is kept, but no new one is made.
+    if why:  # While libvirt or Neutron cannot tell, an earlier sighting is kept, but no new one is made.
         known = finding.subject in (look.memory.sightings or ())
         return finding._replace(why=why, sighting=sighting if NO in said or known else None)
     age, limit = int(sighting.age), look.settings.min_row_age
     proof = next((answer.why for answer in answers if answer.why), None)
     why = proof or (TOO_YOUNG(age=age, limit=limit) if age < limit else orphaned(age))
-    return finding._replace(why=why, sighting=sighting, ripening=why.reason is TOO_YOUNG)
+    return finding._replace(why=why, sighting=sighting, only_too_young=why.reason is TOO_YOUNG)
 
 
 def abandoned(look: Look, finding: Finding, rows: Sequence[Row], orphaned: Why, arriving: Why) -> Finding:

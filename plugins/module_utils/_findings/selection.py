@@ -8,7 +8,7 @@ from .._base.text import listed
 from .._settings.acceptance import Acceptance
 from .._settings.groups import CleanupSettings, SelectionSettings
 from . import cures
-from .finding import QOS_KIND, Finding, Remedy, alarms, stale, waits
+from .finding import Finding, Remedy, alarms, stale, waits
 from .look import Look
 
 SPARED = waits("spared", "It is stale, and spare names it.")
@@ -54,7 +54,7 @@ def _within(kinds: Sequence[str], finding: Finding) -> Finding:
         reason = KIND_NOT_CHOSEN._replace(needs_action=finding.needs_action)
         return finding.held(reason(kind=finding.kind.name, reason=finding.reason))
     remedy = finding.remedy
-    if remedy.remove_extras.qos and QOS_KIND not in kinds:
+    if finding.kind.takes_qos and finding.kind.takes_qos not in kinds:
         return finding._replace(remedy=remedy._replace(remove_extras=remedy.remove_extras._replace(qos="")))
     return finding
 
@@ -134,7 +134,8 @@ class Selection(NamedTuple):
 
     @property
     def not_checked(self) -> List[str]:
-        return [f"Not checked: all that does not concern {listed(self.only)}, because only is set."] * bool(self.only)
+        gap = f"Not checked: all that does not concern {listed(self.only)}, because only is set."
+        return [gap] if self.only else []
 
     def require_protections_resolved(self, judged: List[Finding], selected: List[Finding], look: Look) -> None:
         """A name that is to keep something from being removed never fails open."""

@@ -5,16 +5,26 @@ from typing import Iterator, Optional
 from .._findings import cures
 from .._findings.finding import Finding, Remedy, Why, about_row, alarms, cutting_off, waits
 from .._findings.kind import TAG, Kind
-from .._findings.look import NO, PORT_ARRIVING, Look
-from .._model.parts import AGENT
-from .._model.snapshot import DEAD_VLAN, NeutronPort, Row
+from .._findings.look import PORT_ARRIVING, Look
+from .._model.neutron import NeutronPort
+from .._model.parts import AGENT, NEUTRON
+from .._model.snapshot import DEAD_VLAN, Row
+from .._model.tables import LOCAL_SWITCHING
 
-KIND = Kind("dead_vlan", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
+KIND = Kind(
+    "dead_vlan",
+    passing=True,
+    is_broken_port=True,
+    step=TAG,
+    needs=[AGENT],
+    uses=[NEUTRON],
+    checks="the tags of live ports",
+)
 
 _PARKED = "{name} is on VLAN 4095, which drops everything"
 DOWN_OR_UNBOUND = waits(
     "down_or_unbound",
-    _PARKED + ". Either its port is administratively down, or its binding failed. Neutron can tell which.",
+    _PARKED + ". {cause}",
     cures.cloud("openstack port show {port}"),
 )
 BINDING_FAILED = alarms(
@@ -47,25 +57,34 @@ def _is_standby(look: Look, port: NeutronPort) -> bool:
     return not port.expected_here and (is_replicated or (has_ha_router and port.device_owner in _ROUTER_OWNERS))
 
 
+def _cause(look: Look, row: Row) -> str:
+    port = look.neutron_port(row)
+    if port:
+        return f"Neutron binds its port to {port.host or 'no host'}."
+    if look.is_disowned(row):
+        return "Neutron has no such port."
+    return "Either its port is administratively down, or its binding failed. Neutron can tell which."
+
+
 def _why(look: Look, row: Row) -> Optional[Why]:
     domain, port = look.domain_of(row), look.neutron_port(row)
     if port and (port.admin_state_up is False or _is_standby(look, port)):
         return None
-    if domain and domain.paused:
+    if look.is_arriving(row):
         return PORT_ARRIVING(name=row.name)
     if port and port.expected_here and port.vif_type == "binding_failed":
         return BINDING_FAILED(name=row.name, port=port.id, host=port.host)
     if port and port.expected_here and port.admin_state_up and not row.is_closed:
         return PARKED_WHILE_UP(name=row.name)
     is_on_every_host = port and port.device_owner == "network:router_interface_distributed"
-    if not domain and not is_on_every_host and any(answer.says == NO and answer.why for answer in look.answers(row)):
+    if not domain and not is_on_every_host and look.is_disowned(row):
         return PARKED_LEFTOVER(name=row.name)
-    return DOWN_OR_UNBOUND(name=row.name, port=row.port_id or "PORT_ID")
+    return DOWN_OR_UNBOUND(name=row.name, port=row.port_id or "PORT_ID", cause=_cause(look, row))
 
 
 def judge(look: Look) -> Iterator[Finding]:
-    flows = (flow for flow in look.snapshot.flows.others if flow[:2] == (0, 65534) and flow.new_vlan == DEAD_VLAN)
-    parking = {flow.in_port: flow for flow in flows}
+    flows = (flow for flow in look.snapshot.flows.others if flow[:2] == (LOCAL_SWITCHING, 65534))
+    parking = {flow.in_port: flow for flow in flows if flow.new_vlan == DEAD_VLAN}
     for row in look.topology.ports:
         why = _why(look, row) if row.tag == DEAD_VLAN else None
         if why and why.reason is PARKED_LEFTOVER:

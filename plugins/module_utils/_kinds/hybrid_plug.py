@@ -6,9 +6,10 @@ from .._findings import cures
 from .._findings.finding import Finding, about_row, alarms
 from .._findings.kind import DEVICE, Kind
 from .._findings.look import YES, Look, objection
+from .._model.parts import NEUTRON
 from .._model.snapshot import Row
 
-KIND = Kind("hybrid_plug", passing=True, step=DEVICE)
+KIND = Kind("hybrid_plug", passing=True, step=DEVICE, uses=[NEUTRON])
 
 QVO_WITHOUT_VM = alarms(
     "qvo_without_vm",
@@ -30,4 +31,7 @@ def judge(look: Look) -> Iterator[Finding]:
         if row.is_vm_port and row.name.startswith("qvo"):
             why = QVO_WITHOUT_VM() if _is_unused(look, row) else look.left_behind(row)
             if why:
-                yield about_row(KIND, row, why)._replace(captures=look.wiring.by_ofport.get(row.ofport or 0, ()))
+                finding = about_row(KIND, row, why)._replace(captures=look.wiring.by_ofport.get(row.ofport or 0, ()))
+                # A resize leaves the stopped domain's qvo until it is confirmed. Unless it captures, that is no harm.
+                if why.reason is QVO_WITHOUT_VM or finding.steering:
+                    yield finding

@@ -5,11 +5,13 @@ from typing import Iterator, Optional
 from .._findings import cures
 from .._findings.finding import Extras, Finding, Remedy, about_row, alarms, removes, waits
 from .._findings.kind import DEVICE, Kind
-from .._findings.look import CANNOT_TELL, NO, Look
+from .._findings.look import CANNOT_TELL, Look
 from .._findings.orphans import abandoned
+from .._model.parts import NEUTRON
 from .._model.snapshot import Row
+from . import qos
 
-KIND = Kind("idle_port", removable=True, passing=True, step=DEVICE)
+KIND = Kind("idle_port", removable=True, passing=True, step=DEVICE, uses=[NEUTRON], takes_qos=qos.KIND.name)
 
 PORT_WITHOUT_VM = alarms(
     "port_without_vm",
@@ -20,7 +22,7 @@ PORT_WITHOUT_VM = alarms(
 MAYBE_ARRIVING = waits("maybe_arriving", "No domain has {name} yet and {sign}. A VM may be arriving.")
 ABANDONED_TAP = removes(
     "abandoned_tap",
-    "Nothing holds the tap {name} open, and no witness claims it. A clean-up removes its row if kinds names idle_port.",
+    "Nothing holds the tap {name} open, and no VM claims it. A clean-up removes its row if kinds names idle_port.",
     cures.CLEAN_UP_KIND,
 )
 
@@ -32,14 +34,16 @@ def _sign(look: Look, row: Row) -> Optional[str]:
         return "its device is gone"
     if row.serves_a_container or not (row.instance_id or row.name.startswith("vhu")) or row.name.startswith("qvo"):
         return None
-    domain = look.domain_of(row)
-    if domain and domain.running and domain.has(row):
+    if look.running_domain(row):
         return None
-    # As for a SmartNIC's representor, whose link is always up and whose host has no libvirt.
-    disowned = not domain and any(answer.says == NO and answer.why for answer in look.answers(row))
-    if row.is_closed and (disowned or any(answer.says != CANNOT_TELL for answer in look.owners(row))):
+    disowned = not look.domain_of(row) and look.is_disowned(row)
+    libvirt_knows = any(answer.says != CANNOT_TELL for answer in look.owners(row))
+    if row.is_closed and (disowned or libvirt_knows):
         return _CLOSED_TAP if row.is_vm_port else "its link is down"
-    return "Neutron has no such port on this host" if disowned else None
+    # A SmartNIC's representor is always up, and its host has no libvirt. An open tap or socket is some QEMU's.
+    if disowned and (libvirt_knows or not row.name.startswith(("tap", "vhu"))):
+        return "Neutron has no such port on this host"
+    return None
 
 
 def judge(look: Look) -> Iterator[Finding]:
@@ -53,6 +57,5 @@ def judge(look: Look) -> Iterator[Finding]:
             finding = abandoned(
                 look, finding, [row], ABANDONED_TAP(name=row.name), MAYBE_ARRIVING(name=row.name, sign=sign)
             )
-            domain = look.domain_of(row)
-            hurts = [row] if domain and domain.running and domain.has(row) else []
+            hurts = [row] if look.running_domain(row) else []
             yield finding._replace(hurts=hurts, captures=look.wiring.by_ofport.get(row.ofport or 0, ()))

@@ -43,7 +43,7 @@ def _story(look: Look, stranger: Stranger) -> str:
     """The same flows stay when an address pair is removed, and when a departed port's number is reused."""
     mac, heir = stranger.mac, stranger.heir
     is_of_a_port = mac in look.memory.former_ofports or any(
-        port.mac == mac for testimony in look.testimonies for port in testimony.vm_ports()
+        port.mac == mac for each in look.evidence for port in each.vm_ports()
     )
     if is_of_a_port or not all(same_network(each.vlans, heir.vlans) for each in stranger.flows):
         return "It belongs to a port that has left, and that had the same ofport"

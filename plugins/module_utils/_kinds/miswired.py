@@ -54,9 +54,8 @@ Steering = Set[Tuple[int, int, str, int]]  # Table, priority, MAC and VLAN.
 def _finding(port: LivePort, why: Why) -> Finding:
     cured_by_rewiring = port.row.can_be_rewired and why.reason is not DROPPED_WHILE_UP
     remedy = Remedy(rewire=port.row if cured_by_rewiring else None)
-    return about_row(KIND, port.row, why)._replace(
-        remedy=remedy, hurts=[port.row] * (why.reason is not INHERITED_RULES)
-    )
+    hurts = [] if why.reason is INHERITED_RULES else [port.row]
+    return about_row(KIND, port.row, why)._replace(remedy=remedy, hurts=hurts)
 
 
 def _of_misrouted_flows(look: Look) -> Dict[int, Finding]:

@@ -3,13 +3,13 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import QOS_KIND, Extras, Finding, Remedy, removes, waits
+from .._findings.finding import Extras, Finding, Remedy, removes, waits
 from .._findings.kind import Kind
 from .._findings.look import Look
 from .._findings.orphans import sighting_of
 from .._model.parts import QOS_ROWS
 
-KIND = Kind(QOS_KIND, removable=True, passing=True, needs=[QOS_ROWS], checks="unused QoS rows")
+KIND = Kind("qos", removable=True, passing=True, needs=[QOS_ROWS], checks="unused QoS rows")
 
 UNREFERENCED = waits(
     "unreferenced", "Nothing refers to it, so it shapes no traffic. To tidy: ovs-vsctl destroy {table} {uuid}"
@@ -26,11 +26,11 @@ def judge(look: Look) -> Iterator[Finding]:
         finding = Finding(f"{KIND.name}:{loose.uuid}", KIND, UNREFERENCED(table=loose.table, uuid=loose.uuid))
         sighting = sighting_of(look, finding) if loose.is_os_vifs else None
         if sighting:  # os-vif makes the row a moment before the port that refers to it.
-            is_ripe = sighting.age >= look.settings.min_row_age
+            is_old_enough = sighting.age >= look.settings.min_row_age
             finding = finding._replace(
-                why=ORPHANED_QOS() if is_ripe else finding.why,
+                why=ORPHANED_QOS() if is_old_enough else finding.why,
                 sighting=sighting,
-                ripening=not is_ripe,
+                only_too_young=not is_old_enough,
                 remedy=Remedy(remove_extras=Extras(qos=loose.uuid)),
             )
         yield finding

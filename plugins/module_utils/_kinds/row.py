@@ -9,8 +9,9 @@ from .._findings.kind import DEVICE, Kind
 from .._findings.look import NUMBER_INHERITED, Look
 from .._findings.orphans import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
 from .._model.snapshot import Row
+from . import qos
 
-KIND = Kind("row", removable=True, is_dead_row=True, step=DEVICE)
+KIND = Kind("row", removable=True, is_dead_row=True, step=DEVICE, takes_qos=qos.KIND.name)
 
 ORPHANED_ROW = removes("orphaned_row", "It has had no device and no domain for {age} s. A clean-up removes the row.")
 NOT_VM_PORT = alarms("not_vm_port", "It has no ofport and is not a VM's port ({error}). Mend or delete it by hand.")
@@ -74,7 +75,6 @@ def judge(look: Look) -> Iterator[Finding]:
         heir = look.wiring.live_ports.get(number or 0)
         if heir:
             finding = finding.held(NUMBER_INHERITED(heir=heir.row.name, name=row.name))
-        domain = look.domain_of(row)
-        hurts = [row] if finding.needs_action and domain and domain.running and domain.has(row) else []
+        hurts = [row] if finding.needs_action and look.running_domain(row) else []
         remedy = Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos), unless_taken=number, former_macs=macs)
         yield finding._replace(remedy=remedy, remember=[number, *macs] if macs else number, hurts=hurts)

@@ -21,11 +21,9 @@ def judge(look: Look) -> Iterator[Finding]:
     present = {name for row in look.snapshot.every_row for name in (row.name, row.port_id)}
     for removed in look.memory.removed_rows:
         row = removed.row
-        answers = (testimony.expects(row) for testimony in look.testimonies)
-        domain = look.domain_of(row)  # A persistent tap exists all along, so only its domain shows the return.
-        is_wanted = any(each and each.says == YES for each in answers) or (
-            domain and domain.running and domain.has(row)
-        )
+        answers = (witness.expects(row) for witness in look.evidence)
+        # A persistent tap exists all along, so only its domain shows the return.
+        is_wanted = any(each and each.says == YES for each in answers) or look.running_domain(row)
         if present.isdisjoint((row.name, row.port_id)) and is_wanted:
             why = ROW_NEEDED_AGAIN(run_id=removed.run_id, name=row.name)
             yield cutting_off(KIND, row, why)._replace(remedy=Remedy(put_back=removed))

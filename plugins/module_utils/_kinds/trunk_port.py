@@ -18,7 +18,7 @@ TRUNK_WITHOUT_PEER = alarms(
 )
 ORPHANED_PATCH_PORT = removes(
     "orphaned_patch_port",
-    "The peer of {name} is gone, and no witness claims its port. A clean-up removes it if kinds names trunk_port.",
+    "The peer of {name} is gone, and no VM claims its port. A clean-up removes it if kinds names trunk_port.",
     cures.CLEAN_UP_KIND,
 )
 TRUNK_CUT = alarms(

@@ -4,7 +4,8 @@ from typing import Iterator
 
 from .._findings.finding import Finding, alarms, bridge_id
 from .._findings.kind import Kind
-from .._findings.look import Look
+from .._findings.look import INCOMPLETE_REPORT, Look
+from .._model.parts import EVERY_PORT
 
 KIND = Kind("unknown_flows")
 
@@ -29,3 +30,5 @@ def judge(look: Look) -> Iterator[Finding]:
     lines = look.wiring.unreadable
     if lines:
         yield Finding(f"{KIND.name}:unreadable", KIND, UNREADABLE(count=len(lines), line=ascii(lines[0][:200])))
+    if EVERY_PORT in look.snapshot.unseen:  # It stands in for what a cut list of ports may hide.
+        yield Finding(f"{KIND.name}:incomplete", KIND, INCOMPLETE_REPORT(part="list of ports"), concerns_all=True)

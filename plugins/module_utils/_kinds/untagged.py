@@ -6,9 +6,17 @@ from .._findings import cures
 from .._findings.finding import Finding, Remedy, alarms, cutting_off, waits
 from .._findings.kind import TAG, Kind
 from .._findings.look import PORT_ARRIVING, Look
-from .._model.parts import AGENT
+from .._model.parts import AGENT, NEUTRON
 
-KIND = Kind("untagged", passing=True, is_broken_port=True, step=TAG, needs=[AGENT], checks="the tags of live ports")
+KIND = Kind(
+    "untagged",
+    passing=True,
+    is_broken_port=True,
+    step=TAG,
+    needs=[AGENT],
+    uses=[NEUTRON],
+    checks="the tags of live ports",
+)
 
 NO_TAG = alarms(
     "no_tag",
@@ -30,7 +38,7 @@ def judge(look: Look) -> Iterator[Finding]:
             if row.is_closed and not (domain and domain.running):
                 continue
             vm = f" of {domain.name if domain else row.instance_id}" if domain or row.instance_id else ""
-            if domain and domain.paused:
+            if look.is_arriving(row):
                 yield cutting_off(KIND, row, PORT_ARRIVING(name=row.name))
             elif port and port.admin_state_up is False:
                 yield cutting_off(KIND, row, SHUT_OFF_UNTAGGED(name=row.name, vm=vm))

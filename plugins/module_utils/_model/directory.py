@@ -85,7 +85,8 @@ def ports_of_switch(snapshot: Snapshot) -> Iterator[VmPort]:
     for ofport, mac, address in _addresses(snapshot):
         if address not in ("0.0.0.0", "::"):
             ips[ofport].add(address)
-            yield from [VmPort(mac, ips=[address])] if mac and ofport not in live else []
+            if mac and ofport not in live:
+                yield VmPort(mac, ips=[address])
     for row in (row for row in snapshot.every_row if row.mac or row.is_neutron_port):
         own = ips.get(row.ofport or 0, set()) if row.bridge == snapshot.bridge else set()
         network = (row.port_config or {}).get("net_uuid", "")

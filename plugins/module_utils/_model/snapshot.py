@@ -148,19 +148,3 @@ class Snapshot(NamedTuple):
     @property
     def live_ofports(self) -> FrozenSet[int]:
         return self.switch_ports.union(row.ofport for row in self.rows if row.ofport and row.is_live)
-
-
-class NeutronPort(NamedTuple):
-    id: str
-    mac: str
-    instance_id: str
-    project_id: str
-    host: str
-    expected_here: bool
-    admin_state_up: Optional[bool] = None
-    vif_type: str = ""
-    device_owner: str = ""
-
-    @property
-    def is_bound_elsewhere(self) -> bool:
-        return bool(self.host) and not self.expected_here

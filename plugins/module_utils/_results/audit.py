@@ -135,7 +135,7 @@ class Seen(NamedTuple):
 
 @JsonForm(
     spliced=["verdicts", "seen"],
-    optional=["passed_over", "sightings", "local_runs", "watcher"],
+    optional=["passed_over", "sightings", "ports_to_ask_about", "local_runs", "watcher"],
     derived=["status_words"],
 )
 class AuditResult(NamedTuple):
@@ -143,6 +143,7 @@ class AuditResult(NamedTuple):
     seen: Seen = Seen()
     passed_over: Optional[str] = None  # Why there is nothing to judge on this host.
     sightings: Mapping[str, Any] = {}  # The option of that name for ovs_row_sightings.
+    ports_to_ask_about: Sequence[str] = ()  # The ids of live ports, for neutron_port_info.
     local_runs: Sequence[JournalRun] = ()
     watcher: Optional[WatcherSummary] = None
 

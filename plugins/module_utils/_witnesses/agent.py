@@ -6,12 +6,12 @@ from .._agent import config
 from .._agent.locate import locate_process
 from .._agent.risks import is_connected_to_rabbitmq
 from .._base.errors import Failure
-from .._findings.look import AgentProcess, Testimony, Witness
+from .._findings.look import AgentProcess, Evidence, Witness
 from .._model.snapshot import Snapshot
 from .._settings.groups import AgentSettings
 
 
-class AgentSeen(Testimony):
+class AgentSeen(Evidence):
     def __init__(self, process: Optional[AgentProcess], error: str = "") -> None:
         self._process = process
         self._error = error
@@ -24,7 +24,7 @@ class AgentSeen(Testimony):
 
 
 class AgentWitness(Witness):
-    def ask(self, snapshot: Snapshot) -> Testimony:
+    def ask(self, snapshot: Snapshot) -> Evidence:
         try:
             return AgentSeen(None if snapshot.is_ovn else self._process())
         except Failure as error:

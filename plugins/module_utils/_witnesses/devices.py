@@ -5,14 +5,14 @@ import re
 import socket
 from typing import AbstractSet, List, Mapping, Optional
 
-from .._findings.look import PORT_ARRIVING, YES, Answer, Testimony, Witness
+from .._findings.look import PORT_ARRIVING, YES, Answer, Evidence, Witness
 from .._model.snapshot import Row, Snapshot
 
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _MASTER = re.compile(r"[^/]*?master(\S+?)state")
 
 
-class DeviceList(Testimony):
+class DeviceList(Evidence):
     def __init__(self, masters: Mapping[str, str], bridge: str) -> None:
         """`masters` has every device, with the Linux bridge that it is in."""
         self._masters = masters
@@ -49,7 +49,7 @@ def from_listing(ip_address: str, bridge: str) -> DeviceList:
 
 
 class Devices(Witness):
-    def ask(self, snapshot: Snapshot) -> Testimony:
+    def ask(self, snapshot: Snapshot) -> Evidence:
         masters = {name: "" for _index, name in socket.if_nameindex()}
         for path in glob.glob("/sys/class/net/qbr*/brif/*"):
             master, _brif, name = path.split("/")[-3:]

@@ -2,12 +2,12 @@
 
 from typing import Any, Mapping, Sequence
 
-from .._findings.look import Testimony, Witness
+from .._findings.look import Evidence, Witness
 from .._model.directory import VmPort, read_port
 from .._model.snapshot import Snapshot
 
 
-class KnownVms(Testimony):
+class KnownVms(Evidence):
     def __init__(self, given: Sequence[Mapping[str, Any]]) -> None:
         self._ports = [read_port(port) for port in given]
 
@@ -16,5 +16,5 @@ class KnownVms(Testimony):
 
 
 class Fleet(Witness):
-    def ask(self, snapshot: Snapshot) -> Testimony:
+    def ask(self, snapshot: Snapshot) -> Evidence:
         return KnownVms(self.settings.known_vms)

@@ -8,7 +8,7 @@ from .._base.errors import Failure
 from .._base.names import UUID
 from .._findings import cures
 from .._findings.finding import alarms, waits
-from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence, Witness
 from .._model import libvirt_text
 from .._model.domain import Domain, claimed_as
 from .._model.parts import DOMAINS
@@ -39,7 +39,7 @@ LIBVIRT_UNAVAILABLE = alarms(
 )
 
 
-class Domains(Testimony):
+class Domains(Evidence):
     def __init__(self, domains: Sequence[Domain], snapshot: Snapshot, error: str = "", is_absent: bool = False) -> None:
         self._domains = domains
         self._error = error
@@ -84,11 +84,11 @@ class Domains(Testimony):
         error = self._error or (self._doubt() if self.domains() is None else "")
         if any(domain.running is None for domain in self._domains):
             error = error or "there is no whole output of `virsh list --all`"
-        return {DOMAINS: f"libvirt is no witness ({error})"} if error and not self._is_network_node else {}
+        return {DOMAINS: f"libvirt could not be asked ({error})"} if error and not self._is_network_node else {}
 
     def gaps(self) -> List[str]:
         doubt = "" if self.unseen() else self._doubt()
-        return [f"Not checked: the VMs of live ports, because libvirt is no witness ({doubt})."] * bool(doubt)
+        return [f"Not checked: the VMs of live ports, because libvirt is not believed ({doubt})."] if doubt else []
 
 
 class _DomainFiles(Domains):
@@ -116,7 +116,7 @@ def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot
 class Libvirt(Witness):
     _prefix: Optional[Sequence[str]] = None
 
-    def ask(self, snapshot: Snapshot) -> Testimony:
+    def ask(self, snapshot: Snapshot) -> Evidence:
         try:
             return Domains(self._domains(), snapshot)
         except (Failure, ElementTree.ParseError) as error:

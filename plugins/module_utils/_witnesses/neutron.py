@@ -5,13 +5,17 @@ from collections import defaultdict
 from typing import Any, Dict, List, Optional, Sequence
 
 from .._base.errors import Failure
+from .._base.json_form import from_json
 from .._findings import cures
 from .._findings.finding import Finding, alarms, removes, waits
-from .._findings.look import CANNOT_TELL, NO, YES, Answer, Testimony, Witness
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence, Witness
 from .._model.directory import VmPort
-from .._model.snapshot import NeutronPort, Row, Snapshot
+from .._model.neutron import NeutronPort, NeutronReply
+from .._model.parts import NEUTRON
+from .._model.snapshot import Row, Snapshot
 
 ANSWERS_LAST_SECONDS = 300
+_NO_ANSWER = "Neutron's API gave no usable answer"
 
 PORT_GONE = removes("port_gone", "It has no device, no domain and no port in Neutron. A clean-up removes the row.")
 BOUND_ELSEWHERE = removes(
@@ -20,7 +24,7 @@ BOUND_ELSEWHERE = removes(
 EXPECTED_HERE = waits("expected_here", "Neutron binds or migrates this port to this host. Nothing to do.")
 NEUTRON_UNAVAILABLE = alarms(
     "neutron_unavailable",
-    "Neutron's API is configured but is no witness ({error}). Mend that, or set neutron_ovs_api=never.",
+    "Neutron's API is configured but gave no usable answer ({error}). Mend that, or set neutron_ovs_api=never.",
 )
 NO_ACTIVE_BINDING = waits(
     "no_active_binding",
@@ -30,21 +34,20 @@ NO_ACTIVE_BINDING = waits(
 NEUTRON_NOT_ASKED = waits("neutron_not_asked", "It appeared after Neutron was asked. The next run judges it.")
 
 
-class Answers(Testimony):
+class Answers(Evidence):
     def __init__(self, given: Dict[str, Any], now: float) -> None:
-        self._error = str(given.get("error") or "")
-        usable: Dict[str, Any] = {"ports": [], "asked_port_ids": [], "as_of": now} if self._error else given
         try:
-            ports = [NeutronPort(**{k: v for k, v in p.items() if k in NeutronPort._fields}) for p in usable["ports"]]
-            self._asked = {*usable["asked_port_ids"], *usable.get("asked_macs", ())}
-            # `as_of` is this host's own clock at the first look, so skew against the controller does not matter.
-            if not 0 <= now - float(usable["as_of"]) <= ANSWERS_LAST_SECONDS:
+            reply = NeutronReply(now, [], []) if given.get("error") else from_json(NeutronReply, given)
+            self._error = str(given.get("error") or "")
+            self._asked = {*reply.asked_port_ids, *reply.asked_macs}
+            self._by_id = {port.id: port for port in reply.ports}
+            if not 0 <= now - float(reply.as_of) <= ANSWERS_LAST_SECONDS:
                 self._error = f"its answers are more than {ANSWERS_LAST_SECONDS} s old"
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise Failure(f"The option neutron is not an answer of neutron_port_info ({error!r}).") from error
-        self._by_id = {port.id: port for port in ports}
+        self._host = reply.host
         self._by_mac: Dict[str, List[NeutronPort]] = defaultdict(list)
-        for port in ports:
+        for port in reply.ports:
             self._by_mac[port.mac].append(port)
 
     def expects(self, row: Row) -> Optional[Answer]:
@@ -75,10 +78,16 @@ class Answers(Testimony):
     def vm_ports(self) -> Sequence[VmPort]:
         return [VmPort(port.mac, port.id, port.instance_id, bound_to=port.host) for port in self._by_id.values()]
 
+    def neutron_host(self) -> str:
+        return self._host
+
+    def unseen(self) -> Dict[str, str]:
+        return {NEUTRON: _NO_ANSWER} if self._error else {}
+
     def gaps(self) -> List[str]:
-        return [f"Neutron's API was no witness, so rows are held: {self._error}"] if self._error else []
+        return [f"{_NO_ANSWER}, so rows are held: {self._error}"] if self._error else []
 
 
 class Neutron(Witness):
-    def ask(self, snapshot: Snapshot) -> Testimony:
-        return Testimony() if self.settings.neutron is None else Answers(self.settings.neutron, time.time())
+    def ask(self, snapshot: Snapshot) -> Evidence:
+        return Evidence() if self.settings.neutron is None else Answers(self.settings.neutron, time.time())

@@ -4,12 +4,11 @@
     roles: [stale_audit]
   register: __stale_audit_settings
 
-# A healthy host costs one module call. All else is behind one include.
+# Unless Neutron is asked, a healthy host costs one module call.
 - name: Audit
   module_defaults:
     fleetops.neutron_ovs.ovs_stale_info: "{{ __stale_audit_settings.options.ovs_stale_info }}"
     fleetops.neutron_ovs.ovs_row_sightings: "{{ __stale_audit_settings.options.ovs_row_sightings }}"
-    fleetops.neutron_ovs.neutron_port_info: "{{ __stale_audit_settings.options.neutron_port_info }}"
   block:
     # Where Neutron is asked, this look only finds what to ask about: a port's id may be known to Neutron alone.
     - name: Look for stale entries, and at the agent
@@ -19,8 +18,12 @@
         settle_seconds: "{{ 0 if __stale_audit_asks_neutron | bool else stale_audit_settle_seconds }}"
       register: stale_audit_result
 
-    - name: Follow up the findings
-      ansible.builtin.include_tasks: follow_up.yml
-      when: >-
-        stale_audit_result.sightings is defined
-        or (stale_audit_result.status | default('') == 'findings' and __stale_audit_asks_neutron | bool)
+    - name: Ask Neutron and look again
+      ansible.builtin.include_tasks: with_neutron.yml
+      when: stale_audit_result.observed_at is defined and __stale_audit_asks_neutron | bool
+
+    - name: Note when orphaned rows were first seen
+      fleetops.neutron_ovs.ovs_row_sightings:
+        sightings: "{{ stale_audit_result.sightings }}"
+      register: stale_audit_sightings
+      when: stale_audit_result.sightings is defined

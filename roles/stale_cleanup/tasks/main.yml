@@ -15,7 +15,6 @@
 - name: Clean up
   module_defaults:
     fleetops.neutron_ovs.neutron_agent_info: "{{ __stale_cleanup_settings.options.neutron_agent_info }}"
-    fleetops.neutron_ovs.neutron_port_info: "{{ __stale_cleanup_settings.options.neutron_port_info }}"
     fleetops.neutron_ovs.ovs_stale: "{{ __stale_cleanup_settings.options.ovs_stale }}"
     fleetops.neutron_ovs.ovs_stale_info: "{{ __stale_cleanup_settings.options.ovs_stale_info }}"
   block:
@@ -23,8 +22,8 @@
       fleetops.neutron_ovs.neutron_agent_info:
       register: stale_cleanup_agent
 
-    - name: Have Neutron as a witness
-      ansible.builtin.include_tasks: witness.yml
+    - name: Look, and ask Neutron
+      ansible.builtin.include_tasks: with_neutron.yml
       when: stale_cleanup_agent is reachable and __stale_cleanup_asks_neutron | bool
 
     - name: Remove stale entries

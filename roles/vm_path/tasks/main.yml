@@ -5,14 +5,14 @@
 - name: Find the VM
   ansible.builtin.import_tasks: find.yml
 
-- name: Have Neutron as a witness where the VM has a port
-  ansible.builtin.include_tasks: witness.yml
-  when: __vm_path_asks_neutron | bool and vm_path_found.subjects.macs | default([]) | length > 0
+- name: Ask Neutron where the VM has a port
+  ansible.builtin.include_tasks: with_neutron.yml
+  when: __vm_path_wants_answers | bool
 
 - name: Walk its path, and look for what captures its MAC
   fleetops.neutron_ovs.ovs_why_info:
     known_vms: "{{ vm_path_fleet.known_vms }}"
-    neutron: "{{ __vm_path_witness.answers | default(omit) }}"
+    neutron: "{{ __neutron_ovs_reply.answers if __vm_path_wants_answers | bool else omit }}"
   module_defaults:
     fleetops.neutron_ovs.ovs_why_info: "{{ __vm_path_options.ovs_why_info }}"
   register: vm_path_result

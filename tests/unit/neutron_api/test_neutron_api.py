@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.look import CANNOT_TELL, NO, YES
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.snapshot import Row
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
@@ -53,7 +54,7 @@ def asking(monkeypatch):
             environment = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": url, "no_proxy": "*"}
             monkeypatch.setattr(os, "environ", environment)
             look = {"observed_at": 100.0, "subjects": {"port_ids": IDS, "macs": []}}
-            return ask(PortQuerySettings({"look": look, "host_names": ["here"], "timeout": 5}))
+            return to_json(ask(PortQuerySettings({"look": look, "host_names": ["here"], "timeout": 5})))
 
     return with_answers
 

@@ -28,7 +28,7 @@ from lab.shell import REPO
 A, B, C, D = map(Port.numbered, range(10, 14))
 
 
-class Libvirt(look.Testimony):
+class Libvirt(look.Evidence):
     def __init__(self, owned):
         self._macs = {port.mac for port in owned}
 

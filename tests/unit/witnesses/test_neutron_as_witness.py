@@ -4,8 +4,12 @@ import os
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PortQuerySettings
+from lab.simulated.faults import park, with_hybrid_plug
+from lab.simulated.host import codes
+from lab.simulated.ovsdb import NOTHING
 from lab.stand_ins import neutron, neutron_port
 
 
@@ -16,7 +20,7 @@ def answers_about(monkeypatch):
     def answers(ports, **options):
         look = {"observed_at": 0.0, "subjects": {"port_ids": [port["id"] for port in ports], "macs": []}}
         with neutron(ports, password="s3cr3t") as cloud:
-            return ask(PortQuerySettings({"cloud": cloud, "look": look, "host_names": ["here"], **options}))
+            return to_json(ask(PortQuerySettings({"cloud": cloud, "look": look, "host_names": ["here"], **options})))
 
     return answers
 
@@ -29,10 +33,78 @@ def test_credentials_without_the_admin_role_are_no_witness(answers_about):
 
 def test_a_port_is_expected_if_it_is_bound_here_by_any_form_of_the_name_or_is_migrating_here(answers_about):
     ports = [
-        neutron_port("bound", "m1", "HERE.example.org"),
+        neutron_port("a bound one", "m1", "HERE.example.org"),
         {**neutron_port("migrating", "m2", "other"), "binding:profile": {"migrating_to": "here"}},
         {**neutron_port("with a second binding", "m3", "other"), "inactive_on": ["here"]},
         neutron_port("elsewhere", "m4", "other"),
     ]
 
-    assert [port["expected_here"] for port in answers_about(ports)["ports"]] == [True, True, True, False]
+    described = answers_about(ports)["ports"]
+
+    assert [port["expected_here"] for port in described] == [True, True, True, False]
+    assert [port["is_migrating"] for port in described] == [False, True, True, False]
+
+
+def test_a_host_without_ports_costs_no_request(answers_about):
+    assert answers_about([], admin_role="one that nobody has")["error"] == ""
+
+
+def test_the_agents_own_name_for_the_host_comes_first(answers_about):
+    subjects = {"port_ids": [], "macs": []}
+    look = {
+        "observed_at": 0.0,
+        "subjects": subjects,
+        "ports_to_ask_about": ["a"],
+        "agent": {"neutron_host": "here.lan"},
+    }
+
+    answers = answers_about([neutron_port("a", "m", "here.lan")], look=look)
+
+    assert (answers["host"], [port["id"] for port in answers["ports"]]) == ("here.lan", ["a"])
+
+
+def test_every_live_port_is_to_be_asked_about(host):
+    ids = sorted([host.resident.id, host.boot(11).id])
+
+    assert host.audit()["ports_to_ask_about"] == ids
+
+
+def test_a_healthy_host_is_clean_without_neutron_and_in_part_when_neutron_fails(host):
+    assert host.audit()["status_words"] == "clean"
+    assert host.audit(neutron={"error": "HTTP 503"})["status_words"] == "clean in part"
+
+
+@pytest.mark.parametrize("tag", [NOTHING, 4095])
+def test_a_migrations_target_waits_before_it_has_a_domain(host, tag):
+    vm = host.plug(11, wired=False)
+    host.switch.set("Port", vm.name, tag=tag)
+    host.neutron = [host.resident.in_neutron(), vm.in_neutron("compute2", expected_here=True, is_migrating=True)]
+
+    assert codes(host.audit()) == ["port_arriving"]
+
+
+def test_an_open_tap_is_no_leftover_while_libvirt_cannot_tell(host):
+    host.neutron = [host.resident.in_neutron("compute2")]
+    host.libvirt.is_running = False
+
+    assert codes(host.audit()) == []
+
+
+def test_the_qvo_of_a_stopped_domain_that_is_bound_elsewhere_counts_only_if_it_captures(host):
+    vm = with_hybrid_plug(host)
+    host.libvirt.define(vm, "shut off", hybrid=True)
+    host.neutron = [host.resident.in_neutron(), vm.in_neutron("compute2")]
+    assert codes(host.audit()) == ["domain_left_behind"]
+
+    host.flows.delete(f"dl_dst={vm.mac}")
+
+    assert "domain_left_behind" not in codes(host.audit())
+
+
+def test_a_run_with_answers_says_what_neutron_says_of_a_parked_port(host):
+    park(host, host.resident)
+    host.neutron = [host.resident.in_neutron("")]
+
+    [finding] = host.audit()["findings"]
+
+    assert finding["reason"].endswith("Neutron binds its port to no host.")
