@@ -1,13 +1,14 @@
 """Builds the fleet report once, on the controller."""
 
 import os
-from typing import List, Optional
+from typing import List, Optional, Tuple
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._base.json_form import from_json, to_json
 from ..module_utils._history import keeping
-from ..module_utils._history.store import Run
+from ..module_utils._history.records import RunRecord
 from ..module_utils._settings.groups import CleanupSettings
 from ..plugin_utils._report import (
     artifacts,
@@ -16,15 +17,16 @@ from ..plugin_utils._report import (
     files,
     gathering,
     history,
-    hosts,
+    messages,
     metrics,
     proposal,
     queries,
+    registered,
     summary,
     table,
-    telling,
 )
-from ..plugin_utils._report.hosts import Json
+from ..plugin_utils._report.document import Report
+from ..plugin_utils._report.registered import Json
 from ..plugin_utils._report.repeating import commands_of
 from ..plugin_utils._run import extra_vars as _extra_vars
 from ..plugin_utils._run import fleet, needs
@@ -60,30 +62,31 @@ class ActionModule(ActionBase):
             return gathering.of_this_run(options, self._reader)
         return gathering.of_slices(options["hosts"], options["playbook"], self._reader)
 
-    def _keep(self, record: Run) -> Json:
+    def _keep(self, record: RunRecord) -> keeping.Comparison:
         """On the host to which the task is delegated, or else here."""
         options = self._options
         if not options["history_dir"]:
             return keeping.keep(options["directory"], record, options["keep_days"], self._remarks)
-        arguments = {"directory": options["history_dir"], "add": record._asdict(), "keep_days": options["keep_days"]}
+        arguments = {"directory": options["history_dir"], "add": to_json(record), "keep_days": options["keep_days"]}
         answer = self._execute_module("fleetops.neutron_ovs.report_history", arguments, task_vars=self._variables)
         if "changes" not in answer:
             raise OSError(answer.get("msg"))
         self._remarks += answer["notes"]
-        return dict(answer["changes"])
+        return from_json(keeping.Comparison, answer["changes"])
 
-    def _changes(self, report: Json, results: Json) -> Json:
+    def _compare(self, report: Report) -> Optional[keeping.Comparison]:
+        """Adds the run to the history, if one is kept."""
         options = self._options
         if not options["directory"] or options["sosreports"]:
-            return {}
+            return None
         if self._under_awx and not options["history_dir"] and not os.path.isabs(options["directory"]):
             self._remarks.append(NO_HISTORY)
-            return {}
+            return None
         try:
-            return self._keep(history.record_of(report, results, list(self._ways)))
+            return self._keep(history.record_of(report, self._results, list(self._ways)))
         except (OSError, AnsibleConnectionFailure) as error:
             self._problems.append(f"The history cannot be kept: {error}. Check neutron_ovs_report_dir or its host.")
-            return {}
+            return None
 
     def _where(self, name: str) -> List[str]:
         options = self._options
@@ -92,25 +95,21 @@ class ActionModule(ActionBase):
         is_lasting = options["directory"] and not self._under_awx
         return [f"Report: {os.path.abspath(options['directory'])}/{name}.html (.json, .csv, .md)"] if is_lasting else []
 
-    def _for_awx(self, report: Json, gathered: gathering.Gathered, told: summary.Summary, where: List[str]) -> Json:
+    def _artifacts(self, report: Report, gathered: gathering.Gathered, told: summary.Summary, where: List[str]) -> Json:
         options, variables = self._options, self._variables
         if self._is_slice:
-            scope = {**gathered.scope, **({"stopped": gathered.stopped} if gathered.stopped else {})}
+            scope = {**to_json(gathered.scope), **({"stopped": gathered.stopped} if gathered.stopped else {})}
             return artifacts.of_slice(variables.get("awx_job_id"), options["playbook"], gathered.results, scope)
+        entries = artifacts.of(report)
         extra = {**gathered.spent_artifacts, artifacts.SUMMARY: "\n".join([*told.facts, *summary.details(report)])}
         if options["from_slices"] is not None and options["playbook"] == "audit":
-            offer = proposal.of(report, gathered.results, CleanupSettings(options["from_slices"]))
-            workflow = variables.get("awx_workflow_job_id")
-            extra[artifacts.PROPOSAL] = {**offer, "lines": offer["lines"] + where, "workflow": workflow}
+            shares = proposal.shares(report, self._results, CleanupSettings(options["from_slices"]))
+            curable = {share.host.name: share.ids for share in shares if not share.over_the_limit}
+            artifacts.narrow(entries, curable)
+            lines, workflow = proposal.lines(report, shares) + where, variables.get("awx_workflow_job_id")
+            extra[artifacts.PROPOSAL] = {"curable": bool(curable), "lines": lines, "workflow": workflow}
         has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
-        return extra if has_template else {}  # Only a template's notifications read these.
-
-    def _artifacts(self, report: Json, results: Json) -> Json:
-        entries = {} if self._is_slice else artifacts.of(report)
-        if self._options["from_slices"] is not None and self._options["playbook"] == "audit":
-            settings = CleanupSettings(self._options["from_slices"])
-            artifacts.narrow(entries, proposal.ids_by_host(report, results, settings))
-        return entries
+        return {**entries, **extra} if has_template else entries  # Only a template's notifications read the extras.
 
     def _has_wrong_setting(self) -> bool:
         """A command that repeated the others, and not this one, could remove more."""
@@ -119,18 +118,18 @@ class ActionModule(ActionBase):
         self._reader.values({name: VARIABLES[name] for name in extra_vars if name in VARIABLES}, problems)
         return bool(problems)
 
-    def _add_commands(self, report: Json, results: Json, kept_as: str) -> summary.NextStep:
-        """Returns the next step."""
+    def _with_commands(self, report: Report, kept_as: str) -> Tuple[Report, summary.NextStep]:
         if self._has_wrong_setting():
-            return CORRECT_AND_RUN_AGAIN
+            return report, CORRECT_AND_RUN_AGAIN
         if self._options["sosreports"]:
-            return summary.next_step(report, [], None, "")
+            return report, summary.next_step(report, [], None, "")
         commands = commands_of(self, self._variables, self._options["playbook"])
-        document.add_commands(report, commands, kept_as)
+        report = document.with_commands(report, commands, kept_as)
         settings = {name: gathering.setting(self._reader, "cleanup", name) for name in ("kinds", "rewire")}
-        step = summary.next_step(report, proposal.shares(report, results, CleanupSettings(settings)), commands, kept_as)
+        shares = proposal.shares(report, self._results, CleanupSettings(settings))
+        step = summary.next_step(report, shares, commands, kept_as)
         self._remarks += commands.remarks if step.command else []
-        return step
+        return report, step
 
     def _prepare(self, variables: Json) -> None:
         self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables
@@ -141,11 +140,11 @@ class ActionModule(ActionBase):
         self._reader = Reader.of_task(self._templar, variables)
         wrong: List[str] = []
         own = self._reader.values(ROLES["fleet_report"].variables, wrong)
-        unmet = {way: list(needs.unmet({way: own[way]})) for way in telling.WAYS}
+        unmet = {way: list(needs.unmet({way: own[way]})) for way in messages.WAYS}
         if not self._options["stopped"]:  # A playbook has said so already.
             self._problems += wrong + [problem for problems in unmet.values() for problem in problems]
         self._tells = not variables.get("ansible_check_mode") and not self._is_slice
-        self._ways = {way: own[way] for way in telling.WAYS if own[way] and not unmet[way] and self._tells}
+        self._ways = {way: own[way] for way in messages.WAYS if own[way] and not unmet[way] and self._tells}
         if self._is_slice:  # The job that reviews the slices does these for the whole fleet.
             self._options.update(directory="", history_dir="", fail_when="")
 
@@ -153,16 +152,20 @@ class ActionModule(ActionBase):
         result = super().run(tmp, task_vars)
         self._prepare(task_vars or {})
         options, variables, problems, gathered = self._options, self._variables, self._problems, self._gather()
-        results, rehearsed = gathered.results, bool(variables.get("ansible_check_mode"))
-        report = document.build(results, options["playbook"], None, rehearsed, gathered.stopped, gathered.scope)
-        rollout = hosts.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
+        check_mode, stopped = bool(variables.get("ansible_check_mode")), gathered.stopped
+        self._results = {
+            name: registered.read(own, check_mode, bool(stopped)) for name, own in gathered.results.items()
+        }
+        report = document.build(self._results, options["playbook"], check_mode, stopped, gathered.scope)
+        rollout = registered.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
         problems += ending.unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))
-        changes = self._changes(report, results)
-        history.annotate(report, changes)
-        kept_as = os.path.abspath(f"{options['directory']}/history/{report['id']}.json") if changes else ""
-        step = self._add_commands(report, results, "" if self._under_awx else kept_as)
+        past = self._compare(report)
+        report = history.with_trends(report, past)
+        kept_as = os.path.abspath(f"{options['directory']}/history/{report.id}.json") if past else ""
+        report, step = self._with_commands(report, "" if self._under_awx else kept_as)
         asked = queries.ask(report, options["select"], options["fail_when"])
-        problems += filter(None, [asked.condition, asked.error])
+        failed_condition = options["fail_when"] if asked.fails else ""
+        problems += filter(None, [failed_condition and queries.HOLDS + failed_condition, asked.error])
 
         name, paths = options["file_name"] or options["playbook"], []
         where = self._where(name)
@@ -171,11 +174,14 @@ class ActionModule(ActionBase):
         try:
             if options["directory"]:
                 texts = {"md": markdown, **files.render(report, asked.shown)}
-                paths = files.publish(options["directory"], name, report, texts, bool(changes))
+                paths = files.publish(options["directory"], name, report, texts, bool(past))
         except OSError as error:
             problems.append(f"The report cannot be written: {error}. Set neutron_ovs_report_dir.")
             told.facts.append(problems[-1])
-        has_news = bool(report["totals"]["news"] or report["stopped"]) and self._tells
+        has_news = bool(report.totals.trend.news or stopped) and self._tells
+        history_files = [kept_as] if past and paths else []
+        history_files += [past.record] if past and paths and not options["history_dir"] else []
+        end = ending.of(report, options["hosts"], options["excuse_unreachable"], problems, failed_condition)
         return {
             **result,
             "changed": False,
@@ -183,21 +189,14 @@ class ActionModule(ActionBase):
             "markdown": markdown,
             "has_news": has_news,
             # With a history, its notices say what each way is owed.
-            "messages": telling.messages(
-                told, report, has_news and not changes, changes.get("notices", ()), self._ways
-            ),
+            "messages": messages.by_way(told, report, has_news and not past, past.notices if past else (), self._ways),
             "files": paths,
-            "history_files": [kept_as, *([] if options["history_dir"] else [changes["record"]])]
-            if paths and changes
-            else [],
-            "totals": report["totals"],
-            "host_errors": {host["name"]: " ".join(host["errors"]) for host in report["hosts"] if host["errors"]},
+            "history_files": history_files,
+            "totals": to_json(report.totals),
+            "host_errors": {host.name: " ".join(host.errors) for host in report.hosts if host.errors},
             "unreachable_hosts": ending.merely_unreachable(report),
             "problems": problems,
-            "ending": ending.of(report, options, problems, asked.condition),
-            "artifacts": {
-                **self._artifacts(report, results),
-                **self._for_awx(report, gathered, told, where),
-            },
-            "metrics": metrics.by_host(report, results) if options["with_metrics"] else {},
+            "ending": to_json(end),
+            "artifacts": self._artifacts(report, gathered, told, where),
+            "metrics": metrics.by_host(report, self._results) if options["with_metrics"] else {},
         }

@@ -7,7 +7,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._agent.rollout_result import UNCHANGED, DueHost, RolloutResult
 from ..module_utils._base.json_form import from_json, to_json
-from ..plugin_utils._report.hosts import own_variables
+from ..plugin_utils._report.registered import own_variables
 from ..plugin_utils._run import rollout, terminal
 from ..plugin_utils._run.rollout import Progress
 

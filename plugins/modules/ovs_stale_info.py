@@ -68,7 +68,7 @@ findings:
       version_added: 1.2.0
     help: {description: The reason's section of the manual., type: str, version_added: 1.2.0}
     hurts:
-      description: The C(port_name), C(mac), C(port_id) and C(instance_id) of up to 10 ports here that it cuts off.
+      description: Up to 10 ports here that it cuts off, each as in RV(live_ports) and with its C(port_name).
       type: list
       elements: dict
       version_added: 1.1.0
@@ -79,6 +79,7 @@ findings:
     port_name: {description: The name of the Interface row., type: str}
     port_id: {description: The Neutron port., type: str}
     instance_id: {description: The VM., type: str}
+    vm_name: {description: Nova's name of the VM where libvirt has it., type: str, version_added: 1.2.0}
     project_id: {description: The port's project according to Neutron., type: str}
     present_host: {description: The host to which Neutron binds the port now., type: str}
     bound_elsewhere: {description: Neutron binds the port to another host and does not expect it here., type: bool}
@@ -137,7 +138,7 @@ live_macs:
   type: list
   elements: str
 live_ports:
-  description: The C(mac), C(port_id) and C(instance_id) of up to 300 live ports.
+  description: The C(mac), C(port_id), C(instance_id), C(vm_name) and C(ips) of up to 300 live ports.
   returned: where Open vSwitch is present
   type: list
   elements: dict

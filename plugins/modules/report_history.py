@@ -15,8 +15,9 @@ EXAMPLES = "# See the playbook history."
 import os
 
 from ..module_utils._base.errors import Failure
+from ..module_utils._base.json_form import from_json, to_json
 from ..module_utils._history import keeping, run_lines, search
-from ..module_utils._history.store import Run
+from ..module_utils._history.records import RunRecord
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import HistorySettings
 from ..module_utils._settings.task import Result, Task
@@ -25,14 +26,12 @@ from ..module_utils._settings.task import Result, Task
 def consult(task: Task[HistorySettings]) -> Result:
     settings, notes = task.settings, task.warnings
     if settings.add:
-        return {
-            "changes": keeping.keep(settings.directory, Run(**settings.add), settings.keep_days, notes),
-            "notes": notes,
-        }
+        changes = keeping.keep(settings.directory, from_json(RunRecord, settings.add), settings.keep_days, notes)
+        return {"changes": to_json(changes), "notes": notes}
     if not os.path.isdir(settings.directory):
         raise Failure(f"There is no folder {settings.directory}. Set neutron_ovs_report_dir, or run an audit first.")
     runs = search.search(settings.directory, settings.vm, settings.fleet, notes)
-    return {"runs": runs, "lines": run_lines.lines(runs, settings.vm), "notes": notes}
+    return {"runs": to_json(runs), "lines": run_lines.lines(runs, settings.vm), "notes": notes}
 
 
 def main() -> None:

@@ -8,9 +8,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import artifacts, document, files, table
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
-from lab.fleets import fleet, replay
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import artifacts, files, table
+from lab.fleets import built, fleet, replay
 from lab.playbooks import own_environment
 from lab.shell import say
 
@@ -36,7 +35,7 @@ def run():
     text = json.dumps(results)
 
     def build():
-        report = document.build(results, "audit", Commands(), check_mode=False)
+        report = built(results)
         return files.render(report, report), table.lines(report), artifacts.of(report)
 
     loads, builds = zip(*((seconds(lambda: json.loads(text)), seconds(build)) for _ in range(5)), strict=True)

@@ -6,9 +6,9 @@ import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.watcher_record import WatcherState
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._watcher import record_keeper
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, metrics
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import metrics
 from lab import tools
-from lab.fleets import audited, give_a_home
+from lab.fleets import audited, built, give_a_home, read
 from lab.shell import REPO, run
 
 
@@ -20,7 +20,7 @@ def textfile(recording, state, dropping=False):
     fleet = {"host": results, "home": audited("stein-healthy", 1)}
     if dropping == "black-holing":
         give_a_home(results, fleet["home"])
-    return metrics.by_host(document.build(fleet, "audit", None, False), fleet)["host"]
+    return metrics.by_host(built(fleet), read(fleet))["host"]
 
 
 def with_watcher(**state):

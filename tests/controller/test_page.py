@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, files
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from lab import tools
-from lab.fleets import audited, fleet, reported
+from lab.fleets import audited, built, fleet, page_of, reported
+from lab.picture import varied_fleet
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--'
 
@@ -20,8 +20,7 @@ def show(tmp_path):
         page.on("request", lambda request: requests.append(request.url))
 
         def opened(results, report=None):
-            report = report or document.build(results, "audit", Commands(), check_mode=False)
-            page.goto("file://" + files.write(tmp_path, "audit", files.render(report, report))[-1])
+            page.goto(page_of(tmp_path, report or to_json(built(results))))
             return page
 
         yield opened
@@ -62,6 +61,7 @@ def test_markup_from_a_host_stays_text(show):
     page.click("#hosts summary")
 
     assert page.inner_text(".detail table").count(MARKUP) == 2
+    assert MARKUP in page.inner_text("#hosts .cause")
     assert page.locator("img").count() == 0
     assert page.title() == "Neutron OVS fleet report"
 
@@ -94,3 +94,21 @@ def test_the_page_says_which_host_is_clean_in_part_and_whose_watcher_is_stuck(sh
     assert "105 ports wait." in page.inner_text("#hosts details:has-text('whole')")
     page.select_option("#status", "clean")
     assert page.inner_text("#count") == "1 of 2 hosts"
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_row_shows_its_hosts_main_cause_and_names_the_vms_that_it_hurts(show, tmp_path, width):
+    page = show(varied_fleet(tmp_path))
+    page.set_viewport_size({"width": width, "height": 800})
+
+    def row(host):
+        return page.locator(f"#hosts details:has(summary:has-text('{host}'))")
+
+    assert "Hurts shop-web-2" in row("compute01").inner_text()
+    assert "agent_not_running The OVS agent does not run." in row("compute05").inner_text()
+    assert "192.0.2.22" in page.inner_text("#hurt tr:has-text('billing-db')")
+    row("compute03").click()
+    assert "docs/reasons.md#no_tag" in row("compute03").locator(".detail").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.fill("#search", "billing-db")
+    assert page.inner_text("#count") == "1 of 8 hosts"

@@ -5,8 +5,9 @@ import json
 import uuid
 from unittest import mock
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._history import keeping
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, history
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import document, files, history, registered
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
 
 from .modules import run_module
@@ -64,11 +65,24 @@ def replay(folder, results, name="hosts", **settings):
     return ["ansible-playbook", "-i", inventory, REPO / "playbooks/plays/report.yml", "-e", json.dumps(variables)]
 
 
+def read(results):
+    return {name: registered.read(own, check_mode=False, stopped=False) for name, own in results.items()}
+
+
+def built(results, playbook="audit"):
+    return document.with_commands(document.build(read(results), playbook, False, "", document.Scope()), Commands())
+
+
 def reported(folder, results, at, playbook="audit", keep_days=90):
-    """The report of a run at that moment, which joins the folder's history."""
+    """The JSON report of a run at that moment, which joins the folder's history."""
     with mock.patch("time.time", return_value=at):
-        report = document.build(results, playbook, Commands(), check_mode=False)
+        report = built(results, playbook)
     warnings = []
-    history.annotate(report, keeping.keep(str(folder), history.record_of(report, results), keep_days, warnings))
+    past = keeping.keep(str(folder), history.record_of(report, read(results)), keep_days, warnings)
     assert not warnings
-    return report
+    return to_json(history.with_trends(report, past))
+
+
+def page_of(folder, report):
+    """Writes the page of a JSON report, and returns its address."""
+    return "file://" + files.write(folder, "audit", {"html": files.as_html(json.dumps(report))})[0]

@@ -5,8 +5,10 @@ from typing import List, Sequence
 
 from .._base.text import timestamp
 from .._findings.finding import Finding, count_ports, stale
+from .._findings.look import Look
 from .._findings.selection import Selection
-from .._model.snapshot import Snapshot
+from .._model.directory import arp_addresses
+from .._model.snapshot import Row
 from .._results.audit import (
     CLEAN,
     FINDINGS,
@@ -46,11 +48,19 @@ def summary(findings: Sequence[Finding]) -> Counts:
     )
 
 
-def describe(finding: Finding, snapshot: Snapshot) -> DescribedFinding:
+def _port(row: Row, look: Look) -> LivePort:
+    """Nova has written addresses into its domains only since Wallaby, so the firewall's flows stand in for them."""
+    domain = look.domain_of(row)
+    ips = [ip for each in domain.interfaces if each.mac == row.mac for ip in each.ips] if domain else []
+    name = domain.display_name if domain else ""
+    return LivePort(row.mac, row.port_id, row.instance_id, name, ips or arp_addresses(look.snapshot, row))
+
+
+def describe(finding: Finding, look: Look) -> DescribedFinding:
     row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
     port = ports[0] if len(ports) == 1 else None
-    cure = finding.cure_on(snapshot)
+    cure = finding.cure_on(look.snapshot)
     return DescribedFinding(
         id=finding.id,
         kind=finding.kind.name,
@@ -61,15 +71,14 @@ def describe(finding: Finding, snapshot: Snapshot) -> DescribedFinding:
         cure=cure.text if cure else None,
         cure_data=cure,
         accepted=AcceptedUntil(finding.accepted.why, finding.accepted.until) if finding.accepted else None,
-        hurts=[
-            HurtPort(each.name, each.mac, each.port_id, each.instance_id) for each in finding.hurts[:MAX_HURT_PORTS]
-        ],
+        hurts=[HurtPort(each.name, _port(each, look)) for each in finding.hurts[:MAX_HURT_PORTS]],
         hurts_omitted=len(finding.hurts[MAX_HURT_PORTS:]),
         ofport=finding.ofport,
         macs=list(finding.macs),
         port_name=row.name if row else None,
         port_id=(row and row.port_id) or (port and port.id) or None,
         instance_id=(row and row.instance_id) or (port and port.instance_id) or None,
+        vm_name=(_port(row, look).vm_name or None) if row else None,
         project_id=port.project_id if port else None,
         present_host=(port and port.host) or None,
         bound_elsewhere=bool(port and port.is_bound_elsewhere),
@@ -119,7 +128,7 @@ def _verdicts(survey: Survey, to_list: Sequence[Finding], limit: int) -> Verdict
         summary=summary(findings),
         subjects=_subjects(findings),
         tally=Tally(sum(f.needs_action for f in findings), count_ports(stale(findings)), held_reasons),
-        findings=[describe(finding, survey.snapshot) for finding in worst_first[:limit]],
+        findings=[describe(finding, survey.look) for finding in worst_first[:limit]],
         findings_omitted=len(worst_first[limit:]),
     )
 
@@ -139,7 +148,7 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
         unchecked_kinds=unchecked_kinds(survey.look),
         unmatched=selection.unmatched(survey.judged, survey.look),
         live_macs=sorted({row.mac for row in live}),
-        live_ports=[LivePort(row.mac, row.port_id, row.instance_id) for row in live[:MAX_LIVE_PORTS]],
+        live_ports=[_port(row, survey.look) for row in live[:MAX_LIVE_PORTS]],
         live_ports_omitted=len(live[MAX_LIVE_PORTS:]),
         hostname=snapshot.hostname,
         observed_at=snapshot.taken_at,

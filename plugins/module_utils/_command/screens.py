@@ -4,7 +4,6 @@ import argparse
 import os
 from typing import Iterator, List, NamedTuple, Optional, Sequence, Union
 
-from .._base.json_form import to_json
 from .._base.text import amount, counted, listed
 from .._cleanup.outcome import HARMED
 from .._findings.finding import STALE
@@ -39,7 +38,7 @@ def _findings(verdicts: Verdicts, advice: Advice) -> Iterator[str]:
         if finding.accepted:
             yield f"       Accepted until {finding.accepted.until}: {finding.accepted.why}"
         if finding.hurts:
-            yield f"       Cuts off: {listed(each.instance_id or each.port_name for each in finding.hurts)}"
+            yield f"       Cuts off: {listed(each.port.instance_id or each.port_name for each in finding.hurts)}"
         if finding.cure_data and finding.needs_action:
             yield f"       Cure: {advice.cure(finding.cure_data)}"
         yield f"       Help: {finding.help}"
@@ -129,7 +128,7 @@ def _runs(result: RunList, advice: Advice) -> Screen:
     if not result.runs:
         return Screen(CLEAN, ["No run can be undone."])
     newest = result.runs[-1].run_id  # By the time it is pasted, "last" may be a run of the watcher.
-    lines = run_lines.journalled({"this host": to_json(result.runs)})
+    lines = run_lines.journalled({"this host": result.runs})
     return Screen(CLEAN, [*lines, "", f"Undo the newest: {advice.restore(newest)}"])
 
 

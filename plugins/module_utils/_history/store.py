@@ -8,33 +8,24 @@ import json
 import os
 import re
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Sequence
+from typing import Dict, Iterator, List, Sequence
 
 from .._base.errors import Failure
+from .._base.json_form import from_json, to_json
 from .._state.state_dir import DAMAGE, names_in
 from .._system.files import check_version, read_stored, write_atomically
-
-Json = Dict[str, Any]
+from .records import HostRecord, RunHeader, RunRecord
 
 VERSION = 1
 ALWAYS_KEPT = 10  # So that a clock which jumps ahead does not empty the folder.
 _RECORD = re.compile(r"[0-9]{8}T[0-9]{6}\.[0-9]{6}Z-[\w.-]+\.jsonl")
-_HEADER: Json = {"id": str, "at": (int, float), "playbook": str, "fleet": str, "changed": bool, "totals": dict}
-
-
-class Run(NamedTuple):
-    header: Json
-    hosts: Sequence[Json]
+_HEADER = {"id": (str,), "at": (int, float), "playbook": (str,), "fleet": (str,), "changed": (bool,), "totals": (dict,)}
 
 
 def new_id(playbook: str, at: float) -> str:
     """Ids sort by time."""
     moment = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(at))}.{int(at % 1 * 1e6):06d}Z"
     return f"{moment}-{re.sub('[^A-Za-z0-9_]', '_', playbook)}-{os.urandom(2).hex()}"
-
-
-def damaged(path: str, error: Exception) -> str:
-    return f"{path} is damaged ({error!a:.100}), and is passed over."
 
 
 class Store:
@@ -45,7 +36,10 @@ class Store:
     def path(self, identity: str, suffix: str) -> str:
         return os.path.abspath(os.path.join(self.directory, f"{identity}.{suffix}"))
 
-    def _read(self, identity: str) -> Run:
+    def warn_of_damage(self, identity: str, suffix: str, error: Exception) -> None:
+        self._warnings.append(f"{self.path(identity, suffix)} is damaged ({error!a:.100}), and is passed over.")
+
+    def _read(self, identity: str) -> RunRecord:
         path = self.path(identity, "jsonl")
         first, *lines = read_stored(path).decode().splitlines()
         header = json.loads(first)
@@ -54,23 +48,25 @@ class Store:
             raise ValueError("its header is not this run's")
         if header["hosts"] != len(lines):
             raise ValueError("it has lost lines")
-        return Run(header, json.loads(f"[{','.join(lines)}]"))
+        hosts = json.loads(f"[{','.join(lines)}]")
+        return RunRecord(from_json(RunHeader, header), [from_json(HostRecord, host) for host in hosts])
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[RunRecord]:
         """Oldest first, one in memory at a time."""
         for name in filter(_RECORD.fullmatch, names_in(self.directory, self._warnings)):
+            identity = name[: -len(".jsonl")]
             try:
-                yield self._read(name[: -len(".jsonl")])
+                yield self._read(identity)
             except FileNotFoundError:
                 continue  # Another run has just pruned it.
             except Failure as newer:
                 self._warnings.append(str(newer))
             except (OSError, *DAMAGE) as error:
-                self._warnings.append(damaged(os.path.join(self.directory, name), error))
+                self.warn_of_damage(identity, "jsonl", error)
 
-    def add(self, run: Run) -> str:
-        lines = [{**run.header, "version": VERSION, "hosts": len(run.hosts)}, *run.hosts]
-        return self.write(run.header["id"], "jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+    def add(self, run: RunRecord) -> str:
+        lines = [{**to_json(run.header), "version": VERSION, "hosts": len(run.hosts)}, *run.hosts]
+        return self.write(run.header.facts.id, "jsonl", "".join(json.dumps(to_json(line)) + "\n" for line in lines))
 
     def write(self, identity: str, suffix: str, text: str) -> str:
         os.makedirs(self.directory, exist_ok=True)
@@ -78,13 +74,13 @@ class Store:
         write_atomically(path, text.encode(), lambda descriptor: os.fchmod(descriptor, readable))
         return path
 
-    def prune(self, headers: Sequence[Json], keep_days: int, now: float) -> None:
+    def prune(self, headers: Sequence[RunHeader], keep_days: int, now: float) -> None:
         """The record of a run that changed a host is never pruned."""
-        by_fleet: Dict[str, List[Json]] = {}
+        by_fleet: Dict[str, List[RunHeader]] = {}
         for header in headers:
-            by_fleet.setdefault(header["fleet"], []).append(header)
-        old = (h for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h["at"] > keep_days * 86400)
+            by_fleet.setdefault(header.facts.fleet, []).append(header)
+        old = (h for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h.at > keep_days * 86400)
         for header in old:
-            for suffix in ["json"] if header["changed"] else ["json", "jsonl"]:
+            for suffix in ["json"] if header.changed else ["json", "jsonl"]:
                 with contextlib.suppress(FileNotFoundError):
-                    os.unlink(self.path(header["id"], suffix))
+                    os.unlink(self.path(header.facts.id, suffix))

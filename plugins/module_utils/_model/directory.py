@@ -79,6 +79,13 @@ def _addresses(snapshot: Snapshot) -> Iterator[Tuple[int, str, str]]:
             yield from ((flow.in_port or 0, "", address) for address in _OWN_ADDRESS.findall(flow.match))
 
 
+def arp_addresses(snapshot: Snapshot, row: Row) -> List[str]:
+    """The IPv4 addresses that the native firewall lets a port announce. Only that port's flows are read."""
+    lines = snapshot.flows.lines_by_reg5.get(row.ofport or 0, ()) if row.bridge == snapshot.bridge else ()
+    own = (line for line in lines if "arp_spa=" in line and f"dl_src={row.mac}" in line)
+    return sorted({address for line in own for address in _OWN_ADDRESS.findall(line)})
+
+
 def ports_of_switch(snapshot: Snapshot) -> Iterator[VmPort]:
     ips: Dict[int, Set[str]] = defaultdict(set)
     live = snapshot.live_ofports

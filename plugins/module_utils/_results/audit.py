@@ -19,13 +19,14 @@ class LivePort(NamedTuple):
     mac: str
     port_id: str = ""
     instance_id: str = ""
+    vm_name: str = ""  # Nova's, where libvirt has it.
+    ips: Sequence[str] = ()
 
 
+@JsonForm(spliced=["port"])
 class HurtPort(NamedTuple):
     port_name: str
-    mac: str
-    port_id: str = ""
-    instance_id: str = ""
+    port: LivePort
 
 
 class AcceptedUntil(NamedTuple):
@@ -51,6 +52,7 @@ class DescribedFinding(NamedTuple):
     port_name: Optional[str] = None
     port_id: Optional[str] = None
     instance_id: Optional[str] = None
+    vm_name: Optional[str] = None
     project_id: Optional[str] = None
     present_host: Optional[str] = None
     bound_elsewhere: bool = False

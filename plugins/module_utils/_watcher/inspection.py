@@ -76,7 +76,7 @@ def inspect(
         approved=[finding.id for finding in decision.take] if cleans else None,
         seen={finding.id for finding in first.judged},
         alarms=alarms,
-        new_alarms=[result.describe(each, survey.snapshot) for each in survey.findings if each.id in new_alarms],
+        new_alarms=[result.describe(each, survey.look) for each in survey.findings if each.id in new_alarms],
         waiting_ports=decision.waiting_ports,
         left_alone=decision.left_alone,
     )

@@ -22,6 +22,12 @@ LIBVIRT_SOCKETS = ("/run/libvirt/libvirt-sock-ro", "/run/libvirt/virtqemud-sock-
 
 VM_STOPPED = waits("vm_stopped", "It belongs to {domain}, which is not running. Nothing to do.")
 VM_DEFINED = waits("vm_defined", "It belongs to {domain}. A sosreport does not show whether that runs.")
+# The fleet report gives this one, since it takes two hosts to see it.
+LIVE_ELSEWHERE = alarms(
+    "live_elsewhere",
+    "{mac} is live on {host}, and these flows capture it. This host holds them as {code}. Let a clean-up ask Neutron "
+    "(neutron_ovs_cloud), or undefine the domain that was left here.",
+)
 VM_WITHOUT_DEVICE = alarms(
     "vm_without_device",
     "{domain} is running, but {name} has no device. Unless it is booting, hard-reboot the VM.",

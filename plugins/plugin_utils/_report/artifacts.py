@@ -7,8 +7,9 @@ import re
 import zlib
 from typing import Any, Dict, Mapping, Sequence, Tuple
 
-from .document import VERSION
-from .hosts import Json
+from ...module_utils._base.json_form import to_json
+from .document import VERSION, Report
+from .registered import Json
 
 SUMMARY, PROPOSAL, PENDING = (f"neutron_ovs_result_{name}" for name in ("summary", "proposal", "pending"))
 _SLICE = "neutron_ovs_result_slice_"
@@ -25,6 +26,7 @@ _KEPT = (
     "stale_ids",
     "miswired_ids",
     "run_id",
+    "agent_state",
 )
 
 
@@ -37,15 +39,11 @@ def key(playbook: str, host: str) -> str:
     return f"{prefix(playbook)}{re.sub(r'[^A-Za-z0-9]', '_', host)}_{hashlib.sha256(host.encode()).hexdigest()[:8]}"
 
 
-def of(document: Json) -> Dict[str, Json]:
+def of(report: Report) -> Dict[str, Json]:
+    of_the_run = {"version": VERSION, "id": report.id, "generated_at": report.generated_at}
     return {
-        key(document["playbook"], host["name"]): {
-            "version": VERSION,
-            "agent_state": host["agent"] and host["agent"]["state"],
-            **{name: document[name] for name in ("id", "generated_at")},
-            **{name: host[name] for name in _KEPT},
-        }
-        for host in document["hosts"]
+        key(report.playbook, host.name): {**of_the_run, **{name: to_json(getattr(host, name)) for name in _KEPT}}
+        for host in report.hosts
     }
 
 

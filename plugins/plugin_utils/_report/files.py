@@ -6,11 +6,12 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Any, Dict, Iterator, List
+from typing import Dict, Iterator, List
 from urllib.parse import quote
 
+from ...module_utils._base.json_form import to_json
 from ...module_utils._base.text import plain
-from .hosts import Json
+from .document import Report
 
 FINDING_COLUMNS = (
     "id", "kind", "verdict", "removed", "needs_action", "dropping_traffic", "reason_code", "reason", "ofport",
@@ -19,35 +20,37 @@ FINDING_COLUMNS = (
 _FORMULA_STARTS = frozenset("=+-@\t\r\n ")
 
 
-def as_json(document: Json) -> str:
+def as_json(report: Report) -> str:
     """A line for each host: indenting is several times slower, and this still suits grep and diff."""
-    head = json.dumps({key: value for key, value in document.items() if key != "hosts"})
-    return head[:-1] + ', "hosts": [\n' + ",\n".join(map(json.dumps, document["hosts"])) + "\n]}\n"
+    head = to_json(report._replace(hosts=()))
+    del head["hosts"]
+    hosts = ",\n".join(json.dumps(to_json(host)) for host in report.hosts)
+    return f'{json.dumps(head)[:-1]}, "hosts": [\n{hosts}\n]}}\n'
 
 
-def _csv_rows(document: Json) -> Iterator[List[Any]]:
-    for host in document["hosts"]:
-        start = [host["name"], host["status_words"], host["agent"] and host["agent"]["state"], " ".join(host["errors"])]
-        end = [" ".join(host["not_checked"]), host["watcher_trouble"]]
-        for finding in host["findings"]:
+def _csv_rows(report: Report) -> Iterator[List[object]]:
+    for host in report.hosts:
+        start = [host.name, host.status_words, host.agent_state, " ".join(host.errors)]
+        end = [" ".join(host.not_checked), host.watcher_trouble]
+        for finding in map(to_json, host.findings):
             yield [*start, " ".join(finding["macs"]), *map(finding.get, FINDING_COLUMNS), *end]
-        if not host["findings"] or host["findings_omitted"]:
-            cut = f"{host['findings_omitted']} more findings are left out." if host["findings_omitted"] else None
+        if not host.findings or host.findings_omitted:
+            cut = f"{host.findings_omitted} more findings are left out." if host.findings_omitted else None
             yield [*start, None, *(cut if column == "reason" else None for column in FINDING_COLUMNS), *end]
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     """A spreadsheet would run a port name that starts like a formula, and a terminal its control characters."""
     if not isinstance(value, str):
         return value
     return ("'" if value[:1] in _FORMULA_STARTS else "") + plain(value)
 
 
-def as_csv(document: Json) -> str:
+def as_csv(report: Report) -> str:
     target = io.StringIO()
     writer = csv.writer(target)
     writer.writerow(["host", "status", "agent_state", "error", "macs", *FINDING_COLUMNS, "not_checked", "watcher"])
-    writer.writerows(map(_cell, row) for row in _csv_rows(document))
+    writer.writerows(map(_cell, row) for row in _csv_rows(report))
     return target.getvalue()
 
 
@@ -61,10 +64,10 @@ def as_html(json_text: str) -> str:
     return html.replace("/*DATA*/", json_text.replace("<", "\\u003c"))
 
 
-def render(document: Json, shown: Json) -> Dict[str, str]:
+def render(report: Report, shown: Report) -> Dict[str, str]:
     """By file suffix. The JSON is always whole."""
-    whole = as_json(document)
-    return {"json": whole, "csv": as_csv(shown), "html": as_html(whole if shown is document else as_json(shown))}
+    whole = as_json(report)
+    return {"json": whole, "csv": as_csv(shown), "html": as_html(whole if shown is report else as_json(shown))}
 
 
 def write(directory: str, name: str, texts: Dict[str, str]) -> List[str]:
@@ -79,10 +82,10 @@ def write(directory: str, name: str, texts: Dict[str, str]) -> List[str]:
     return paths
 
 
-def publish(directory: str, name: str, report: Json, texts: Dict[str, str], with_history: bool) -> List[str]:
+def publish(directory: str, name: str, report: Report, texts: Dict[str, str], with_history: bool) -> List[str]:
     """The newest files of a fleet are also kept apart, since another fleet's run may replace those at the top."""
     if with_history:
-        write(os.path.join(directory, "history"), report["id"], {"json": texts["json"]})
-    if report["fleet"]:
-        write(os.path.join(directory, "fleets", quote(report["fleet"], safe="").replace(".", "%2E")[:200]), name, texts)
+        write(os.path.join(directory, "history"), report.id, {"json": texts["json"]})
+    if report.fleet:
+        write(os.path.join(directory, "fleets", quote(report.fleet, safe="").replace(".", "%2E")[:200]), name, texts)
     return write(directory, name, texts)

@@ -2,19 +2,20 @@
 
 from typing import Any, Mapping, NamedTuple, Sequence
 
+from ...module_utils._base.json_form import from_json
 from .._run import origin
 from .._run.roles import PREFIX, ROLE_OF, ROLES, VARIABLES
 from .._run.variables import Reader
-from . import artifacts, hosts
-from .hosts import Json
+from . import artifacts, registered
+from .document import Scope
+from .registered import FLEET, Json
 
-FLEET = PREFIX + "fleet"
 NO_SLICE = "No slice of the job reported on this host. Read that job's output."
 
 
 class Gathered(NamedTuple):
-    results: Json
-    scope: Json
+    results: Json  # By host, the variables that the roles registered.
+    scope: Scope
     stopped: str = ""
     spent_artifacts: Json = {}
 
@@ -26,7 +27,7 @@ def setting(reader: Reader, playbook: str, name: str) -> Any:
     return reader.value(next(given, VARIABLES[PREFIX + name]))
 
 
-def scope_of(reader: Reader, playbook: str) -> Json:
+def scope_of(reader: Reader, playbook: str) -> Scope:
     variables = reader.variables
     only, approved_from, note, pattern = (
         setting(reader, playbook, name) for name in ("only", "approved_from", "note", "hosts")
@@ -34,13 +35,8 @@ def scope_of(reader: Reader, playbook: str) -> Json:
     if approved_from == "artifacts":
         approved_from = f"AWX workflow job {artifacts.workflow_of(variables)}"
     labels = {"note": note, "approval": approved_from if playbook in ("cleanup", "remediate") else ""}
-    return {
-        "inventory": origin.inventory_of(variables),
-        "hosts_pattern": pattern,
-        "limit": variables.get("ansible_limit") or None,
-        "only": only,
-        "origin": {**origin.of_run(variables), **{key: value for key, value in labels.items() if value}},
-    }
+    whose = {**origin.of_run(variables), **{key: value for key, value in labels.items() if value}}
+    return Scope(origin.inventory_of(variables), pattern, variables.get("ansible_limit") or None, only, whose)
 
 
 def _report_name(item: Any) -> str:
@@ -49,7 +45,7 @@ def _report_name(item: Any) -> str:
 
 def _of_host(hostvars: Any, name: str) -> Json:
     reader, fleet = Reader.of_host(hostvars, name), VARIABLES[FLEET]
-    own = {key: reader.variables[key] for key in hosts.VARIABLES if key in reader.variables}
+    own = {key: reader.variables[key] for key in registered.VARIABLES if key in reader.variables}
     return {**own, FLEET: reader.value(fleet)} if reader.is_given(fleet) else own
 
 
@@ -66,4 +62,5 @@ def of_slices(names: Sequence[str], playbook: str, reader: Reader) -> Gathered:
     seen, scope, spent = artifacts.from_slices(reader.variables)
     lost = {"fleet_report_errors": [NO_SLICE], FLEET: setting(reader, "", "fleet")}
     stopped = scope.pop("stopped", "")
-    return Gathered({**dict.fromkeys(names, lost), **seen}, scope or scope_of(reader, playbook), stopped, spent)
+    results = {**dict.fromkeys(names, lost), **seen}
+    return Gathered(results, from_json(Scope, scope) if scope else scope_of(reader, playbook), stopped, spent)

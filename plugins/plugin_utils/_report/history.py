@@ -1,98 +1,111 @@
 """A report as a record for the history, and the history's answer put into the report."""
 
-from collections import Counter, defaultdict
-from typing import Any, Dict, List, Mapping, Sequence
+from collections import Counter
+from typing import Dict, Mapping, Optional, Sequence
 
+from ...module_utils._base.json_form import to_json
 from ...module_utils._base.text import timestamp
-from ...module_utils._history.store import Run
-from ...module_utils._history.trend import BACK, NEW, ONGOING
-from .hosts import Json, first_look, last_look, still_removed
+from ...module_utils._history import records
+from ...module_utils._history.keeping import Comparison
+from ...module_utils._history.trend import BACK, NEW, ONGOING, HostChange, kind_of
+from ...module_utils._results.changes import UndoResult
+from .document import GoneFinding, Report, TrendCounts
+from .host_rows import FindingRow, HostRow
+from .hurt_vms import HurtVm
+from .registered import HostResults
 
-_OF_THE_RUN = ("id", "playbook", "fleet", "inventory", "limit", "only", "check_mode", "origin", "run_id", "totals")
 _AGENT_CHANGES = ("changed", "restarted", "rolled_back", "rollback_failed")
 
 
-def _findings(host: Json, looks: List[Json]) -> Json:
-    """Ids are whole even where max_findings left a finding's description out."""
-    found: Json = {}
-    for subjects in (look["subjects"] for look in looks):
-        acute = {*subjects["stale_ids"], *subjects.get("action_ids", ())}
-        found.update((each, {"action": each in acute}) for each in (*subjects["stale_ids"], *subjects["held_ids"]))
-    for finding in host["findings"]:
-        known = [finding[key] for key in ("port_name", "port_id", "instance_id")]
-        known += [name for port in finding.get("hurts", ()) for name in port.values()]
-        described = {"macs": finding["macs"], "names": list(filter(None, known)), "flows": finding["flow_count"]}
-        found[finding["id"]] = {"action": finding["needs_action"], **described}
-    return found
+def _look(row: HostRow, host: HostResults) -> records.RecordedLook:
+    """Its ids are whole even where max_findings left a finding's description out."""
+    found: Dict[str, records.RecordedFinding] = {}
+    for subjects in (host.first.verdicts.subjects, host.last.verdicts.subjects):
+        acute = {*subjects.stale_ids, *subjects.action_ids}
+        for identity in (*subjects.stale_ids, *subjects.held_ids):
+            found[identity] = records.RecordedFinding(identity in acute)
+    for each in row.findings:
+        finding = each.finding
+        known = [finding.port_name, finding.port_id, finding.instance_id]
+        for hurt in finding.hurts:
+            known += [hurt.port_name, hurt.port.mac, hurt.port.port_id, hurt.port.instance_id]
+        details = records.Details(finding.macs, list(filter(None, known)), finding.flow_count)
+        found[finding.id] = records.RecordedFinding(each.needs_action, details)
+    return records.RecordedLook(found, whole=not host.first.seen.narrowed and not row.errors)
 
 
-def _line(host: Json, results: Mapping[str, Any], hurt: List[Json], rehearsed: bool) -> Json:
-    line = {key: host[key] for key in ("name", "fleet", "status", "status_words")}
-    first, restore = first_look(results), host["restore"] or {}
-    if "bridge" in first:
-        line["findings"] = _findings(host, [first, last_look(results)])
-        line["whole"] = not first.get("narrowed") and not host["errors"]
-    links = [*hurt, *({**finding, "mac": mac} for finding in host["findings"] for mac in finding["macs"])]
-    changes = {
-        "removed_ids": still_removed(results),
-        "run_id": host["run_id"],
-        "rewired": host["rewired"],
-        "restored_ids": restore.get("restored_ids"),
-        "undid": restore.get("restored_ids") and restore["run_id"],
-        "agent": host["agent"] and host["agent"]["outcome"] in _AGENT_CHANGES and host["agent"]["outcome"],
-    }
-    optional = {
-        **({} if rehearsed else changes),
-        "database": host["database"],
-        "unchecked_kinds": first.get("unchecked_kinds"),
-        "local_runs": host["local_runs"],
-        "watcher_trouble": host["watcher_trouble"],
-        "vms": {vm["mac"]: [vm["port_id"], vm["instance_id"]] for vm in links if vm["port_id"] or vm["instance_id"]},
-    }
-    return {**line, **{key: value for key, value in optional.items() if value}}
+def _done(row: HostRow, host: HostResults) -> records.Done:
+    outcome = row.agent.outcome if row.agent and row.agent.outcome in _AGENT_CHANGES else None
+    done = records.Done(host.removed_ids, row.run_id, row.rewired, agent=outcome)
+    if isinstance(row.restore, UndoResult) and row.restore.restored_ids:
+        return done._replace(restored_ids=row.restore.restored_ids, undid=row.restore.run_id)
+    return done
 
 
-def hurt_by_host(report: Json) -> Dict[str, List[Json]]:
-    hurt = defaultdict(list)
-    for vm in report["hurt_vms"]:
-        hurt[vm["flows_on"]].append(vm)
-    return hurt
+def _host_record(row: HostRow, host: HostResults, hurt: Sequence[HurtVm], check_mode: bool) -> records.HostRecord:
+    links = [(vm.mac, vm.port_id, vm.instance_id) for vm in hurt]
+    links += [(mac, f.finding.port_id, f.finding.instance_id) for f in row.findings for mac in f.finding.macs]
+    return records.HostRecord(
+        name=row.name,
+        fleet=row.fleet,
+        status=row.status,
+        status_words=row.status_words,
+        done=records.Done() if check_mode else _done(row, host),
+        look=_look(row, host) if host.was_inspected else None,
+        database=row.database,
+        unchecked_kinds=host.first.seen.unchecked_kinds,
+        local_runs=row.local_runs,
+        watcher_trouble=row.watcher_trouble,
+        vms={mac: ids for mac, *ids in links if any(ids)},
+    )
 
 
-def record_of(report: Json, results: Mapping[str, Mapping[str, Any]], ways: Sequence[str] = ()) -> Run:
+def record_of(report: Report, fleet: Mapping[str, HostResults], ways: Sequence[str] = ()) -> records.RunRecord:
     """`ways` are those by which its news is to be delivered."""
-    hurt = hurt_by_host(report)
-    lines = [_line(host, results[host["name"]], hurt[host["name"]], report["check_mode"]) for host in report["hosts"]]
-    changed = any(key in line for line in lines for key in ("run_id", "rewired", "undid", "agent", "local_runs"))
-    header = {"at": report["generated_at_seconds"], "changed": changed, "stopped": bool(report["stopped"])}
-    return Run({**{key: report[key] for key in _OF_THE_RUN}, **header, "ways": list(ways)}, lines)
+    hurt, scope = report.hurt_by_host(), report.scope
+    hosts = [_host_record(row, fleet[row.name], hurt[row.name], report.check_mode) for row in report.hosts]
+    changed = any(h.done.run_id or h.done.rewired or h.done.undid or h.done.agent or h.local_runs for h in hosts)
+    facts = records.RunFacts(
+        id=report.id,
+        playbook=report.playbook,
+        fleet=report.fleet,
+        totals=to_json(report.totals),
+        origin=scope.origin,
+        run_id=report.run_id,
+        inventory=scope.inventory,
+        limit=scope.limit,
+        only=scope.only,
+        check_mode=report.check_mode,
+    )
+    header = records.RunHeader(facts, report.generated_at_seconds, changed, bool(report.stopped), ways)
+    return records.RunRecord(header, hosts)
 
 
-def _gone(host: str, finding: Json) -> Json:
-    kept = {"id": finding["id"], "macs": finding.get("macs", []), "removed_by": finding.get("removed_by")}
-    return {"host": host, "kind": finding["id"].partition(":")[0], "since": timestamp(finding["since"]), **kept}
+def _with_change(host: HostRow, change: HostChange) -> HostRow:
+    def with_trend(row: FindingRow) -> FindingRow:
+        trend = change.trends[row.finding.id]
+        return row._replace(trend=trend.trend, since=timestamp(trend.since), back_after=trend.back_after)
+
+    unheard = [run for run in host.local_runs if run.run_id in change.local_runs]
+    return host._replace(findings=list(map(with_trend, host.findings)), local_runs=unheard, leaks=change.leaks)
 
 
-def annotate(report: Json, changes: Json) -> None:
-    """With no history, `changes` is empty, and nothing has a trend."""
-    counts: Dict[str, int] = Counter()
-    report["gone"] = []
-    for host in report["hosts"]:
-        change = changes.get("hosts", {}).get(host["name"], {})
-        trends, gone = change.get("trends", {}), [_gone(host["name"], each) for each in change.get("gone", ())]
-        for finding in host["findings"]:
-            trend = trends.get(finding["id"], {})
-            since = timestamp(trend["since"]) if trend else None
-            finding.update(trend=trend.get("trend"), since=since, back_after=trend.get("back_after"))
-        if "local_runs" in change:
-            host["local_runs"] = [run for run in host["local_runs"] if run["run_id"] in change["local_runs"]]
-        host["leaks"] = change.get("leaks")
-        report["gone"] += gone
-        for trend in trends.values():
-            counts[trend["trend"]] += 1
-        alarms = sum(trend["news"] for trend in trends.values()) if changes else host["needs_action"]
-        counts["news"] += alarms + change.get("newly_failing", bool(host["errors"]))
-        counts["news"] += len(host["local_runs"]) + bool(host["watcher_trouble"])
-    counts["news"] += len({notice["run"] for notice in changes.get("notices", ())} - {report["id"]})
-    report["totals"].update({key: counts[key] for key in (NEW, ONGOING, BACK, "news")}, gone=len(report["gone"]))
-    report["nights"] = [{**night, "at": timestamp(night["at"])} for night in changes.get("nights", ())]
+def with_trends(report: Report, past: Optional[Comparison]) -> Report:
+    """With no history, nothing has a trend, and all that needs attention is news."""
+    changes = past.hosts if past else {}
+    if past:
+        hosts = [_with_change(host, changes[host.name]) for host in report.hosts]
+        report = report._replace(hosts=hosts, nights=past.nights)
+        news = sum(change.new_alarms + change.newly_failing for change in changes.values())
+        news += len({notice.run for notice in past.notices} - {report.id})
+    else:
+        news = sum(host.needs_action + bool(host.errors) for host in report.hosts)
+    news += sum(len(host.local_runs) + bool(host.watcher_trouble) for host in report.hosts)
+    gone = [
+        GoneFinding(name, each.id, kind_of(each.id), each.macs, timestamp(each.since), each.removed_by)
+        for name, change in changes.items()
+        for each in change.gone
+    ]
+    trends = Counter(each.trend for change in changes.values() for each in change.trends.values())
+    counts = TrendCounts(trends[NEW], trends[ONGOING], trends[BACK], len(gone), news)
+    return report._replace(gone=gone, totals=report.totals._replace(trend=counts))

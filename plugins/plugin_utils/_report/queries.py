@@ -1,9 +1,13 @@
 """JMESPath over the report."""
 
 import json
-from typing import Any, List, NamedTuple, Tuple
+from typing import Any, List, NamedTuple
 
-from .hosts import Json
+from ...module_utils._base.json_form import to_json
+from .document import Report
+from .registered import Json
+
+HOLDS = "neutron_ovs_fail_when holds: "
 
 
 class BadQuery(Exception):
@@ -24,29 +28,27 @@ def search(variable: str, expression: str, document: Json) -> Any:
     return found
 
 
-def select(expression: str, document: Json) -> Tuple[Json, List[str]]:
-    """The document with only the hosts that were selected, or else the lines of whatever was."""
-    found = search("neutron_ovs_select", expression, document)
-    hosts = set(map(id, document["hosts"]))
-    if not isinstance(found, list) or not all(id(each) in hosts for each in found):
-        return document, json.dumps(found, indent=2).splitlines()
-    names = {host["name"] for host in found}
-    hurt = [vm for vm in document["hurt_vms"] if vm["flows_on"] in names]
-    return {**document, "hosts": found, "hurt_vms": hurt}, []
-
-
 class Asked(NamedTuple):
-    shown: Json
-    lines: List[str]
-    condition: str = ""  # Says that fail_when holds.
+    shown: Report
+    lines: List[str] = []  # What was selected, if that is not a list of hosts.
+    fails: bool = False  # fail_when holds.
     error: str = ""
 
 
-def ask(document: Json, selection: str, fail_when: str) -> Asked:
-    asked = Asked(document, [])
+def _select(expression: str, report: Report, document: Json) -> Asked:
+    found = search("neutron_ovs_select", expression, document)
+    rows = dict(zip(map(id, document["hosts"]), report.hosts))
+    if not isinstance(found, list) or not all(id(each) in rows for each in found):
+        return Asked(report, json.dumps(found, indent=2).splitlines())
+    names = {host["name"] for host in found}
+    hurt = [vm for vm in report.hurt_vms if vm.flows_on in names]
+    return Asked(report._replace(hosts=[rows[id(each)] for each in found], hurt_vms=hurt))
+
+
+def ask(report: Report, selection: str, fail_when: str) -> Asked:
+    asked, document = Asked(report), to_json(report) if selection or fail_when else {}
     try:
-        asked = Asked(*select(selection, document)) if selection else asked
-        holds = fail_when and search("neutron_ovs_fail_when", fail_when, document)
+        asked = _select(selection, report, document) if selection else asked
+        return asked._replace(fails=bool(fail_when and search("neutron_ovs_fail_when", fail_when, document)))
     except BadQuery as error:
         return asked._replace(error=str(error))
-    return asked._replace(condition=f"neutron_ovs_fail_when holds: {fail_when}") if holds else asked

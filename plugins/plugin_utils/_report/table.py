@@ -5,7 +5,10 @@ from typing import Iterable, Iterator, List, Sequence, Tuple
 
 from ...module_utils._base.text import amount, listed, plain
 from ...module_utils._history.run_lines import journalled
-from .hosts import Json
+from ...module_utils._results.changes import RunList, UndoResult
+from .document import Report
+from .host_rows import HostRow
+from .hurt_vms import HurtVm
 
 MAX_HOSTS = 40
 MAX_DETAILS = 20
@@ -20,13 +23,13 @@ OUTCOMES = {
 }
 
 
-def _agent(host: Json, check_mode: bool) -> str:
-    agent = host["agent"]
-    if not agent or agent["state"] == "no_agent":
+def _agent(host: HostRow, check_mode: bool) -> str:
+    agent = host.agent
+    if not agent or agent.state == "no_agent":
         return "-"
-    words = [f"{agent['release'] or 'unknown release'}: fix {agent['state'].replace('_', ' ')}"]
-    words += [] if agent["running"] else ["stopped"]
-    outcome = OUTCOMES.get(agent["outcome"])
+    words = [f"{agent.release or 'unknown release'}: fix {agent.state.replace('_', ' ')}"]
+    words += [] if agent.running else ["stopped"]
+    outcome = OUTCOMES.get(agent.outcome or "")
     if outcome:
         words.append(f"would be {outcome}" if check_mode and outcome in ("changed", "restarted") else outcome)
     return ", ".join(words)
@@ -37,44 +40,44 @@ def _columns(rows: Sequence[Sequence[str]]) -> List[str]:
     return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
 
 
+def _more(total: int, limit: int) -> List[str]:
+    return [f"... and {total - limit} more in the report's files"] if total > limit else []
+
+
 def _capped(lines: List[str], limit: int) -> List[str]:
-    return (
-        lines if len(lines) <= limit else [*lines[:limit], f"... and {len(lines) - limit} more in the report's files"]
-    )
+    return lines[:limit] + _more(len(lines), limit)
 
 
-def _hosts(hosts: List[Json], check_mode: bool) -> List[str]:
+def _hosts(hosts: Sequence[HostRow], check_mode: bool) -> List[str]:
     rows = [["HOST", "STATUS", "STALE", "WOULD REMOVE" if check_mode else "REMOVED", "HELD", "AGENT"]]
     for host in hosts[:MAX_HOSTS]:
-        held = ", ".join(f"{count} {code}" for code, count in sorted(host["held_reasons"].items()))
-        found = amount(host["found"]["stale_flows"], host["found"]["stale_rows"]) or "-"
-        removed = amount(**host["removed"]) or "-"
-        rows.append([host["name"], host["status_words"], found, removed, held or "-", _agent(host, check_mode)])
-    return _columns(rows) + (
-        [f"... and {len(hosts) - MAX_HOSTS} more in the report's files"] if hosts[MAX_HOSTS:] else []
-    )
+        held = ", ".join(f"{count} {code}" for code, count in sorted(host.held_reasons.items()))
+        found = amount(host.found.stale_flows, host.found.stale_rows) or "-"
+        removed = amount(*host.removed) or "-"
+        rows.append([host.name, host.status_words, found, removed, held or "-", _agent(host, check_mode)])
+    return _columns(rows) + _more(len(hosts), MAX_HOSTS)
 
 
-def hurt(vm: Json) -> str:
-    state = "was" if vm["cleared"] else "is"
-    if vm["lives_on"] == vm["flows_on"]:
-        cause = f" ({vm['cause']})" if vm.get("cause") else ""
-        return f"VM {vm['instance_id'] or 'unknown'} ({vm['mac']}) {state} cut off on {vm['flows_on']}{cause}"
-    home = f", lives on {vm['lives_on']}" if vm["lives_on"] else ""
-    now = ", dropping traffic now" if vm["dropping_traffic"] and not vm["cleared"] else ""
-    return f"VM {vm['instance_id'] or 'unknown'} ({vm['mac']}{home}) {state} black-holed by {vm['flows_on']}{now}"
+def hurt(vm: HurtVm) -> str:
+    state = "was" if vm.cleared else "is"
+    if vm.lives_on == vm.flows_on:
+        cause = f" ({vm.cause})" if vm.cause else ""
+        return f"VM {vm.instance_id or 'unknown'} ({vm.mac}) {state} cut off on {vm.flows_on}{cause}"
+    home = f", lives on {vm.lives_on}" if vm.lives_on else ""
+    now = ", dropping traffic now" if vm.dropping_traffic and not vm.cleared else ""
+    return f"VM {vm.instance_id or 'unknown'} ({vm.mac}{home}) {state} black-holed by {vm.flows_on}{now}"
 
 
-def _restores(hosts: List[Json], check_mode: bool) -> Iterator[str]:
-    restores = {host["name"]: host["restore"] for host in hosts if host["restore"]}
-    listings = {name: restore["runs"] for name, restore in restores.items() if "runs" in restore}
-    yield from journalled(listings) or ["No host has a run to undo."] * bool(listings)
-    for name, restore in restores.items():
-        if restore.get("found"):
-            done = f"{'would restore' if check_mode else 'restored'} {amount(**restore['restored']) or 'nothing'}"
-            yield f"{name}: {done} of run {restore['run_id']}"
-        for skipped in restore.get("skipped_entries", ()):
-            yield f"{name}: skipped {skipped['id']}: {skipped['reason']}"
+def _restores(hosts: Sequence[HostRow], check_mode: bool) -> Iterator[str]:
+    listings = {host.name: host.restore.runs for host in hosts if isinstance(host.restore, RunList)}
+    if listings:
+        yield from journalled(listings) or ["No host has a run to undo."]
+    for name, undo in ((host.name, host.restore) for host in hosts if isinstance(host.restore, UndoResult)):
+        if undo.found:
+            done = f"{'would restore' if check_mode else 'restored'} {amount(*undo.restored) or 'nothing'}"
+            yield f"{name}: {done} of run {undo.run_id}"
+        for skipped in undo.skipped_entries:
+            yield f"{name}: skipped {skipped.id}: {skipped.reason}"
 
 
 def shared(texts: Iterable[Tuple[str, str]], most: int = MAX_DETAILS) -> List[str]:
@@ -85,38 +88,37 @@ def shared(texts: Iterable[Tuple[str, str]], most: int = MAX_DETAILS) -> List[st
     return _capped([f"{listed(names, MAX_HOSTS)}: {text}" for text, names in hosts.items()], most)
 
 
-def _accepted(hosts: List[Json]) -> List[str]:
-    pairs = ((host["name"], f) for host in hosts for f in host["findings"] if f.get("accepted"))
-    return shared(
-        (name, "{reason_code} is accepted until {until}: {why}".format(**f, **f["accepted"])) for name, f in pairs
-    )
+def _accepted(hosts: Sequence[HostRow]) -> List[str]:
+    findings = ((host.name, row.finding.reason_code, row.finding.accepted) for host in hosts for row in host.findings)
+    return shared((name, f"{code} is accepted until {by.until}: {by.why}") for name, code, by in findings if by)
 
 
-def _reasons(hosts: List[Json]) -> List[str]:
+def _reasons(hosts: Sequence[HostRow]) -> List[str]:
     """One example for each reason to hold that needs action."""
     examples = {}
     for host in reversed(hosts[:MAX_HOSTS]):
-        for finding in host["findings"]:
-            if finding["verdict"] == "held" and finding["needs_action"]:
-                examples[finding["reason_code"]] = [f"{finding['reason_code']} on {host['name']}: {finding['reason']}"]
-                examples[finding["reason_code"]] += [f"    Cure: {finding['cure']}"] if finding.get("cure") else []
+        for row in host.findings:
+            code, cure = row.finding.reason_code, row.finding.cure
+            if row.finding.verdict == "held" and row.needs_action:
+                examples[code] = [f"{code} on {host.name}: {row.reason}"]
+                examples[code] += [f"    Cure: {cure}"] if cure else []
     return [line for example in sorted(examples.values()) for line in example]
 
 
-def lines(document: Json) -> List[str]:
-    hosts, check_mode = document["hosts"], document["check_mode"]
-    concerned = [host for host in hosts if host["status"] != "not_applicable"]
-    passed = [host for host in hosts if host["status"] == "not_applicable"]
-    whys = " ".join(dict.fromkeys(filter(None, (host["passed_over"] for host in passed))))
+def lines(report: Report) -> List[str]:
+    hosts, check_mode = report.hosts, report.check_mode
+    concerned = [host for host in hosts if host.status != "not_applicable"]
+    passed = [host for host in hosts if host.status == "not_applicable"]
+    whys = " ".join(dict.fromkeys(filter(None, (host.passed_over for host in passed))))
     sections = [
         _hosts(concerned, check_mode) if concerned else [],
-        [f"Passed over: {listed(host['name'] for host in passed)}. {whys}"] if passed else [],
-        shared((host["name"], error) for host in hosts for error in host["errors"]),
-        _capped([hurt(vm) for vm in document["hurt_vms"]], MAX_DETAILS),
+        [f"Passed over: {listed(host.name for host in passed)}. {whys}"] if passed else [],
+        shared((host.name, error) for host in hosts for error in host.errors),
+        _capped([hurt(vm) for vm in report.hurt_vms], MAX_DETAILS),
         _reasons(hosts),
         _accepted(hosts),
-        [f"No such VM on any host that was inspected: {name}" for name in document.get("unmatched", ())],
+        [f"No such VM on any host that was inspected: {name}" for name in report.unmatched],
         list(_restores(hosts, check_mode)),
-        shared((host["name"], note) for host in hosts for note in host["notes"]),
+        shared((host.name, note) for host in hosts for note in host.notes),
     ]
     return [plain(line) for section in sections if section for line in (*section, "")]

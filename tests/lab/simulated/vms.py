@@ -6,6 +6,8 @@ import re
 from ..bridges import Port
 from .openflow import Refused
 
+NOVA = "http://openstack.org/xmlns/libvirt/nova/1.1"
+
 
 class Vm(Port):
     """A VM with one port."""
@@ -53,6 +55,13 @@ class Libvirt:
 
     def undefine(self, vm):
         del self._domains[vm.instance]
+
+    def describe(self, vm, name, ip):
+        """Adds what Nova writes into a domain: the VM's name, and its port's address."""
+        port = f"<port uuid='{vm.id}'><ip type='fixed' address='{ip}'/></port>"
+        nova = f"<instance xmlns='{NOVA}'><name>{name}</name><ports>{port}</ports></instance>"
+        domain, state, xml = self._domains[vm.instance]
+        self._domains[vm.instance] = (domain, state, xml.replace("<devices>", f"<metadata>{nova}</metadata><devices>"))
 
     def virsh(self, *arguments):
         assert "--readonly" in arguments, "libvirt may only be read"

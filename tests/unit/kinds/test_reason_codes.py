@@ -36,5 +36,6 @@ REASONS = reasons_in_the_source()
 def test_each_reason_has_a_fault_that_provokes_it():
     of_hosts = {(scene.code, scene.verdict, scene.needs_action) for scene in SCENES.values()}
     of_files = {(fault.__name__, *answer) for fault, answer in SOSREPORT_SCENES.items()}
+    of_fleets = {("live_elsewhere", "held", True)}  # tests/unit/report provokes it.
 
-    assert of_hosts | of_files == REASONS, "Add the fault to tests/lab/simulated/faults.py."
+    assert of_hosts | of_files | of_fleets == REASONS, "Add the fault to tests/lab/simulated/faults.py."

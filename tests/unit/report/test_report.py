@@ -6,22 +6,22 @@ import jsonschema
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import (
     artifacts,
-    document,
     files,
     metrics,
     queries,
     table,
 )
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.commands import Commands
-from lab.fleets import audited, fleet, give_a_home, reported
+from lab.fleets import audited, built, fleet, give_a_home, read, reported
 from lab.shell import REPO
+from lab.simulated.faults import SCENES
 
 
 def build(results):
-    report = document.build(results, "audit", Commands(), check_mode=False)
-    jsonschema.validate(report, json.loads((REPO / "docs/report.schema.json").read_text()))
+    report = built(results)
+    jsonschema.validate(to_json(report), json.loads((REPO / "docs/report.schema.json").read_text()))
     return report
 
 
@@ -34,9 +34,9 @@ def test_hosts_that_were_not_inspected_come_first_and_are_never_clean():
         "forgotten": {},
     })  # fmt: skip
 
-    assert [host["status"] for host in report["hosts"]] == ["unreachable", "failed", "failed", "findings", "clean"]
-    assert (report["totals"]["clean_in_part"], report["totals"]["stale_flows"]) == (1, 75)
-    assert json.loads(files.as_json(report)) == report
+    assert [host.status for host in report.hosts] == ["unreachable", "failed", "failed", "findings", "clean"]
+    assert (report.totals.clean_in_part, report.totals.remaining.stale_flows) == (1, 75)
+    assert json.loads(files.as_json(report)) == to_json(report)
     assert "away: no route" in table.lines(report)
 
 
@@ -44,9 +44,9 @@ def test_a_mac_that_is_stale_here_and_live_there_names_its_vm():
     results = {"old": audited("stein-native-leaked"), "new": audited("stein-healthy", 1)}
     port = give_a_home(results["old"], results["new"])
 
-    [vm] = build(results)["hurt_vms"]
+    [vm] = build(results).hurt_vms
 
-    assert (vm["instance_id"], vm["flows_on"], vm["lives_on"]) == (port["instance_id"], "old", "new")
+    assert (vm.instance_id, vm.flows_on, vm.lives_on) == (port["instance_id"], "old", "new")
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])
@@ -73,16 +73,15 @@ def test_the_table_stays_short_for_a_large_fleet():
 def test_select_narrows_the_hosts_or_shows_its_own_answer():
     report = build(fleet(10))
 
-    shown, _lines = queries.select("hosts[?status=='findings']", report)
+    shown = queries.ask(report, "hosts[?status=='findings']", "").shown
 
-    assert [host["name"] for host in shown["hosts"]] == ["compute0000", "compute0005"]
-    assert queries.select("totals.clean_in_part", report)[1] == ["8"]
+    assert [host.name for host in shown.hosts] == ["compute0000", "compute0005"]
+    assert queries.ask(report, "totals.clean_in_part", "").lines == ["8"]
 
 
 @pytest.mark.parametrize("expression", ["totals.stael_flows > `0`", "hosts[", "length(`1`)"])
 def test_a_condition_that_could_never_fire_is_an_error(expression):
-    with pytest.raises(queries.BadQuery, match="neutron_ovs_fail_when"):
-        queries.search("neutron_ovs_fail_when", expression, build(fleet(1)))
+    assert "neutron_ovs_fail_when" in queries.ask(build(fleet(1)), "", expression).error
 
 
 def test_similar_host_names_get_distinct_artifact_keys():
@@ -100,8 +99,8 @@ def test_a_vm_that_the_last_audit_finds_free_is_no_longer_hurt():
 
     report = build({"old": old, "new": new})
 
-    assert [vm["cleared"] for vm in report["hurt_vms"]] == [True]
-    assert report["totals"]["hurt_vms"] == 0
+    assert [vm.cleared for vm in report.hurt_vms] == [True]
+    assert report.totals.hurt_vms == 0
 
 
 def test_a_host_that_was_lost_during_a_rollback_shows_both_errors():
@@ -110,7 +109,7 @@ def test_a_host_that_was_lost_during_a_rollback_shows_both_errors():
         "fleet_report_errors": ["ROLLBACK FAILED"],
     }
 
-    assert build({"host": lost})["hosts"][0]["errors"] == ["no route", "ROLLBACK FAILED"]
+    assert build({"host": lost}).hosts[0].errors == ["no route", "ROLLBACK FAILED"]
 
 
 def test_a_row_that_was_put_back_on_neutrons_word_is_not_remembered_as_removed(tmp_path):
@@ -142,11 +141,11 @@ def test_a_host_that_is_clean_in_part_has_those_words_in_every_form():
     words = ["clean in part"] * 7 + ["clean"]
 
     assert [row["status"] for row in csv.DictReader(io.StringIO(files.as_csv(report)))] == words
-    assert [host["status_words"] for host in report["hosts"]] == words
-    assert {host["status"] for host in report["hosts"]} == {"clean"}
+    assert [host.status_words for host in report.hosts] == words
+    assert {host.status for host in report.hosts} == {"clean"}
     assert [entry["status_words"] for entry in artifacts.of(report).values()] == words
-    assert (report["totals"]["clean"], report["totals"]["clean_in_part"]) == (1, 7)
-    assert 'neutron_ovs_status{status="clean in part"} 1' in metrics.by_host(report, results)["hv0"]
+    assert (report.totals.clean, report.totals.clean_in_part) == (1, 7)
+    assert 'neutron_ovs_status{status="clean in part"} 1' in metrics.by_host(report, read(results))["hv0"]
     assert "hv0, hv1, hv2, hv3, hv4, hv5, hv6: Not checked: libvirt." in table.lines(report)
 
 
@@ -160,3 +159,35 @@ def test_an_approval_has_only_the_broken_ports_that_a_cleanup_was_shown_to_mend(
     approved = LookupModule().run([str(tmp_path / "audit.json")], {"inventory_hostname": "hv1"})
 
     assert sorted(approved) == ["miswired:1", "stranded:3"]
+
+
+def test_a_hurt_vm_has_its_name_from_libvirt_and_its_address_from_the_flows_where_libvirt_has_none(host):
+    named, unnamed = host.boot(11), host.boot(12)
+    host.libvirt.describe(named, "billing-db", "192.0.2.11")
+    arp = f"arp,reg5=0xc,in_port=12,dl_src={unnamed.mac},arp_spa=192.0.2.12"
+    host.agent.write(f"table=71,priority=95,{arp} actions=NORMAL")
+    host.untag(named)
+    host.untag(unnamed)
+
+    first, second = build({"hv1": {"stale_audit_result": host.audit()}}).hurt_vms
+
+    assert (first.vm_name, first.ips) == ("billing-db", ["192.0.2.11"])
+    assert second.vm_name is None
+    assert "192.0.2.12" in second.ips
+
+
+def test_a_stopped_vms_flows_need_action_only_if_its_mac_is_live_on_another_host(host):
+    vm = host.boot(11)
+    running = {"stale_audit_result": host.audit()}
+    SCENES["vm_stopped"].fault(host, vm)
+    stopped = {"stale_audit_result": host.audit()}
+
+    alone, both = build({"old": stopped}), build({"old": stopped, "new": running})
+
+    assert (alone.totals.needs_action, alone.hurt_vms) == (0, [])
+    [alarm] = [finding for finding in to_json(both)["hosts"][0]["findings"] if finding["needs_action"]]
+    assert (alarm["reason_code"], alarm["help"]) == ("vm_stopped", "docs/reasons.md#live_elsewhere")
+    assert alarm["reason"].startswith(f"{vm.mac} is live on new")
+    assert [(each.mac, each.lives_on) for each in both.hurt_vms] == [(vm.mac, "new")]
+    assert both.totals.needs_action == 1
+    assert [row.finding for row in both.hosts[0].findings] == [row.finding for row in alone.hosts[0].findings]

@@ -5,7 +5,7 @@ import pytest
 from ansible_collections.fleetops.neutron_ovs.plugins.filter.growing_batches import growing_batches
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import BadSetting
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import CleanupSettings
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.hosts import VARIABLES
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report.registered import VARIABLES
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.roles import ROLES
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.spelling import meant
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.variables import Reader

@@ -13,12 +13,22 @@ function element(tag, className, ...children) {
 }
 
 const tableRow = (cells, tag = "td") => element("tr", "", ...cells.map((cell) => element(tag, "", cell ?? "")));
+const small = (text) => (text ? element("small", "", text) : null);
+const lines = (...parts) => element("span", "lines", ...parts.filter(Boolean).map((part) => element("span", "", part)));
 const command = (label, text) => (text ? element("p", "", `${label}: `, element("code", "", text)) : null);
+
+// A narrow window stacks a row's cells, each after the name of its column.
+function labelCells(table) {
+  const [heading, ...rows] = table.rows;
+  for (const cell of rows.flatMap((row) => [...row.cells])) cell.dataset.column = heading.cells[cell.cellIndex].textContent;
+  return table;
+}
 
 function showPaged(target, button, items, render, first = PAGE) {
   let shown = 0;
   const showMore = (count) => {
     target.append(...items.slice(shown, shown + count).map(render));
+    if (target.rows) labelCells(target.parentNode);
     shown += count;
     button.hidden = shown >= items.length;
     button.textContent = `Show more (${items.length - shown} left)`;
@@ -73,9 +83,9 @@ function showTrend() {
 const mostLeaks = report.hosts.reduce((most, host) => Math.max(most, ...(host.leaks?.days ?? [])), 1);
 
 function leakRate({ leaks }) {
-  if (!leaks?.days.length) return element("span", "");
+  if (!leaks?.days.length) return null;
   const chart = columns(leaks.days, (index) => `${leaks.days.length - 1 - index} days ago`, mostLeaks);
-  return element("span", "leaks", chart, element("small", "", `${leaks.per_day} a day`));
+  return element("span", "leaks", chart, small(`${leaks.per_day} leaks a day`));
 }
 
 const goneRow = (gone) => tableRow([gone.host, gone.id, gone.macs.join(" "), gone.since, gone.removed_by ?? "no run of this tool"]);
@@ -84,7 +94,9 @@ function hurtRow(vm) {
   const quiet = vm.lives_on === vm.flows_on ? `cut off: ${words(vm.cause ?? "see its host")}` : "captured, no traffic seen";
   const state = vm.cleared ? "cleared" : vm.dropping_traffic ? "dropping traffic now" : quiet;
   const styled = element("span", vm.cleared ? "clean" : vm.dropping_traffic ? "bad" : "", state);
-  return tableRow([vm.instance_id || "unknown", vm.mac, vm.lives_on ?? "unknown", vm.flows_on, styled]);
+  const name = vm.vm_name ? lines(vm.vm_name, small(vm.instance_id)) : vm.instance_id || "unknown";
+  const address = vm.ips.length ? lines(vm.ips.join(", "), small(vm.mac)) : vm.mac;
+  return tableRow([name, address, vm.lives_on ?? "unknown", vm.flows_on, styled]);
 }
 
 const amounts = (host) => ({
@@ -98,10 +110,10 @@ function chart(host) {
   const parts = Object.entries(amounts(host)).filter(([, count]) => count);
   const bars = parts.map(([name, count]) => {
     const bar = element("i", name);
-    bar.style.width = `max(2px, ${(60 * count) / largest}%)`;
+    bar.style.width = `max(2px, ${(40 * count) / largest}%)`;
     return bar;
   });
-  return element("span", "chart", ...bars, element("small", "", parts.map(([name, count]) => `${count} ${name}`).join(", ")));
+  return element("span", "chart", ...bars, small(parts.map(([name, count]) => `${count} ${name}`).join(", ")));
 }
 
 function agentText(agent) {
@@ -110,22 +122,28 @@ function agentText(agent) {
   return `${agent.release ?? "unknown release"}: fix ${words(agent.state)}${agent.running ? "" : ", stopped"}${outcome}`;
 }
 
-function findingRow(finding) {
+const nameOf = (vm) => vm.vm_name || vm.ips[0] || vm.instance_id || vm.mac;
+const hurtBy = (host, finding) =>
+  hurtByHost.get(host.name).filter((vm) => [...finding.macs, ...finding.hurts.map((port) => port.mac)].includes(vm.mac));
+
+function findingRow(host, finding) {
   const verdict = !finding.removed ? finding.verdict : report.check_mode ? "would be removed" : "removed";
-  const names = [finding.port_name, ...finding.macs, finding.instance_id].filter(Boolean);
-  const subject = element("span", "", ...names.map((name) => element("div", "", name)));
-  const cure = finding.cure && finding.verdict === "held" ? ` Cure: ${finding.cure}` : "";
+  const vms = [finding.vm_name, ...hurtBy(host, finding).map((vm) => vm.vm_name)];
+  const subject = lines(...new Set(vms), ...[finding.port_name, ...finding.macs, finding.instance_id].map(small));
+  const cure = finding.verdict === "held" ? command("Cure", finding.cure) : null;
+  const reason = lines(element("b", "", finding.reason_code), finding.reason, cure, small(finding.help && `See ${finding.help}`));
   const trend = { new: "new", ongoing: `since ${finding.since?.slice(0, 10)}`, back: `back since run ${finding.back_after}` }[finding.trend];
-  return tableRow([`${verdict} ${words(finding.kind)}`, trend, subject, `${finding.flow_count || ""}`, finding.reason + cure]);
+  return tableRow([lines(`${verdict} ${words(finding.kind)}`, small(trend)), subject, `${finding.flow_count || ""}`, reason]);
 }
 
 function detail(host) {
-  const heading = tableRow(["Verdict", "Trend", "Port", "Flows", "Reason"], "th");
+  const heading = tableRow(["Verdict", "VM and port", "Flows", "Reason"], "th");
+  const rows = host.findings.map((finding) => findingRow(host, finding));
   return element(
     "div", "detail",
     ...host.errors.map((error) => element("p", "bad", error)),
     host.watcher_trouble ? element("p", "bad", host.watcher_trouble) : null,
-    host.findings.length ? element("table", "", heading, ...host.findings.map(findingRow)) : element("p", "", "No findings are listed."),
+    rows.length ? labelCells(element("table", "", element("thead", "", heading), ...rows)) : element("p", "", "No findings are listed."),
     host.findings_omitted ? element("p", "", `${host.findings_omitted} more findings are left out; raise neutron_ovs_max_findings.`) : null,
     ...host.notes.map((note) => element("p", "", note)),
     command("Clean up", host.cleanup_command),
@@ -133,10 +151,26 @@ function detail(host) {
   );
 }
 
-function hostRow(host) {
+// The finding to read first: one that hurts a VM, else one that needs action, else any that is left.
+function mainFinding(host) {
+  const left = host.findings.filter((finding) => !finding.removed || report.check_mode);
+  const alarms = left.filter((finding) => finding.needs_action);
+  return alarms.find((finding) => hurtBy(host, finding).length) ?? alarms[0] ?? left[0];
+}
+
+function mainCause(host) {
   const trouble = host.errors[0] ?? host.watcher_trouble;
-  const middle = trouble ? element("span", "bad", trouble.slice(0, 130)) : chart(host);
-  const cells = [element("span", "", host.name), element("span", host.status_words.replaceAll(" ", "_"), words(host.status_words)), middle, leakRate(host)];
+  const finding = mainFinding(host);
+  if (!finding) return trouble ? element("span", "cause bad", trouble) : element("span", "cause quiet", host.not_checked[0] ?? host.passed_over);
+  const vms = [...new Set(hurtByHost.get(host.name).filter((vm) => !vm.cleared).map(nameOf))];
+  const hurts = vms.length ? `Hurts ${vms.slice(0, 3).join(", ")}${vms.length > 3 ? ` and ${vms.length - 3} more` : ""}` : null;
+  const alarms = [trouble, hurts].filter(Boolean).map((text) => element("span", "cause bad", text));
+  return element("span", "", element("span", "cause", element("b", "", finding.reason_code), ` ${finding.reason}`), ...alarms);
+}
+
+function hostRow(host) {
+  const status = element("span", host.status_words.replaceAll(" ", "_"), words(host.status_words));
+  const cells = [element("span", "", host.name), status, mainCause(host), element("span", "", chart(host), leakRate(host))];
   const row = element("details", "", element("summary", "host-line", ...cells, element("span", "", agentText(host.agent))));
   row.addEventListener("toggle", () => row.append(detail(host)), { once: true });
   return row;
@@ -165,8 +199,8 @@ const FILTERS = {
 function showMatches() {
   const query = byId("search").value.trim().toLowerCase();
   const found = (item) => !query || searchText(item).includes(query);
-  const chosen = Object.entries(FILTERS).filter(([id]) => byId(id).value);
-  const hosts = report.hosts.filter((host) => chosen.every(([id, of]) => of(host).includes(byId(id).value)) && found(host));
+  const filters = Object.entries(FILTERS).filter(([id]) => byId(id).value);
+  const hosts = report.hosts.filter((host) => filters.every(([id, of]) => of(host).includes(byId(id).value)) && found(host));
   byId("count").textContent = `${hosts.length} of ${report.totals.hosts} hosts`;
   showPaged(byId("hosts"), byId("more-hosts"), hosts, hostRow);
   showPaged(byId("hurt"), byId("more-hurt"), report.hurt_vms.filter(found), hurtRow, 10);
