@@ -44,7 +44,7 @@ def test_the_manuals_commands_collect_all_but_the_qos_rows(host, tmp_path):
     pasted = run_module("ovs_sosreport_info", path=tmp_path / "paste")
 
     assert verdicts(pasted) == verdicts(host.audit())
-    assert (pasted["unchecked_kinds"], len(pasted["not_checked"])) == (["qos"], 1)
+    assert (pasted["unchecked_kinds"], len(pasted["not_checked"])) == (["misbound", "qos"], 1)
 
 
 @pytest.mark.parametrize("before", ["true", "ovs-appctl -t ovsdb-server ovsdb-server/compact"])

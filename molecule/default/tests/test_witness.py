@@ -1,11 +1,14 @@
 """Neutron's real API as evidence."""
 
+import shlex
 import socket
+from contextlib import contextmanager
 
 import pytest
 
 from lab.cloud import PROJECT, Vm
 from lab.playbooks import playbook
+from lab.shell import wait_for
 
 
 def row_of(run, host, vm):
@@ -58,3 +61,35 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     assert orphan.tap in here.rows()
     assert not here.flows_of(leaked.ofport, leaked.mac)
     assert "Neutron's API gave no usable answer, so rows are held: ConnectFailure" in run.output
+
+
+@contextmanager
+def running(vm):
+    """The lab's guest is a namespace behind a veth. Its domain runs with a device that is in no bridge."""
+    vm.host.sh(f"virsh dumpxml {vm.instance} | sed 's/{vm.tap}/nic{vm.id[:8]}/' | virsh define /dev/stdin")
+    vm.host.sh(f"virsh start {vm.instance}")
+    try:
+        yield
+    finally:
+        vm.host.sh(f"virsh destroy {vm.instance}")
+
+
+@pytest.mark.slow
+def test_a_vm_whose_port_is_bound_to_another_host_is_found_and_cured(neutron, network, here, there):
+    neighbour, vm = network.boot(here), network.boot(here)
+    neighbour.wait_to_reach(vm)
+    vm.finish_booting()
+    neutron.wait_for_agents(there)
+    with running(vm):
+        neutron.update_port(vm.port, **{"binding:host_id": there.neutron_name})
+        wait_for("the agent to drop the port", lambda: not neighbour.reaches(vm, 1))
+
+        [finding] = playbook("audit", [here], environment=neutron.credentials).host(here)["findings"]
+        why = playbook("why", [here], environment=neutron.credentials, vm=vm.mac).report
+
+        assert (finding["reason_code"], why["cause"]) == ("bound_to_other_host", finding["reason"])
+        *command, host, port = shlex.split(finding["cure"])
+        assert command == ["openstack", "port", "set", "--host"]
+        neutron.call("PUT", f"ports/{port}", {"port": {"binding:host_id": host}})  # As that command does.
+        neighbour.wait_to_reach(vm)
+        assert playbook("audit", [here], environment=neutron.credentials).host(here)["findings"] == []

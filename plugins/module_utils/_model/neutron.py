@@ -13,6 +13,7 @@ class NeutronPort(NamedTuple):
     admin_state_up: Optional[bool] = None
     vif_type: str = ""
     device_owner: str = ""
+    status: str = ""
     is_migrating: bool = False  # It is expected here, but its active binding is elsewhere.
 
     @property

@@ -718,6 +718,16 @@ def parked_leftover(host, vm):
     host.neutron = []
 
 
+@provokes(HELD, ACTION, with_neutron)
+def bound_to_other_host(host, vm):
+    host.neutron = [host.resident.in_neutron(), vm.in_neutron("compute2", status="DOWN")]
+
+
+@provokes(HELD, ACTION, with_neutron)
+def active_on_other_host(host, vm):
+    host.neutron = [host.resident.in_neutron(), vm.in_neutron("compute2", status="ACTIVE")]
+
+
 @provokes(HELD, ACTION)
 def dead_vlan_flow(host, vm):
     host.agent.write("table=0,priority=65534,in_port=11 actions=push_vlan:0x8100,set_field:8191->vlan_vid,NORMAL")
