@@ -32,6 +32,7 @@ class Store:
     def __init__(self, report_dir: str, warnings: List[str]) -> None:
         self.directory = os.path.join(report_dir, "history")
         self._warnings = warnings
+        self._known: Dict[str, HostRecord] = {}  # By its line in the run that was read last.
 
     def path(self, identity: str, suffix: str) -> str:
         return os.path.abspath(os.path.join(self.directory, f"{identity}.{suffix}"))
@@ -48,8 +49,9 @@ class Store:
             raise ValueError("its header is not this run's")
         if header["hosts"] != len(lines):
             raise ValueError("it has lost lines")
-        hosts = json.loads(f"[{','.join(lines)}]")
-        return RunRecord(from_json(RunHeader, header), [from_json(HostRecord, host) for host in hosts])
+        # Most hosts have the same line night after night, and it is read only once.
+        self._known = {line: self._known.get(line) or from_json(HostRecord, json.loads(line)) for line in lines}
+        return RunRecord(from_json(RunHeader, header), [self._known[line] for line in lines])
 
     def runs(self) -> Iterator[RunRecord]:
         """Oldest first, one in memory at a time."""
