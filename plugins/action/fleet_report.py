@@ -27,7 +27,7 @@ from ..plugin_utils._report import (
 )
 from ..plugin_utils._report.document import Report
 from ..plugin_utils._report.registered import Json
-from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._report.run_settings import commands_of
 from ..plugin_utils._run import extra_vars as _extra_vars
 from ..plugin_utils._run import fleet, needs
 from ..plugin_utils._run.roles import ROLES, VARIABLES

@@ -4,7 +4,7 @@ from typing import Any, Dict, Optional
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._report.run_settings import commands_of
 from ..plugin_utils._run import terminal
 
 OPTIONS = {

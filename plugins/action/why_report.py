@@ -11,7 +11,7 @@ from ..module_utils._base.text import plain
 from ..module_utils._results.why import HostAnswer
 from ..module_utils._why import explanation
 from ..plugin_utils._report import files
-from ..plugin_utils._report.repeating import commands_of
+from ..plugin_utils._report.run_settings import commands_of
 from ..plugin_utils._run import terminal
 
 VERSION = 1

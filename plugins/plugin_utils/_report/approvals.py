@@ -15,8 +15,8 @@ from ansible.errors import AnsibleLookupError
 
 from . import artifacts
 from .document import VERSION
+from .registered import Json
 
-Json = Dict[str, Any]
 _SHARDS = 256
 _OF_THE_HOST = ("fleet", "database", "stale_ids", "miswired_ids")
 

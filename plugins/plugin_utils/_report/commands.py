@@ -41,7 +41,7 @@ def _assignment(name: str, value: Any) -> str:
 class Commands(NamedTuple):
     inventory: Sequence[str] = ()  # With the options that connect to it.
     files: Sequence[str] = ()  # Of extra variables.
-    variables: Mapping[str, Any] = {}  # Ready for JSON.
+    variables: Mapping[str, object] = {}  # Ready for JSON.
     folder: str = ""  # Of the playbooks, where the collection runs from a clone and may not be installed.
     approval: str = ""  # The one that the run was given.
     withheld: Sequence[str] = ()  # The names of secret variables.
@@ -53,11 +53,11 @@ class Commands(NamedTuple):
         advice = f"Printed commands have no secret. Add {', '.join(self.withheld)} again, or use -e @FILE."
         return [advice] if self.withheld else []
 
-    def _extra_vars(self, variables: Mapping[str, Any]) -> List[str]:
+    def _extra_vars(self, variables: Mapping[str, object]) -> List[str]:
         given = [*(f"@{path}" for path in self.files), *([json.dumps(variables, default=str)] if variables else [])]
         return [word for each in given for word in ("-e", each)]
 
-    def _playbook(self, name: str, limit: Optional[str], host: Optional[str], changes: Mapping[str, Any]) -> str:
+    def _playbook(self, name: str, limit: Optional[str], host: Optional[str], changes: Mapping[str, object]) -> str:
         if name == "cleanup" and self.approval:
             changes = {"approved_from": self.approval, **changes}
         assigned = {PREFIX + setting: value for setting, value in changes.items()}
@@ -74,35 +74,27 @@ class Commands(NamedTuple):
         ]
         return plain(shlex.join(words))
 
-    def playbook(self, name: str, limit: Optional[str], **changes: Any) -> str:
+    def playbook(self, name: str, limit: Optional[str], **changes: object) -> str:
         """`changes` are settings that take the place of the run's."""
         return self._playbook(name, limit, None, changes)
 
-    def on_host(self, name: str, host: str, **changes: Any) -> str:
+    def on_host(self, name: str, host: str, **changes: object) -> str:
         return self._playbook(name, pattern_of(host), host, changes)
 
-    def _ad_hoc(self, words: List[str], host: str) -> str:
+    def _restart(self, host: str) -> str:
         """A module reads no variables, so it is given the host's settings as its options."""
-        module = words[words.index("-m") + 1].rpartition(".")[2]
-        options = self.host_settings(host, list(MODULES[module].declared())) if module in MODULES else {}
+        options = self.host_settings(host, list(MODULES[cures.RESTART_MODULE].declared()))
         connection = {key: value for key, value in self.variables.items() if key.startswith("ansible_")}
-        return shlex.join(
-            [
-                "ansible",
-                *self.inventory,
-                *(["--playbook-dir", self.folder] if self.folder else []),
-                pattern_of(host),
-                *words,
-                *(["-a", json.dumps(literal(options))] if options else []),
-                *self._extra_vars(connection),
-            ]
-        )
+        words = ["ansible", *self.inventory, *(["--playbook-dir", self.folder] if self.folder else [])]
+        words += [pattern_of(host), "-b", "-m", f"fleetops.neutron_ovs.{cures.RESTART_MODULE}"]
+        words += ["-a", json.dumps(literal(options))] if options else []
+        return plain(shlex.join(words + self._extra_vars(connection)))
 
     def cure(self, cure: cures.Cure, host: str) -> str:
         if cure.action == cures.CLEANUP:
             return self.on_host("cleanup", host, **cure.settings)
         if cure.action == cures.RESTART:
-            return plain(self._ad_hoc(["-b", "-m", f"fleetops.neutron_ovs.{cures.RESTART_MODULE}"], host))
+            return self._restart(host)
         cloud = cure.action == cures.CLOUD and self.host_settings(host, ["cloud"]).get("cloud")
         if cloud:
             cure = cure._replace(commands=[[program, "--os-cloud", cloud, *rest] for program, *rest in cure.commands])

@@ -163,6 +163,8 @@ def with_commands(report: Report, commands: Commands, kept_as: str = "") -> Repo
         return row._replace(finding=row.finding._replace(cure=commands.cure(cure, host))) if cure else row
 
     def of_host(host: HostRow) -> HostRow:
+        if not (host.findings or host.stale_ids or host.run_id):
+            return host
         return host._replace(
             findings=[with_cure(row, host.name) for row in host.findings],
             cleanup_command=commands.cleanup(host.name, host.stale_ids, kept_as) if host.stale_ids else None,

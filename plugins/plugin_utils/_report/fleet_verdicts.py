@@ -21,9 +21,8 @@ def homes(fleet: Mapping[str, HostResults]) -> Dict[str, List[str]]:
     steered = {mac for each in subjects for mac in (*each.steered_macs, *each.dormant_macs)}
     found = defaultdict(list)
     for name, host in fleet.items():
-        for mac in steered.intersection(host.first.seen.live_macs).difference(
-            host.first.verdicts.subjects.dormant_macs
-        ):
+        live = steered.intersection(host.first.seen.live_macs)
+        for mac in live.difference(host.first.verdicts.subjects.dormant_macs):
             found[mac].append(name)
     return dict(found)
 

@@ -4,7 +4,7 @@ import functools
 import json
 import re
 from pathlib import Path
-from typing import Any, Dict, List, Mapping, Optional, Sequence
+from typing import Any, List, Mapping, Optional, Sequence
 
 from ansible import constants, context
 
@@ -13,8 +13,7 @@ from .._run import extra_vars
 from .._run.roles import HOLDING, PREFIX, ROLE_OF, ROLES, VARIABLES
 from .._run.variables import Reader
 from .commands import Commands, literal
-
-Json = Dict[str, Any]
+from .registered import Json
 
 _CONNECTION = re.compile(
     "ansible_(?:ssh_)?(?:host|user|port|connection|python_interpreter|private_key_file|become(?:_user|_method)?)"
@@ -48,14 +47,14 @@ def _connecting(sources: Sequence[str]) -> List[str]:
     return words + [option for name, option in _FLAGS.items() if context.CLIARGS.get(name)]
 
 
-def _is_plain(value: Any) -> bool:
-    """Not so what is in a vault."""
+def _is_plain(value: object) -> bool:
+    """Whether it can be written as JSON, which a value from a vault cannot."""
     if isinstance(value, (Mapping, list, tuple)):
         return all(map(_is_plain, value.values() if isinstance(value, Mapping) else value))
     return value is None or isinstance(value, (str, int, float)) or hasattr(value, "isoformat")
 
 
-class _Run:
+class _RunSettings:
     def __init__(self, action: Any, variables: Json, playbook: str) -> None:
         self._variables, self._role = variables, ROLE_OF.get(playbook, playbook)
         self._task = Reader.of_task(action._templar, variables)
@@ -66,7 +65,7 @@ class _Run:
         self._withheld: List[str] = []
 
     def _given(self) -> List[str]:
-        """With -e or by the play. The next run reads the inventory itself."""
+        """The variables that were given with -e or by the play. The next run reads the inventory itself."""
         of_host = self._variables["hostvars"].raw_get(self._variables["inventory_hostname"])
         return [
             name
@@ -97,7 +96,7 @@ class _Run:
                 self._kept[variable.shared] = own
 
     def _require_neutron(self) -> None:
-        """Without its cloud, a clean-up would go on without Neutron as a witness. This way it holds the rows."""
+        """Without its cloud, a clean-up would go on without asking Neutron. This way it holds the rows."""
         if any(VARIABLES[name].setting.name == "cloud" for name in self._withheld):
             names = [PREFIX + "api", *(name for name in self._kept if VARIABLES[name].setting.name == "api")]
             self._kept.update({name: "always" for name in names if self._task.value(VARIABLES[name]) != "never"})
@@ -150,4 +149,5 @@ class _Run:
 
 def commands_of(action: Any, variables: Json, playbook: str = "") -> Commands:
     """For an action plugin. Without `playbook`, the run is that of the task's role."""
-    return _Run(action, variables, playbook or variables.get("ansible_role_name", "").rpartition(".")[2]).commands()
+    playbook = playbook or variables.get("ansible_role_name", "").rpartition(".")[2]
+    return _RunSettings(action, variables, playbook).commands()
