@@ -80,28 +80,37 @@ def moved(old):
 
 
 SCENES = {
-    "firewall, by number": Scene(firewall(GONE, True), HEIR, unfiltered(HEIR), moved("Sign(60, 100,")),
+    "firewall, by number": Scene(firewall(GONE, True), HEIR, unfiltered(HEIR), moved("Sign(t.TRANSIENT, 100,")),
     "firewall, by number, whole leak": Scene(firewall(GONE), HEIR, firewall(HEIR), moved("(71, BY_REG5")),
     "firewall, by MAC": Scene(firewall(GONE, True), BACK, firewall(BACK), moved("(71, BY_SOURCE")),
-    "FWaaS, by number": Scene(fwaas(GONE, True), HEIR, fwaas(HEIR), moved("Sign(60, 105,")),
+    "FWaaS, by number": Scene(fwaas(GONE, True), HEIR, fwaas(HEIR), moved("Sign(t.TRANSIENT, 105,")),
     "FWaaS, by number, whole leak": Scene(fwaas(GONE), HEIR, fwaas(HEIR), moved("(64, BY_REG5")),
     "FWaaS, by MAC": Scene(fwaas(GONE, True), BACK, fwaas(BACK), moved("(64, BY_SOURCE")),
-    "hybrid, by number": Scene(anti_spoofing(GONE)[:1], HEIR, anti_spoofing(HEIR)[:2], moved("Sign(0, 9,")),
-    "hybrid, by number, whole leak": Scene(anti_spoofing(GONE), HEIR, anti_spoofing(HEIR), moved("Sign(25, 2, BY_IN")),
+    "hybrid, by number": Scene(
+        anti_spoofing(GONE)[:1], HEIR, anti_spoofing(HEIR)[:2], moved("Sign(t.LOCAL_SWITCHING, 9,")
+    ),
+    "hybrid, by number, whole leak": Scene(
+        anti_spoofing(GONE), HEIR, anti_spoofing(HEIR), moved("Sign(t.MAC_SPOOF, 2, BY_IN")
+    ),
     "hybrid, by MAC": Scene(
-        [METER, *direct(GONE)], BACK, [METER, *anti_spoofing(BACK)], moved("Sign(25, 2, BY_SOURCE")
+        [METER, *direct(GONE)], BACK, [METER, *anti_spoofing(BACK)], moved("Sign(t.MAC_SPOOF, 2, BY_SOURCE")
     ),
-    "direct egress, by number": Scene(HYBRID_EGRESS[:1], GONE, HYBRID_EGRESS, moved("Sign(60, 9,")),
-    "direct egress, by MAC": Scene([TO_UPLINK, *direct(GONE)], BACK, [TO_UPLINK, *direct(BACK)], moved("Sign(94, 12,")),
+    "direct egress, by number": Scene(HYBRID_EGRESS[:1], GONE, HYBRID_EGRESS, moved("Sign(t.TRANSIENT, 9,")),
+    "direct egress, by MAC": Scene(
+        [TO_UPLINK, *direct(GONE)],
+        BACK,
+        [TO_UPLINK, *direct(BACK)],
+        moved("Sign(t.ACCEPTED_EGRESS_TRAFFIC_NORMAL, 12,"),
+    ),
     "hybrid direct egress, by MAC": Scene(
-        [METER, *direct(GONE, 61)], BACK, [METER, *direct(BACK, 61)], moved("Sign(61, 12,")
+        [METER, *direct(GONE, 61)], BACK, [METER, *direct(BACK, 61)], moved("Sign(t.LOCAL_MAC_DIRECT, 12,")
     ),
-    "DVR, by MAC": Scene(dvr(GONE), BACK, dvr(BACK), moved("Sign(60, 20,")),
+    "DVR, by MAC": Scene(dvr(GONE), BACK, dvr(BACK), moved("Sign(t.TRANSIENT, 20,")),
     "Stein's DVR, by MAC": Scene(
         [flow.replace("=20,", "=4,") for flow in dvr(GONE)],
         BACK,
         [flow.replace("=20,", "=4,") for flow in dvr(BACK)],
-        moved("Sign(60, 4,"),
+        moved("Sign(t.TRANSIENT, 4,"),
     ),
     "the port in the delete": Scene(direct(GONE), BACK, direct(BACK), ("_guards/bundles.py", "{out_port}", "")),
 }

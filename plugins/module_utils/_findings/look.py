@@ -1,7 +1,7 @@
 """Everything seen at one moment: the switch, and what the witnesses say."""
 
 from abc import ABC, abstractmethod
-from typing import AbstractSet, Callable, Dict, List, NamedTuple, Optional, Sequence, TypeVar
+from typing import AbstractSet, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
 
 from .._model import parts
 from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_switch
@@ -52,6 +52,13 @@ class AgentProcess(NamedTuple):
 class Evidence:
     """What one witness, such as libvirt or Neutron, knows. None means that it has nothing to say."""
 
+    domains: Optional[Sequence[Domain]] = None  # All of the host's, if this witness can be believed.
+    agent: Optional[AgentProcess] = None
+    neutron_host: Optional[str] = None  # Neutron's name for this host. Empty if Neutron was asked and gave none.
+    vm_ports: Sequence[VmPort] = ()  # Ports that may be on any host.
+    unseen: Mapping[str, str] = {}  # The parts that this witness should have given, and why it could not.
+    gaps: Sequence[str] = ()  # What else it could not see, and what was therefore not checked.
+
     def owns(self, row: Row) -> Optional[Answer]:
         """Does a VM on this host own this row?"""
         return None
@@ -66,15 +73,7 @@ class Evidence:
     def neutron_port(self, row: Row) -> Optional[NeutronPort]:
         return None
 
-    def neutron_host(self) -> Optional[str]:
-        """Neutron's name for this host. Empty if Neutron was asked and gave none."""
-        return None
-
     def domain_of(self, row: Row) -> Optional[Domain]:
-        return None
-
-    def domains(self) -> Optional[Sequence[Domain]]:
-        """All of the host's, if this witness can be believed."""
         return None
 
     def has_device(self, name: str) -> Optional[bool]:
@@ -82,21 +81,6 @@ class Evidence:
 
     def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
         return None
-
-    def agent(self) -> Optional[AgentProcess]:
-        return None
-
-    def vm_ports(self) -> Sequence[VmPort]:
-        """Ports that may be on any host."""
-        return ()
-
-    def unseen(self) -> Dict[str, str]:
-        """The parts of a look that this witness should have given, and why it could not."""
-        return {}
-
-    def gaps(self) -> List[str]:
-        """What this witness could not see, and what was therefore not checked."""
-        return []
 
 
 class Witness(ABC):
@@ -123,6 +107,11 @@ class Look:
         self.wiring = Wiring(snapshot)
         self.leftovers = Leftovers(snapshot, self.wiring)
         self.topology = Topology(snapshot)
+        self.domains = self._first(lambda each: each.domains)
+        self.agent = self._first(lambda each: each.agent)
+        self.neutron_host = self._first(lambda each: each.neutron_host)  # None in a run that does not ask Neutron.
+        self.vm_ports = [port for each in evidence for port in each.vm_ports]
+        self.gaps = [*snapshot.gaps, *(gap for each in evidence for gap in each.gaps)]
         self._directory: Optional[Directory] = None
 
     def _first(self, ask: Callable[[Evidence], Optional[T]]) -> Optional[T]:
@@ -145,25 +134,11 @@ class Look:
         return self._first(lambda each: each.members_of(linux_bridge))
 
     @property
-    def domains(self) -> Optional[Sequence[Domain]]:
-        return self._first(lambda each: each.domains())
-
-    @property
-    def neutron_host(self) -> Optional[str]:
-        """None in a run that does not ask Neutron."""
-        return self._first(lambda each: each.neutron_host())
-
-    @property
-    def agent(self) -> Optional[AgentProcess]:
-        return self._first(lambda each: each.agent())
-
-    @property
     def directory(self) -> Directory:
         """Made only when a name is looked up, since it reads every port's flows."""
         if self._directory is None:
             ports = [port for domain in self.domains or () for port in ports_of_domain(domain)]
-            ports += ports_of_switch(self.snapshot)
-            self._directory = Directory([*ports, *(port for each in self.evidence for port in each.vm_ports())])
+            self._directory = Directory([*ports, *ports_of_switch(self.snapshot), *self.vm_ports])
         return self._directory
 
     def left_behind(self, row: Row) -> Optional[Why]:
@@ -177,7 +152,8 @@ class Look:
 
     def answers(self, row: Row) -> List[Answer]:
         why = self.left_behind(row)
-        return [Answer(YES, why)] if why else answers_about(row, self.evidence)
+        answers = [answer for each in self.evidence for answer in (each.owns(row), each.expects(row)) if answer]
+        return [Answer(YES, why)] if why else answers
 
     def is_disowned(self, row: Row) -> bool:
         """Neutron was asked about its port, and has none or binds it elsewhere."""
@@ -196,7 +172,7 @@ class Look:
     def unseen(self) -> Dict[str, str]:
         """The parts that this look lacks, and why."""
         snapshot = self.snapshot
-        unseen = {part: why for each in self.evidence for part, why in each.unseen().items()}
+        unseen = {part: why for each in self.evidence for part, why in each.unseen.items()}
         unseen.update(snapshot.unseen)
         if snapshot.is_ovn:
             unseen[parts.AGENT] = "OVN runs this bridge"
@@ -209,11 +185,3 @@ class Look:
         if snapshot.awaits_flows is None:
             unseen[parts.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
         return unseen
-
-    @property
-    def gaps(self) -> List[str]:
-        return [*self.snapshot.gaps, *(gap for each in self.evidence for gap in each.gaps())]
-
-
-def answers_about(row: Row, evidence: Sequence[Evidence]) -> List[Answer]:
-    return [answer for each in evidence for answer in (each.owns(row), each.expects(row)) if answer]

@@ -42,9 +42,7 @@ def _may_be_a_gateway(stranger: Stranger) -> bool:
 def _story(look: Look, stranger: Stranger) -> str:
     """The same flows stay when an address pair is removed, and when a departed port's number is reused."""
     mac, heir = stranger.mac, stranger.heir
-    is_of_a_port = mac in look.memory.former_ofports or any(
-        port.mac == mac for each in look.evidence for port in each.vm_ports()
-    )
+    is_of_a_port = mac in look.memory.former_ofports or any(port.mac == mac for port in look.vm_ports)
     if is_of_a_port or not all(same_network(each.vlans, heir.vlans) for each in stranger.flows):
         return "It belongs to a port that has left, and that had the same ofport"
     if mac[:8] != heir.row.mac[:8]:  # Neutron gives all ports' MACs one prefix.

@@ -8,10 +8,10 @@ from .._findings import cures
 from .._findings.finding import Finding, alarms, bridge_id
 from .._findings.kind import Kind
 from .._findings.look import Look
+from .._model import tables as t
 from .._model.flow import Flow, jumps
 from .._model.parts import AGENT, DUMP_END, EVERY_PORT, WHOLE_FLOWS
 from .._model.snapshot import Row
-from .._model.tables import FLOOD_TO_TUN, UCAST_TO_TUN
 from .._model.topology import PROVIDER_TYPES, Link, Topology
 
 KIND = Kind(
@@ -26,11 +26,12 @@ FLOWS_MISSING = alarms(
 )
 
 # Tables whose default flow passes a packet on. In the others it drops, and so does a table without one.
-_INTEGRATION_DEFAULTS = {0, 30, 31, 58, 59, 60, 61, 62, 91, 94}
-_PROVIDER_DEFAULTS = {0, 1, 3}
-_TUNNEL_DEFAULTS = {1, 9, 10, 20, 21}
-_ACCEPTED_EGRESS, _DROPPED = 91, 93
-_TO_TUNNELS = 2
+_INTEGRATION_DEFAULTS = {
+    *(t.LOCAL_SWITCHING, t.LOCAL_EGRESS, t.LOCAL_IP, t.PACKET_RATE_LIMIT, t.BANDWIDTH_RATE_LIMIT),
+    *(t.TRANSIENT, t.LOCAL_MAC_DIRECT, t.TRANSIENT_EGRESS, t.ACCEPTED_EGRESS_TRAFFIC, t.ACCEPTED_EGRESS_TRAFFIC_NORMAL),
+}
+_PROVIDER_DEFAULTS = {t.LOCAL_SWITCHING, t.DVR_PROCESS_PHYSICAL, t.DVR_NOT_LEARN_PHYSICAL}
+_TUNNEL_DEFAULTS = {t.DVR_PROCESS, t.DVR_NOT_LEARN, t.LEARN_FROM_TUN, t.UCAST_TO_TUN, t.ARP_RESPONDER}
 
 
 class Lack(NamedTuple):
@@ -41,25 +42,25 @@ class Lack(NamedTuple):
 
 def _defaults(flows: Sequence[Flow], tables: AbstractSet[int], entered: AbstractSet[int] = frozenset()) -> List[str]:
     """Releases differ in their tables, so only one that packets are sent to must have its default."""
-    lacking = (tables & {0, *entered, *jumps(flows)}) - {flow.table for flow in flows if not flow.match}
+    lacking = (tables & {t.LOCAL_SWITCHING, *entered, *jumps(flows)}) - {flow.table for flow in flows if not flow.match}
     return [f"the default flow of table {table}" for table in sorted(lacking)]
 
 
 def _on_integration_bridge(look: Look) -> Iterator[Lack]:
     bridge, flows, topology = look.snapshot.bridge, look.snapshot.flows.others, look.topology
-    # The flows that lead to table 91 are each port's own, and are not parsed.
-    entered = {_ACCEPTED_EGRESS} if any(flow.table == _DROPPED for flow in flows) else set()
+    # The flows that lead to ACCEPTED_EGRESS_TRAFFIC are each port's own, and are not parsed.
+    entered = {t.ACCEPTED_EGRESS_TRAFFIC} if any(flow.table == t.DROPPED_TRAFFIC for flow in flows) else set()
     yield from (Lack(bridge, what, topology.ports) for what in _defaults(flows, _INTEGRATION_DEFAULTS, entered))
-    has_direct_egress = any(flow[:2] == (60, 9) for flow in flows)
-    from_links = {
-        (*flow[:2], flow.in_port) for flow in flows if flow[:2] in ((0, 2), (60, 4)) and "," not in flow.match
-    }
+    has_direct_egress = any(flow[:2] == (t.TRANSIENT, 9) for flow in flows)
+    by_port_alone = [flow for flow in flows if "," not in flow.match]
+    dropped = {flow.in_port for flow in by_port_alone if flow[:2] == (t.LOCAL_SWITCHING, 2)}
+    passed_on = {flow.in_port for flow in by_port_alone if flow[:2] == (t.TRANSIENT, 4)}
     for link in topology.links:
         near, behind = link.near, topology.behind(link)
         if near and near.is_live and link.bridge:
-            if not link.is_tunnel and (0, 2, near.ofport) not in from_links:
+            if not link.is_tunnel and near.ofport not in dropped:
                 yield Lack(bridge, f"the flow in table 0 that drops unknown VLANs from {near.name}", [])
-            if has_direct_egress and behind and (60, 4, near.ofport) not in from_links:
+            if has_direct_egress and behind and near.ofport not in passed_on:
                 yield Lack(bridge, f"the flow in table 60 for what comes from {near.name}", behind)
     providers = [link for link in topology.links if link.bridge and not link.is_tunnel]
     entering = {tag for link in providers for tag in topology.tags_in(link)}
@@ -82,17 +83,18 @@ def _on_provider_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
 
 def _with_remote_ports(flows: Sequence[Flow], tunnels: AbstractSet[int]) -> AbstractSet[int]:
     """Under l2population, a learned flow can outlast the network's last remote port."""
-    unicast = [flow for flow in flows if flow.table == UCAST_TO_TUN and not tunnels.isdisjoint(flow.outputs)]
+    unicast = [flow for flow in flows if flow.table == t.UCAST_TO_TUN and not tunnels.isdisjoint(flow.outputs)]
     return {flow.vlan or 0 for flow in [flow for flow in unicast if not flow.is_learned] or unicast}
 
 
 def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
     flows, bridge, behind = topology.flows_on(link), link.bridge, topology.behind(link)
     yield from (Lack(bridge, what, behind) for what in _defaults(flows, _TUNNEL_DEFAULTS))
-    for table in sorted({UCAST_TO_TUN, FLOOD_TO_TUN} - jumps(flow for flow in flows if flow.table == _TO_TUNNELS)):
-        yield Lack(bridge, f"the flow from table {_TO_TUNNELS} to table {table}", behind)
+    reached = jumps(flow for flow in flows if flow.table == t.PATCH_LV_TO_TUN)
+    for table in sorted({t.UCAST_TO_TUN, t.FLOOD_TO_TUN} - reached):
+        yield Lack(bridge, f"the flow from table {t.PATCH_LV_TO_TUN} to table {table}", behind)
     tunnels = [row for row in topology.uplinks(link) if row.is_live and "remote_ip" in row.options]
-    heard = {flow.in_port for flow in flows if flow.table == 0}
+    heard = {flow.in_port for flow in flows if flow.table == t.LOCAL_SWITCHING}
     for row in [*filter(None, [link.far]), *tunnels]:
         if row.is_live and row.ofport not in heard:
             yield Lack(bridge, f"the flow in table 0 for what comes from {row.name}", behind)
@@ -102,7 +104,7 @@ def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
         if network.tag not in entering:
             yield Lack(bridge, f"the flow that lets in {network.name}", network.ports)
         if network.tag in shared and network.tag not in flooded:
-            yield Lack(bridge, f"the flow in table {FLOOD_TO_TUN} that floods {network.name}", network.ports)
+            yield Lack(bridge, f"the flow in table {t.FLOOD_TO_TUN} that floods {network.name}", network.ports)
 
 
 def judge(look: Look) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from .._model.flow import Flow
 from .._model.parts import AGENT, WHOLE_FLOWS
 from .._model.shapes import FILTERS, PortFlow
 from .._model.tables import CANARY
-from .._model.wiring import LivePort
+from .._model.wiring import WiredPort
 
 KIND = Kind("miswired", passing=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports")
 
@@ -51,7 +51,7 @@ _RESTORED_FLOWS_PER_SECOND = 5000  # At least this many come back each second wh
 Steering = Set[Tuple[int, int, str, int]]  # Table, priority, MAC and VLAN.
 
 
-def _finding(port: LivePort, why: Why) -> Finding:
+def _finding(port: WiredPort, why: Why) -> Finding:
     cured_by_rewiring = port.row.can_be_rewired and why.reason is not DROPPED_WHILE_UP
     remedy = Remedy(rewire=port.row if cured_by_rewiring else None)
     hurts = [] if why.reason is INHERITED_RULES else [port.row]
@@ -73,7 +73,7 @@ def _of_misrouted_flows(look: Look) -> Dict[int, Finding]:
     return found
 
 
-def _missing_or_wrong(port: LivePort, has_firewall: bool, steered: Steering) -> Optional[Why]:
+def _missing_or_wrong(port: WiredPort, has_firewall: bool, steered: Steering) -> Optional[Why]:
     row, entries = port.row, port.firewall_entries
     if port.with_role(shapes.DROP):
         return DROPPED_WHILE_UP(name=row.name)
@@ -90,7 +90,7 @@ def _missing_or_wrong(port: LivePort, has_firewall: bool, steered: Steering) -> 
     return None
 
 
-def _older_rules(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
+def _older_rules(look: Look, port: WiredPort, entry: PortFlow) -> List[Flow]:
     """The agent writes a port's entry flow and then all of its rules, so an older rule was another port's."""
     dump, limit = look.snapshot.flows, entry.flow.age + look.snapshot.dump_seconds + _TICK
     if dump.oldest_age(port.ofport) <= limit:
@@ -103,7 +103,7 @@ def _older_rules(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
     ]
 
 
-def _of_another_network(look: Look, port: LivePort) -> List[Flow]:
+def _of_another_network(look: Look, port: WiredPort) -> List[Flow]:
     """Shows without ages: two networks' flows under one number, where the agent writes only one's."""
     dump = look.snapshot.flows
     zones = dump.zones(port.ofport)
@@ -113,7 +113,7 @@ def _of_another_network(look: Look, port: LivePort) -> List[Flow]:
     return [flow for flow in dump.matching_reg5(port.ofport)[0] if flow.fields.get("ct_zone") in foreign]
 
 
-def _seen_before_a_restart(look: Look, port: LivePort, entry: PortFlow) -> List[Flow]:
+def _seen_before_a_restart(look: Look, port: WiredPort, entry: PortFlow) -> List[Flow]:
     """A restart of Open vSwitch gives every flow the marker's age."""
     remembered = look.memory.of_findings.get(f"{KIND.name}:{port.row.uuid}")
     if not isinstance(remembered, list):
@@ -126,7 +126,7 @@ def _seen_before_a_restart(look: Look, port: LivePort, entry: PortFlow) -> List[
     return flows if len(flows) == len(remembered) else []
 
 
-def _inherited(look: Look, port: LivePort) -> Optional[Finding]:
+def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
     for entry in (entry for entry in port.firewall_entries if entry.leads_to_filter):
         flows = (
             _older_rules(look, port, entry)

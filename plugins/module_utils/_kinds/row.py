@@ -1,7 +1,7 @@
 """An Interface row at ofport -1, also on an OVN host."""
 
 from collections import defaultdict
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
 from .._findings.finding import Extras, Finding, Remedy, Why, about_row, alarms, removes
@@ -55,7 +55,7 @@ def _unnoticed_macs(look: Look) -> Dict[str, Set[str]]:
     return found
 
 
-def _recalled(remembered: Any) -> Tuple[Optional[int], List[str]]:
+def _recalled(remembered: object) -> Tuple[Optional[int], List[str]]:
     """A number, or a list of that number and MACs."""
     number, *macs = remembered if remembered and isinstance(remembered, list) else [remembered]
     return number if isinstance(number, int) else None, [str(mac) for mac in macs]

@@ -9,7 +9,7 @@ from .._findings.kind import UPLINK, Kind
 from .._findings.look import Look
 from .._model.flow import Flow
 from .._model.shapes import UNICAST_MAC
-from .._model.tables import FLOOD_TO_TUN
+from .._model.tables import FLOOD_TO_TUN, LOCAL_SWITCHING
 from .._model.topology import Link
 
 KIND = Kind("tunnel", passing=True, step=UPLINK)
@@ -42,7 +42,7 @@ def _only_repeats_old_numbers(flood: Flow, flows: Sequence[Flow], live: Abstract
     """Current agents keep a flood's numbers over a restart, but let packets in only from the tunnels that they know."""
     if flood.table != FLOOD_TO_TUN or live.isdisjoint(flood.outputs):
         return False
-    known = {flow.in_port for flow in flows if flow.table == 0 and flow.cookie == flood.cookie}
+    known = {flow.in_port for flow in flows if flow.table == LOCAL_SWITCHING and flow.cookie == flood.cookie}
     return known.intersection(flood.outputs) == live & set(flood.outputs)
 
 

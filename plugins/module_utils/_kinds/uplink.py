@@ -47,8 +47,7 @@ def _of_bare_bridge(look: Look, link: Link) -> Iterator[Finding]:
     topology = look.topology
     is_routed = any(row.type == "internal" and row.link_state == "up" for row in topology.rows_on[link.bridge])
     if topology.behind(link) and topology.flows_on(link) and link.near and not is_routed:
-        entries = (flow for flow in look.snapshot.flows.others if flow[:2] == (0, 3))
-        had_one = any(flow.packets for flow in entries if flow.in_port == link.near.ofport)
+        had_one = any(flow.packets for flow in topology.entries if flow.in_port == link.near.ofport)
         why = (UPLINK_GONE if had_one else NO_UPLINK)(bridge=link.bridge)
         yield Finding(bridge_id(KIND, link.bridge), KIND, why, hurts=topology.behind(link))
 

@@ -8,11 +8,11 @@ from .._base import names
 from .._base.errors import Failure
 from .domain import Domain
 from .snapshot import Row, Snapshot
+from .tables import ARP_SPOOF
 
 _OWN_ADDRESS = re.compile(r"(?:arp_spa|nw_src|ipv6_src|nd_target)=([0-9a-f.:]+)(?![0-9a-f.:/])")
 _SOURCE_MAC = re.compile(r"dl_src=([0-9a-f:]{17})")
 _ANSWERS_WITH = re.compile(r"load:0x([0-9a-f]{1,12})->NXM_NX_ARP_SHA|set_field:([0-9a-f:]{17})->arp_sha")
-_ANTI_SPOOFING_TABLE = 24
 
 
 class VmPort(NamedTuple):
@@ -75,7 +75,7 @@ def _addresses(snapshot: Snapshot) -> Iterator[Tuple[int, str, str]]:
             if source:
                 yield from ((ofport, source.group(1), address) for address in _OWN_ADDRESS.findall(line))
     for flow in snapshot.flows.others:
-        if flow.table == _ANTI_SPOOFING_TABLE and flow.in_port:
+        if flow.table == ARP_SPOOF and flow.in_port:
             yield from ((flow.in_port or 0, "", address) for address in _OWN_ADDRESS.findall(flow.match))
 
 

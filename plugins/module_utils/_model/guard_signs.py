@@ -6,6 +6,8 @@ A probe overlaps only what the agent writes for an arriving port, and an overlap
 
 from typing import NamedTuple, Sequence, Tuple
 
+from . import tables as t
+
 # The field in which the agent's flow names the port.
 BY_IN_PORT, BY_REG5, BY_SOURCE, BY_DESTINATION = "in_port", "reg5", "dl_src", "dl_dst"
 
@@ -39,12 +41,16 @@ def _anti_spoofing(table: int, key: str, *also: Sign) -> Guard:
     return Guard([[*also, *way] for way in ([sign], [ip, ipv6], [arp, ipv6], [arp])])
 
 
-FIREWALL_NUMBER = _anti_spoofing(71, BY_REG5, Sign(60, 100, BY_IN_PORT))
-FIREWALL_MAC = _anti_spoofing(71, BY_SOURCE)
-FWAAS_NUMBER = _anti_spoofing(64, BY_REG5, Sign(60, 105, BY_IN_PORT))
-FWAAS_MAC = _anti_spoofing(64, BY_SOURCE)
-ANTI_SPOOFING_NUMBER = Guard([[Sign(0, 9, BY_IN_PORT), Sign(25, 2, BY_IN_PORT, ("dl_src",), second_line=True)]])
-ANTI_SPOOFING_MAC = Guard([[Sign(25, 2, BY_SOURCE, ("in_port",))]])
-DIRECT_EGRESS_NUMBER = Guard([[Sign(60, 9, BY_IN_PORT, ("dl_src",))]])
-DIRECT_EGRESS_MAC = Guard([[Sign(94, 12, BY_DESTINATION), Sign(61, 12, BY_DESTINATION)]])
-DVR_MAC = Guard([[Sign(60, 20, BY_DESTINATION), Sign(60, 4, BY_DESTINATION)]])
+FIREWALL_NUMBER = _anti_spoofing(t.BASE_EGRESS, BY_REG5, Sign(t.TRANSIENT, 100, BY_IN_PORT))
+FIREWALL_MAC = _anti_spoofing(t.BASE_EGRESS, BY_SOURCE)
+FWAAS_NUMBER = _anti_spoofing(t.FW_BASE_EGRESS, BY_REG5, Sign(t.TRANSIENT, 105, BY_IN_PORT))
+FWAAS_MAC = _anti_spoofing(t.FW_BASE_EGRESS, BY_SOURCE)
+ANTI_SPOOFING_NUMBER = Guard(
+    [[Sign(t.LOCAL_SWITCHING, 9, BY_IN_PORT), Sign(t.MAC_SPOOF, 2, BY_IN_PORT, ("dl_src",), second_line=True)]]
+)
+ANTI_SPOOFING_MAC = Guard([[Sign(t.MAC_SPOOF, 2, BY_SOURCE, ("in_port",))]])
+DIRECT_EGRESS_NUMBER = Guard([[Sign(t.TRANSIENT, 9, BY_IN_PORT, ("dl_src",))]])
+DIRECT_EGRESS_MAC = Guard(
+    [[Sign(t.ACCEPTED_EGRESS_TRAFFIC_NORMAL, 12, BY_DESTINATION), Sign(t.LOCAL_MAC_DIRECT, 12, BY_DESTINATION)]]
+)
+DVR_MAC = Guard([[Sign(t.TRANSIENT, 20, BY_DESTINATION), Sign(t.TRANSIENT, 4, BY_DESTINATION)]])

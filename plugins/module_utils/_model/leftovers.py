@@ -7,7 +7,7 @@ from . import shapes
 from .flow import Flow
 from .shapes import PortFlow
 from .snapshot import Row, Snapshot
-from .wiring import LivePort, Wiring, same_network
+from .wiring import WiredPort, Wiring, same_network
 
 
 class DeadPort(NamedTuple):
@@ -21,7 +21,7 @@ class Stranger(NamedTuple):
     """A MAC that is steered to a live port which does not have it."""
 
     mac: str
-    heir: LivePort
+    heir: WiredPort
     flows: List[PortFlow]
     is_proven: bool = True  # The heir's own flows show that it is not one of its address pairs.
 
@@ -73,7 +73,7 @@ class Leftovers:
         live_macs = {each.mac for each in self.misrouted[already_misrouted:]}
         return DeadPort(ofport, flows, macs, macs - live_macs) if flows else None
 
-    def _strangers(self, port: LivePort) -> List[Stranger]:
+    def _strangers(self, port: WiredPort) -> List[Stranger]:
         foreign = [each for each in port.with_role(shapes.STEERS) if each.mac not in port.macs]
         if not foreign:
             return []
@@ -85,7 +85,7 @@ class Leftovers:
         ]
 
 
-def _proven_foreign(port: LivePort, foreign: List[PortFlow]) -> List[PortFlow]:
+def _proven_foreign(port: WiredPort, foreign: List[PortFlow]) -> List[PortFlow]:
     if not port.row.mac or not port.row.is_enabled:
         return []
     # Address pairs show only in the port's own flows. Unless those are whole, a pair would look foreign.
@@ -96,7 +96,7 @@ def _proven_foreign(port: LivePort, foreign: List[PortFlow]) -> List[PortFlow]:
     return foreign if unfiltered or port.row.mac in port.sends_from else []
 
 
-def _was_never_its_own(port: LivePort) -> bool:
+def _was_never_its_own(port: WiredPort) -> bool:
     """The agent steers a port's own MAC along with its pairs, and steers nothing to a port that is not Neutron's."""
     row = port.row
     if not row.mac:

@@ -1,6 +1,6 @@
 """What a host remembers from earlier runs."""
 
-from typing import Any, Mapping, NamedTuple, Optional, Sequence
+from typing import Mapping, NamedTuple, Optional, Sequence
 
 from .snapshot import Row
 
@@ -17,9 +17,8 @@ class RemovedRow(NamedTuple):
 
 
 class Memory(NamedTuple):
-    sightings: Optional[Mapping[str, Sighting]] = (
-        None  # By the subject of a finding. None where rows cannot be watched over time.
-    )
+    # By the subject of a finding. None where rows cannot be watched over time.
+    sightings: Optional[Mapping[str, Sighting]] = None
     former_ofports: Mapping[str, int] = {}  # By MAC: numbers that the running agent may still remember.
-    of_findings: Mapping[str, Any] = {}  # By finding id.
+    of_findings: Mapping[str, object] = {}  # By finding id, the JSON that its kind asked to have remembered.
     removed_rows: Sequence[RemovedRow] = ()

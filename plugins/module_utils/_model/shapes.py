@@ -5,6 +5,7 @@ import re
 from typing import Dict, FrozenSet, Iterable, List, NamedTuple, Optional, Pattern, Sequence, Set, Tuple
 
 from . import guard_signs
+from . import tables as t
 from .flow import Flow
 from .guard_signs import Guard
 
@@ -16,7 +17,7 @@ UNTAGGED = 0
 
 _ONWARD = r"goto_table:|resubmit"
 _ANY = r""
-_RULES = range(70, 78)
+_RULES, _FW_RULES = range(70, 78), range(70, 1 << 16)  # Priorities.
 
 
 class Filter(NamedTuple):
@@ -28,8 +29,16 @@ class Filter(NamedTuple):
 
 
 FILTERS = {
-    "firewall": Filter(71, [(60, 90), (73, 100)], [(71, [95, 65]), (72, _RULES), (82, _RULES)]),
-    "FWaaS": Filter(64, [(60, 95)], [(64, [95, 65]), (65, range(70, 1 << 16)), (69, range(70, 1 << 16))]),
+    "firewall": Filter(
+        t.BASE_EGRESS,
+        steering=[(t.TRANSIENT, 90), (t.ACCEPT_OR_INGRESS, 100)],
+        rules=[(t.BASE_EGRESS, [95, 65]), (t.RULES_EGRESS, _RULES), (t.RULES_INGRESS, _RULES)],
+    ),
+    "FWaaS": Filter(
+        t.FW_BASE_EGRESS,
+        steering=[(t.TRANSIENT, 95)],
+        rules=[(t.FW_BASE_EGRESS, [95, 65]), (t.FW_RULES_EGRESS, _FW_RULES), (t.FW_RULES_INGRESS, _FW_RULES)],
+    ),
 }
 
 
@@ -52,50 +61,64 @@ _FWAAS = (guard_signs.FWAAS_NUMBER, guard_signs.FIREWALL_NUMBER)
 # These features write no first flow of their own, so they rely on whichever the host's firewall writes.
 _NUMBER = (guard_signs.FIREWALL_NUMBER, guard_signs.ANTI_SPOOFING_NUMBER, guard_signs.DIRECT_EGRESS_NUMBER)
 _MAC = (guard_signs.FIREWALL_MAC, guard_signs.ANTI_SPOOFING_MAC, guard_signs.DIRECT_EGRESS_MAC)
+_DVR_TO_SRC = [t.DVR_TO_SRC_MAC, t.DVR_TO_SRC_MAC_PHYSICAL]
+_DVR_ARP = [t.ARP_DVR_MAC_TO_DST_MAC, t.ARP_DVR_MAC_TO_DST_MAC_PHYSICAL]
+_RATE_LIMITS = [t.PACKET_RATE_LIMIT, t.BANDWIDTH_RATE_LIMIT]
+_DHCP = [t.DHCP_IPV4, t.DHCP_IPV6]
+_FWAAS_TABLES = [t.FW_BASE_EGRESS, t.FW_RULES_EGRESS, t.FW_ACCEPT_OR_INGRESS, t.FW_BASE_INGRESS, t.FW_RULES_INGRESS]
 
 SHAPES = (
-    Shape("anti-spoofing", [0], [10], IN_PORT, _SPOOFING, "arp in_port|icmp6 icmp_type in_port", _ONWARD),
-    Shape("anti-spoofing", [0], [9], IN_PORT, _SPOOFING, "in_port", _ONWARD, ENTRY),
-    Shape("anti-spoofing", [24], [2], IN_PORT, _SPOOFING, "arp arp_spa in_port|icmp6 icmp_type in_port nd_target"),
-    Shape("anti-spoofing", [25], [2], IN_PORT, _SPOOFING, "dl_src in_port", _ONWARD),
-    Shape("dead port", [0], [2], IN_PORT, _NUMBER, "in_port", "^drop$", DROP),
-    Shape("direct egress", [60], [9], IN_PORT, _NUMBER, "dl_src in_port", _ONWARD),
-    Shape("direct egress", [61, 94], [12], OUTPUT, _NUMBER, "dl_dst (reg6|vlan)", _ANY, STEERS),
-    Shape("direct egress", [62], [10], IN_PORT, _NUMBER, "dl_dst dl_src in_port", "output:"),
-    Shape("direct egress", [94], [10], MAC_ONLY, [guard_signs.DIRECT_EGRESS_MAC], "dl_dst dl_src reg6", "output:"),
-    Shape("firewall", [60], [100], IN_PORT, _FIREWALL, "in_port", _ONWARD, ENTRY),
-    Shape("firewall", [60], [90], SETS_REG5, [guard_signs.FIREWALL_MAC], "dl_dst vlan", _ONWARD, STEERS),
-    Shape("firewall", [73], [100], SETS_REG5, [guard_signs.FIREWALL_MAC], "dl_dst reg6", _ONWARD, STEERS),
-    Shape("firewall", [71], [95, 80, 70, 65, 10], REG5, _FIREWALL),
-    Shape("firewall", [72, 82], [*_RULES, 50, 40], REG5, _FIREWALL),
-    Shape("firewall", [73], [90, 80], REG5, _FIREWALL),
-    Shape("firewall", [81], [100, 95, 90, 80], REG5, _FIREWALL),
-    Shape("logging", [91, 92], _RULES, REG5, _FIREWALL),
-    Shape("logging", [93], [53], REG5, _FIREWALL),
-    Shape("DVR", [1, 2], [20, 4], MAC_ONLY, [guard_signs.DVR_MAC], "dl_dst vlan", "eth_src|mod_dl_src"),
-    Shape("DVR", [60], [20, 4], OUTPUT, _NUMBER, "dl_dst vlan", _ANY, STEERS),
-    Shape("DVR", [3, 4], [5], OUTPUT, _NUMBER, "dl_dst vlan", "eth_dst|mod_dl_dst", ROUTER_ARP),
-    Shape("DSCP", [0], [65535], IN_PORT, _NUMBER, "in_port (ip |ipv6 )?reg2", _ONWARD),
-    Shape("minimum bandwidth", [0], [200], IN_PORT, _NUMBER, "in_port reg4", _ONWARD),
-    Shape("meter", [58, 59], [100], IN_PORT, _NUMBER, "dl_src in_port", _ONWARD),
-    Shape("meter", [58, 59], [100], MAC_ONLY, _MAC, "dl_dst vlan", _ONWARD),
-    Shape("local_ip", [0], [8], IN_PORT, _NUMBER, "in_port", _ONWARD),
-    Shape("local_ip", [30], [10], IN_PORT, _NUMBER, "in_port", _ONWARD),
-    Shape("local_ip", [31, 94], [20], OUTPUT, _NUMBER, ".*dl_dst dl_src .*nw_dst nw_src.*", _ANY, LEARNED),
-    Shape("distributed DHCP", [77, 78], [100], IN_PORT, _NUMBER, "dl_src in_port tp_dst tp_src udp6?", "CONTROLLER"),
-    Shape("metadata_path", [0], [200], IN_PORT, _NUMBER, "in_port (ip nw_dst|nw_dst tcp|nw_dst tcp tp_dst)", "output:"),
-    Shape("metadata_path", [0], [200], OUTPUT, _NUMBER, "dl_dst in_port (ip nw_src |ip )?vlan"),
-    Shape("metadata_path", [60], [200], IN_PORT, _NUMBER, "arp (arp_op )?arp_tpa in_port", "IN_PORT"),
-    Shape("FWaaS", [60], [105], IN_PORT, _FWAAS, "in_port", _ONWARD, ENTRY),
-    Shape("FWaaS", [60], [95], SETS_REG5, [guard_signs.FWAAS_MAC], "dl_dst vlan", _ONWARD, STEERS),
-    Shape("FWaaS", [66], [100], SETS_REG5, [guard_signs.FWAAS_MAC], "dl_dst( reg6)?", _ONWARD, STEERS),
-    Shape("FWaaS", [73], [105], SETS_REG5, [guard_signs.FWAAS_MAC], "dl_dst reg6", _ONWARD, STEERS),
-    Shape("FWaaS", [64, 65, 66, 68, 69], None, REG5, _FWAAS),
-    Shape("TaaS", [0], [20], IN_PORT, _NUMBER, "in_port", "^NORMAL,.*output:"),
-    Shape("TaaS", [0], [20], OUTPUT, _NUMBER, "dl_dst( vlan)?", "^(strip_vlan,|pop_vlan,)?output:.*output:"),
-    Shape("TaaS", [0], [20], MAC_ONLY, _MAC, "dl_dst( vlan)?", "^NORMAL,.*output:"),
-    Shape("TaaS", [0], [25], OUTPUT, _NUMBER, "in_port vlan"),
-)
+    Shape("anti-spoofing", [t.LOCAL_SWITCHING], [10], IN_PORT, _SPOOFING,
+          "arp in_port|icmp6 icmp_type in_port", _ONWARD),
+    Shape("anti-spoofing", [t.LOCAL_SWITCHING], [9], IN_PORT, _SPOOFING, "in_port", _ONWARD, ENTRY),
+    Shape("anti-spoofing", [t.ARP_SPOOF], [2], IN_PORT, _SPOOFING,
+          "arp arp_spa in_port|icmp6 icmp_type in_port nd_target"),
+    Shape("anti-spoofing", [t.MAC_SPOOF], [2], IN_PORT, _SPOOFING, "dl_src in_port", _ONWARD),
+    Shape("dead port", [t.LOCAL_SWITCHING], [2], IN_PORT, _NUMBER, "in_port", "^drop$", DROP),
+    Shape("direct egress", [t.TRANSIENT], [9], IN_PORT, _NUMBER, "dl_src in_port", _ONWARD),
+    Shape("direct egress", [t.LOCAL_MAC_DIRECT, t.ACCEPTED_EGRESS_TRAFFIC_NORMAL], [12], OUTPUT, _NUMBER,
+          "dl_dst (reg6|vlan)", _ANY, STEERS),
+    Shape("direct egress", [t.TRANSIENT_EGRESS], [10], IN_PORT, _NUMBER, "dl_dst dl_src in_port", "output:"),
+    Shape("direct egress", [t.ACCEPTED_EGRESS_TRAFFIC_NORMAL], [10], MAC_ONLY, [guard_signs.DIRECT_EGRESS_MAC],
+          "dl_dst dl_src reg6", "output:"),
+    Shape("firewall", [t.TRANSIENT], [100], IN_PORT, _FIREWALL, "in_port", _ONWARD, ENTRY),
+    Shape("firewall", [t.TRANSIENT], [90], SETS_REG5, [guard_signs.FIREWALL_MAC], "dl_dst vlan", _ONWARD, STEERS),
+    Shape("firewall", [t.ACCEPT_OR_INGRESS], [100], SETS_REG5, [guard_signs.FIREWALL_MAC],
+          "dl_dst reg6", _ONWARD, STEERS),
+    Shape("firewall", [t.BASE_EGRESS], [95, 80, 70, 65, 10], REG5, _FIREWALL),
+    Shape("firewall", [t.RULES_EGRESS, t.RULES_INGRESS], [*_RULES, 50, 40], REG5, _FIREWALL),
+    Shape("firewall", [t.ACCEPT_OR_INGRESS], [90, 80], REG5, _FIREWALL),
+    Shape("firewall", [t.BASE_INGRESS], [100, 95, 90, 80], REG5, _FIREWALL),
+    Shape("logging", [t.ACCEPTED_EGRESS_TRAFFIC, t.ACCEPTED_INGRESS_TRAFFIC], _RULES, REG5, _FIREWALL),
+    Shape("logging", [t.DROPPED_TRAFFIC], [53], REG5, _FIREWALL),
+    Shape("DVR", _DVR_TO_SRC, [20, 4], MAC_ONLY, [guard_signs.DVR_MAC], "dl_dst vlan", "eth_src|mod_dl_src"),
+    Shape("DVR", [t.TRANSIENT], [20, 4], OUTPUT, _NUMBER, "dl_dst vlan", _ANY, STEERS),
+    Shape("DVR", _DVR_ARP, [5], OUTPUT, _NUMBER, "dl_dst vlan", "eth_dst|mod_dl_dst", ROUTER_ARP),
+    Shape("DSCP", [t.LOCAL_SWITCHING], [65535], IN_PORT, _NUMBER, "in_port (ip |ipv6 )?reg2", _ONWARD),
+    Shape("minimum bandwidth", [t.LOCAL_SWITCHING], [200], IN_PORT, _NUMBER, "in_port reg4", _ONWARD),
+    Shape("meter", _RATE_LIMITS, [100], IN_PORT, _NUMBER, "dl_src in_port", _ONWARD),
+    Shape("meter", _RATE_LIMITS, [100], MAC_ONLY, _MAC, "dl_dst vlan", _ONWARD),
+    Shape("local_ip", [t.LOCAL_SWITCHING], [8], IN_PORT, _NUMBER, "in_port", _ONWARD),
+    Shape("local_ip", [t.LOCAL_EGRESS], [10], IN_PORT, _NUMBER, "in_port", _ONWARD),
+    Shape("local_ip", [t.LOCAL_IP, t.ACCEPTED_EGRESS_TRAFFIC_NORMAL], [20], OUTPUT, _NUMBER,
+          ".*dl_dst dl_src .*nw_dst nw_src.*", _ANY, LEARNED),
+    Shape("distributed DHCP", _DHCP, [100], IN_PORT, _NUMBER, "dl_src in_port tp_dst tp_src udp6?", "CONTROLLER"),
+    Shape("metadata_path", [t.LOCAL_SWITCHING], [200], IN_PORT, _NUMBER,
+          "in_port (ip nw_dst|nw_dst tcp|nw_dst tcp tp_dst)", "output:"),
+    Shape("metadata_path", [t.LOCAL_SWITCHING], [200], OUTPUT, _NUMBER, "dl_dst in_port (ip nw_src |ip )?vlan"),
+    Shape("metadata_path", [t.TRANSIENT], [200], IN_PORT, _NUMBER, "arp (arp_op )?arp_tpa in_port", "IN_PORT"),
+    Shape("FWaaS", [t.TRANSIENT], [105], IN_PORT, _FWAAS, "in_port", _ONWARD, ENTRY),
+    Shape("FWaaS", [t.TRANSIENT], [95], SETS_REG5, [guard_signs.FWAAS_MAC], "dl_dst vlan", _ONWARD, STEERS),
+    Shape("FWaaS", [t.FW_ACCEPT_OR_INGRESS], [100], SETS_REG5, [guard_signs.FWAAS_MAC],
+          "dl_dst( reg6)?", _ONWARD, STEERS),
+    Shape("FWaaS", [t.ACCEPT_OR_INGRESS], [105], SETS_REG5, [guard_signs.FWAAS_MAC], "dl_dst reg6", _ONWARD, STEERS),
+    Shape("FWaaS", _FWAAS_TABLES, None, REG5, _FWAAS),
+    Shape("TaaS", [t.LOCAL_SWITCHING], [20], IN_PORT, _NUMBER, "in_port", "^NORMAL,.*output:"),
+    Shape("TaaS", [t.LOCAL_SWITCHING], [20], OUTPUT, _NUMBER,
+          "dl_dst( vlan)?", "^(strip_vlan,|pop_vlan,)?output:.*output:"),
+    Shape("TaaS", [t.LOCAL_SWITCHING], [20], MAC_ONLY, _MAC, "dl_dst( vlan)?", "^NORMAL,.*output:"),
+    Shape("TaaS", [t.LOCAL_SWITCHING], [25], OUTPUT, _NUMBER, "in_port vlan"),
+)  # fmt: skip
 
 
 class PortFlow(NamedTuple):
@@ -140,7 +163,6 @@ UNICAST_MAC = re.compile(r"(?:[0-9a-f][02468ace]|53(?=:4f:53))(?::[0-9a-f]{2}){5
 _SETS_REG5 = re.compile(r":0x([0-9a-f]+)->(?:reg5\b|NXM_NX_REG5\[\])")
 _SETS_REG6 = re.compile(r":0x([0-9a-f]+)->(?:reg6\b|NXM_NX_REG6\[\])")
 _SETS_MAC = re.compile(r"(?:set_field:|mod_dl_(?:src|dst):)([0-9a-f:]{17})")
-_DVR_TABLES = (1, 2, 3, 4)
 
 
 def _number(pattern: Pattern[str], text: str, base: int) -> Optional[int]:
@@ -217,10 +239,10 @@ def recognise_reg5(flow: Flow, ofport: int) -> Optional[PortFlow]:
 
 
 def gateway_macs(flow: Flow) -> List[str]:
-    """DVR writes a gateway's MAC into the packets of tables 1 to 4, and from Wallaby has a flow for it in table 0."""
-    if flow.table in _DVR_TABLES:
+    """DVR's tables write a gateway's MAC into packets, and from Wallaby the first table has a flow for it."""
+    if flow.table in (*_DVR_TO_SRC, *_DVR_ARP):
         return _SETS_MAC.findall(flow.actions)
-    return UNICAST_MAC.findall(flow.match) if flow[:2] == (0, 99) else []
+    return UNICAST_MAC.findall(flow.match) if flow[:2] == (t.LOCAL_SWITCHING, 99) else []
 
 
 def named_ofports(flow: Flow) -> Set[int]:

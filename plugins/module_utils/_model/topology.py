@@ -74,7 +74,8 @@ class Topology:
         for row in snapshot.every_row:
             self.rows_on[row.bridge].append(row)
         self.ports = [row for row in snapshot.rows if row.is_live and row.is_neutron_port]
-        self._entries = [flow for flow in snapshot.flows.others if flow[:2] == (LOCAL_SWITCHING, 3)]
+        # Each lets a provider network in.
+        self.entries = [flow for flow in snapshot.flows.others if flow[:2] == (LOCAL_SWITCHING, 3)]
         self._by_flows = {tag: link for link in self.links for tag in [*self.tags_in(link), *self.tags_out(link)]}
         self.networks = {network.tag: network for network in self._networks()}
 
@@ -86,7 +87,7 @@ class Topology:
         if link.is_tunnel:
             flows = [flow for flow in self.flows_on(link) if flow.table in FROM_TUNNEL and "tun_id=" in flow.match]
         else:
-            flows = [flow for flow in self._entries if link.near and flow.in_port == link.near.ofport]
+            flows = [flow for flow in self.entries if link.near and flow.in_port == link.near.ofport]
         return list(filter(None, (flow.new_vlan for flow in flows)))
 
     def tags_out(self, link: Link) -> List[int]:

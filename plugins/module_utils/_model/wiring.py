@@ -10,7 +10,7 @@ from .shapes import PortFlow
 from .snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
 
 
-class LivePort(NamedTuple):
+class WiredPort(NamedTuple):
     row: Row
     ofport: int
     flows: List[PortFlow]  # Those that name its number, save the many that match reg5.
@@ -44,16 +44,16 @@ class Wiring:
         self.live_ports = {
             row.ofport: self._live_port(row, row.ofport) for row in snapshot.rows if row.ofport and row.is_live
         }
-        self._by_mac: Dict[str, List[LivePort]] = defaultdict(list)
+        self._by_mac: Dict[str, List[WiredPort]] = defaultdict(list)
         for port in self.live_ports.values():
             for mac in port.macs:
                 self._by_mac[mac].append(port)
 
-    def holders(self, port_flow: PortFlow) -> List[LivePort]:
+    def holders(self, port_flow: PortFlow) -> List[WiredPort]:
         """The live ports that have this flow's MAC on this flow's network."""
         return [port for port in self._by_mac.get(port_flow.mac, ()) if same_network(port.vlans, port_flow.vlans)]
 
-    def sharers(self, row: Row, mac: str) -> List[LivePort]:
+    def sharers(self, row: Row, mac: str) -> List[WiredPort]:
         """The ports to which the native firewall steers this MAC on the row's network. They share one flow."""
         vlans = frozenset([row.tag] if row.tag and row.is_enabled else [])
         return [port for port in self._by_mac.get(mac, ()) if same_network(port.vlans, vlans) and port.firewall_entries]
@@ -85,10 +85,10 @@ class Wiring:
                 else:
                     self.unknown[ofport].append(flow)
 
-    def _live_port(self, row: Row, ofport: int) -> LivePort:
+    def _live_port(self, row: Row, ofport: int) -> WiredPort:
         flows, sends_from = self.by_ofport.get(ofport, []), self.sent_from.get(ofport, set())
         macs = (sends_from | {row.mac} | self._gateways_of(row, flows)) - {""}
-        return LivePort(row, ofport, flows, sends_from, macs, _vlans(row, flows))
+        return WiredPort(row, ofport, flows, sends_from, macs, _vlans(row, flows))
 
     def _gateways_of(self, row: Row, flows: List[PortFlow]) -> Set[str]:
         """DVR sends a subnet's gateway MAC to the router's port. On a veth, that port is named like a VM's."""

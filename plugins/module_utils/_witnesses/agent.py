@@ -1,6 +1,6 @@
 """The OVS agent's process: whether it runs, and whether it can hear Neutron."""
 
-from typing import List, Optional
+from typing import Optional
 
 from .._agent import config
 from .._agent.locate import locate_process
@@ -13,14 +13,8 @@ from .._settings.groups import AgentSettings
 
 class AgentSeen(Evidence):
     def __init__(self, process: Optional[AgentProcess], error: str = "") -> None:
-        self._process = process
-        self._error = error
-
-    def agent(self) -> Optional[AgentProcess]:
-        return self._process
-
-    def gaps(self) -> List[str]:
-        return [f"Not checked: whether the agent runs. {self._error}"] if self._error else []
+        self.agent = process
+        self.gaps = [f"Not checked: whether the agent runs. {error}"] if error else []
 
 
 class AgentWitness(Witness):

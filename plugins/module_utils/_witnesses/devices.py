@@ -3,13 +3,14 @@
 import glob
 import re
 import socket
-from typing import AbstractSet, List, Mapping, Optional
+from typing import AbstractSet, Mapping, Optional
 
 from .._findings.look import PORT_ARRIVING, YES, Answer, Evidence, Witness
 from .._model.snapshot import Row, Snapshot
 
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _MASTER = re.compile(r"[^/]*?master(\S+?)state")
+_OUT_OF_SIGHT = "Not checked: whether ports still have their devices, because the switch's own are not in sight."
 
 
 class DeviceList(Evidence):
@@ -18,6 +19,8 @@ class DeviceList(Evidence):
         self._masters = masters
         # In another network namespace than the switch, every device would look gone.
         self._sees_the_switch = bridge in masters
+        if not self._sees_the_switch:
+            self.gaps = [_OUT_OF_SIGHT]
 
     def expects(self, row: Row) -> Optional[Answer]:
         arriving = row.name in self._masters and not row.is_live
@@ -28,10 +31,6 @@ class DeviceList(Evidence):
 
     def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
         return {name for name, master in self._masters.items() if master == linux_bridge} or None
-
-    def gaps(self) -> List[str]:
-        gap = "Not checked: whether ports still have their devices, because the switch's own are not in sight."
-        return [] if self._sees_the_switch else [gap]
 
 
 class _KernelListing(DeviceList):

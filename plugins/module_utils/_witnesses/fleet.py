@@ -3,16 +3,13 @@
 from typing import Any, Mapping, Sequence
 
 from .._findings.look import Evidence, Witness
-from .._model.directory import VmPort, read_port
+from .._model.directory import read_port
 from .._model.snapshot import Snapshot
 
 
 class KnownVms(Evidence):
     def __init__(self, given: Sequence[Mapping[str, Any]]) -> None:
-        self._ports = [read_port(port) for port in given]
-
-    def vm_ports(self) -> Sequence[VmPort]:
-        return self._ports
+        self.vm_ports = [read_port(port) for port in given]
 
 
 class Fleet(Witness):

@@ -1,7 +1,7 @@
 """libvirt: which domains exist, and which ports they have."""
 
 import shutil
-from typing import Dict, List, Optional, Sequence
+from typing import List, Optional, Sequence
 from xml.etree import ElementTree
 
 from .._base.errors import Failure
@@ -47,18 +47,27 @@ LIBVIRT_UNAVAILABLE = alarms(
 
 class Domains(Evidence):
     def __init__(self, domains: Sequence[Domain], snapshot: Snapshot, error: str = "", is_absent: bool = False) -> None:
-        self._domains = domains
         self._error = error
         self._by_uuid = {domain.uuid: domain for domain in domains}
         self._by_claim = {claim: domain for domain in domains for claim in domain.claims}
         of_vms = [row for row in snapshot.every_row if row.serves_a_vm and not row.serves_a_container]
-        self._is_network_node = is_absent and not of_vms and all(row.has_ids for row in snapshot.rows)
+        is_network_node = is_absent and not of_vms and all(row.has_ids for row in snapshot.rows)
         # An idle or a wrong libvirt answers too. It is believed once it knows one of the VMs that are plugged in.
         plugged = [row for row in of_vms if row.is_live and row.instance_id]
         self._unknown = [] if domains and any(map(self.domain_of, plugged)) else plugged
+        doubt = self._doubt()
+        # One that knows no plugged VM is still right about its own, as when all of them were unplugged.
+        why_unseen = error or ("" if domains else doubt)
+        self.domains = None if why_unseen else domains
+        if any(domain.running is None for domain in domains):
+            why_unseen = why_unseen or "there is no whole output of `virsh list --all`"
+        if why_unseen and not is_network_node:
+            self.unseen = {DOMAINS: f"libvirt could not be asked ({why_unseen})"}
+        elif doubt:
+            self.gaps = [f"Not checked: the VMs of live ports, because libvirt is not believed ({doubt})."]
 
     def domain_of(self, row: Row) -> Optional[Domain]:
-        if not self._domains:
+        if not self._by_uuid:
             return None
         claimant = next((self._by_claim[name] for name in claimed_as(row) if name in self._by_claim), None)
         return claimant or self._by_uuid.get(row.instance_id.lower())
@@ -81,20 +90,6 @@ class Domains(Evidence):
             return Answer(YES, (VM_DEFINED if domain.running is None else VM_STOPPED)(domain=domain.name))
         reason = VM_WITHOUT_DEVICE if domain.has(row) else VM_ON_HOST
         return Answer(YES, reason(domain=domain.name, name=row.name, instance=domain.uuid))
-
-    def domains(self) -> Optional[Sequence[Domain]]:
-        # One that knows no plugged VM is still right about its own, as when all of them were unplugged.
-        return None if self._error or (self._doubt() and not self._domains) else self._domains
-
-    def unseen(self) -> Dict[str, str]:
-        error = self._error or (self._doubt() if self.domains() is None else "")
-        if any(domain.running is None for domain in self._domains):
-            error = error or "there is no whole output of `virsh list --all`"
-        return {DOMAINS: f"libvirt could not be asked ({error})"} if error and not self._is_network_node else {}
-
-    def gaps(self) -> List[str]:
-        doubt = "" if self.unseen() else self._doubt()
-        return [f"Not checked: the VMs of live ports, because libvirt is not believed ({doubt})."] if doubt else []
 
 
 class _DomainFiles(Domains):

@@ -1,7 +1,7 @@
 """The host's own memory: how long rows have been orphaned, and what earlier runs saw and removed."""
 
 import time
-from typing import Any, Dict, Iterable, List, Optional, Sequence
+from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, TypeVar
 
 from .._base.errors import Failure
 from .._findings.finding import Finding
@@ -13,6 +13,8 @@ from .._state.records import Record
 from .._state.sightings import Sightings
 from .._state.state_dir import foreign_files
 from .._system import clock
+
+T = TypeVar("T")
 
 # A nightly job gets two chances. After that, a missing row is more likely somebody's decision than our doing.
 RESCUE_WITHIN_SECONDS = 50 * 3600
@@ -80,7 +82,7 @@ class HostMemory:
         self._write("First sightings", "orphaned rows will not come of age", self._sightings.write, self._moments)
         return self._write("Holds", "no journal is pruned", self._holds.write, self._held)
 
-    def _write(self, what: str, cost: str, write: Any, content: Any) -> bool:
+    def _write(self, what: str, cost: str, write: Callable[[T], object], content: T) -> bool:
         try:
             write(content)
         except (OSError, Failure) as error:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Optional
 
 from .._base.errors import Failure
 from .._base.json_form import from_json
@@ -45,10 +45,14 @@ class Answers(Evidence):
                 self._error = f"its answers are more than {ANSWERS_LAST_SECONDS} s old"
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise Failure(f"The option neutron is not an answer of neutron_port_info ({error!r}).") from error
-        self._host = reply.host
         self._by_mac: Dict[str, List[NeutronPort]] = defaultdict(list)
         for port in reply.ports:
             self._by_mac[port.mac].append(port)
+        self.neutron_host = reply.host
+        self.vm_ports = [VmPort(port.mac, port.id, port.instance_id, bound_to=port.host) for port in reply.ports]
+        if self._error:
+            self.unseen = {NEUTRON: _NO_ANSWER}
+            self.gaps = [f"{_NO_ANSWER}, so rows are held: {self._error}"]
 
     def expects(self, row: Row) -> Optional[Answer]:
         port = self._by_id.get(row.port_id)
@@ -74,18 +78,6 @@ class Answers(Evidence):
     def neutron_port(self, row: Row) -> Optional[NeutronPort]:
         ports = [self._by_id.get(row.port_id)] if row.port_id else [*self._by_mac.get(row.mac, ())]
         return ports[0] if len(ports) == 1 and not self._error else None
-
-    def vm_ports(self) -> Sequence[VmPort]:
-        return [VmPort(port.mac, port.id, port.instance_id, bound_to=port.host) for port in self._by_id.values()]
-
-    def neutron_host(self) -> str:
-        return self._host
-
-    def unseen(self) -> Dict[str, str]:
-        return {NEUTRON: _NO_ANSWER} if self._error else {}
-
-    def gaps(self) -> List[str]:
-        return [f"{_NO_ANSWER}, so rows are held: {self._error}"] if self._error else []
 
 
 class Neutron(Witness):

@@ -66,8 +66,8 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
 
     assert [each["id"] for each in answers["ports"]] == IDS
     assert batches == [100, 100, 100, 100, 50, 100, 100, 50]  # The last three ask for bindings on this host.
-    assert not Answers(answers, now=400).gaps()
-    assert "old" in Answers(answers, now=401).gaps()[0]
+    assert not Answers(answers, now=400).gaps
+    assert "old" in Answers(answers, now=401).gaps[0]
 
 
 @pytest.mark.parametrize("status", [429, 502, 503])
