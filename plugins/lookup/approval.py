@@ -8,7 +8,7 @@ description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = "# See the role stale_cleanup."
+EXAMPLES = "# fmt: text\nSee the role stale_cleanup."
 
 from typing import Any, Dict, List
 

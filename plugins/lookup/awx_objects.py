@@ -8,7 +8,7 @@ description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = "# See the playbook awx_setup."
+EXAMPLES = "# fmt: text\nSee the playbook awx_setup."
 
 from typing import Any, Dict, List
 

@@ -8,7 +8,7 @@ description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = "# See the playbook audit_sosreports."
+EXAMPLES = "# fmt: text\nSee the playbook audit_sosreports."
 
 import os
 from collections import Counter

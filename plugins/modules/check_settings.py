@@ -9,4 +9,4 @@ description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = "# Each role starts with it."
+EXAMPLES = "# fmt: text\nEach role starts with it."

@@ -10,4 +10,4 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.find_vms
 """
 
-EXAMPLES = "# See the role vm_path."
+EXAMPLES = "# fmt: text\nSee the role vm_path."

@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_package
 """
 
-EXAMPLES = "# Use the role agent_patch, which also restarts and checks the agent."
+EXAMPLES = "# fmt: text\nUse the role agent_patch, which also restarts and checks the agent."
 
 import contextlib
 

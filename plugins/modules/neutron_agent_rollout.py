@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_rollout
 """
 
-EXAMPLES = "# See the role agent_patch."
+EXAMPLES = "# fmt: text\nSee the role agent_patch."
 
 from ..module_utils._agent.rollout import Rollout
 from ..module_utils._agent.rollout_result import RolloutResult

@@ -10,4 +10,4 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_port_info
 """
 
-EXAMPLES = "# See the role stale_audit."
+EXAMPLES = "# fmt: text\nSee the role stale_audit."

@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_row_sightings
 """
 
-EXAMPLES = "# See the role stale_audit."
+EXAMPLES = "# fmt: text\nSee the role stale_audit."
 
 from ..module_utils._audit import auditing
 from ..module_utils._module import entry

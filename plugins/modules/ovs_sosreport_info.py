@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_sosreport_info
 """
 
-EXAMPLES = "# See the playbook audit_sosreports."
+EXAMPLES = "# fmt: text\nSee the playbook audit_sosreports."
 
 from ..module_utils._audit import auditing
 from ..module_utils._module import entry

@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_vm_info
 """
 
-EXAMPLES = "# See the role vm_path."
+EXAMPLES = "# fmt: text\nSee the role vm_path."
 
 from ..module_utils._audit.source import survey_of
 from ..module_utils._findings.selection import Selection

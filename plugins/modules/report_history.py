@@ -10,7 +10,7 @@ author: fleetops.neutron_ovs contributors (@fleetops)
 extends_documentation_fragment: fleetops.neutron_ovs._options.report_history
 """
 
-EXAMPLES = "# See the playbook history."
+EXAMPLES = "# fmt: text\nSee the playbook history."
 
 import os
 

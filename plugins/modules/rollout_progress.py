@@ -9,4 +9,4 @@ description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
 
-EXAMPLES = "# See the role agent_patch."
+EXAMPLES = "# fmt: text\nSee the role agent_patch."
