@@ -4,9 +4,8 @@ import os
 from typing import List, Optional, Tuple
 
 from ansible.errors import AnsibleConnectionFailure
-from ansible.plugins.action import ActionBase
 
-from ..module_utils._base.json_form import from_json, to_json
+from ..module_utils._base.json_form import Json, from_json, to_json
 from ..module_utils._history import keeping
 from ..module_utils._history.records import RunRecord
 from ..module_utils._settings.groups import CleanupSettings
@@ -21,20 +20,19 @@ from ..plugin_utils._report import (
     metrics,
     proposal,
     queries,
-    registered,
     summary,
     table,
 )
 from ..plugin_utils._report.document import Report
-from ..plugin_utils._report.registered import Json
+from ..plugin_utils._report.registered import HostResults
 from ..plugin_utils._report.run_settings import commands_of
 from ..plugin_utils._run import extra_vars as _extra_vars
 from ..plugin_utils._run import fleet, needs
-from ..plugin_utils._run.roles import ROLES, VARIABLES
-from ..plugin_utils._run.spelling import misspellings
+from ..plugin_utils._run.action import ControllerAction
+from ..plugin_utils._run.roles import ROLES
 from ..plugin_utils._run.variables import Reader
 
-OPTIONS: Json = {
+_OPTIONS = {
     "hosts": {"type": "list", "elements": "str", "default": []},
     "sosreports": {"type": "list", "elements": "dict", "default": []},
     "playbook": {"type": "str", "default": "audit"},
@@ -53,14 +51,8 @@ CORRECT_AND_RUN_AGAIN = summary.NextStep("Correct the setting, and run the same 
 NO_HISTORY = "This job's folder goes with it, so there is no history. Set neutron_ovs_report_host."
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
-
-    def _gather(self) -> gathering.Gathered:
-        options = self._options
-        if options["from_slices"] is None:
-            return gathering.of_this_run(options, self._reader)
-        return gathering.of_slices(options["hosts"], options["playbook"], self._reader)
+class ActionModule(ControllerAction):
+    OPTIONS = _OPTIONS
 
     def _keep(self, record: RunRecord) -> keeping.Comparison:
         """On the host to which the task is delegated, or else here."""
@@ -111,16 +103,10 @@ class ActionModule(ActionBase):
         has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
         return {**entries, **extra} if has_template else entries  # Only a template's notifications read the extras.
 
-    def _has_wrong_setting(self) -> bool:
-        """A command that repeated the others, and not this one, could remove more."""
-        extra_vars = self._task.get_variable_manager().extra_vars
-        problems = [*_extra_vars.mistakes(self._loader), *misspellings(extra_vars)]
-        self._reader.values({name: VARIABLES[name] for name in extra_vars if name in VARIABLES}, problems)
-        return bool(problems)
-
     def _with_commands(self, report: Report, kept_as: str) -> Tuple[Report, summary.NextStep]:
-        if self._has_wrong_setting():
-            return report, CORRECT_AND_RUN_AGAIN
+        extra_vars = self._task.get_variable_manager().extra_vars
+        if _extra_vars.problems(self._loader, Reader.of_task(self._templar, extra_vars), extra_vars):
+            return report, CORRECT_AND_RUN_AGAIN  # A command that repeated only the other settings could remove more.
         if self._options["sosreports"]:
             return report, summary.next_step(report, [], None, "")
         commands = commands_of(self, self._variables, self._options["playbook"])
@@ -131,8 +117,8 @@ class ActionModule(ActionBase):
         self._remarks += commands.remarks if step.command else []
         return report, step
 
-    def _prepare(self, variables: Json) -> None:
-        self._options, self._variables = self.validate_argument_spec(OPTIONS)[1], variables
+    def _prepare(self, options: Json, variables: Json) -> None:
+        self._options, self._variables = options, variables
         self._under_awx = "awx_job_id" in variables
         self._is_slice = bool(variables.get(fleet.SLICE)) and self._options["from_slices"] is None
         self._problems: List[str] = []
@@ -148,17 +134,18 @@ class ActionModule(ActionBase):
         if self._is_slice:  # The job that reviews the slices does these for the whole fleet.
             self._options.update(directory="", history_dir="", fail_when="")
 
-    def run(self, tmp: None = None, task_vars: Optional[Json] = None) -> Json:
-        result = super().run(tmp, task_vars)
-        self._prepare(task_vars or {})
-        options, variables, problems, gathered = self._options, self._variables, self._problems, self._gather()
+    def answer(self, options: Json, variables: Json) -> Json:
+        self._prepare(options, variables)
+        problems = self._problems
+        if options["from_slices"] is None:
+            gathered = gathering.of_this_run(options, self._reader)
+        else:
+            gathered = gathering.of_slices(options["hosts"], options["playbook"], self._reader)
         check_mode, stopped = bool(variables.get("ansible_check_mode")), gathered.stopped
-        self._results = {
-            name: registered.read(own, check_mode, bool(stopped)) for name, own in gathered.results.items()
-        }
+        self._results = {name: HostResults(own, check_mode, bool(stopped)) for name, own in gathered.results.items()}
         report = document.build(self._results, options["playbook"], check_mode, stopped, gathered.scope)
-        rollout = registered.own_variables(variables["hostvars"], "localhost", ["agent_patch_rollout"])
-        problems += ending.unfinished(report, rollout.get("agent_patch_rollout", {}).get("closed"))
+        rollout = variables["hostvars"].raw_get("localhost").get("agent_patch_rollout", {})
+        problems += ending.unfinished(report, rollout.get("closed"))
         past = self._compare(report)
         report = history.with_trends(report, past)
         kept_as = os.path.abspath(f"{options['directory']}/history/{report.id}.json") if past else ""
@@ -183,8 +170,6 @@ class ActionModule(ActionBase):
         history_files += [past.record] if past and paths and not options["history_dir"] else []
         end = ending.of(report, options["hosts"], options["excuse_unreachable"], problems, failed_condition)
         return {
-            **result,
-            "changed": False,
             "lines": (asked.lines or table.lines(asked.shown)) + told.lines,
             "markdown": markdown,
             "has_news": has_news,

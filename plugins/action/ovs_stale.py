@@ -23,9 +23,8 @@ class ActionModule(NormalAction):
         return _python.found_in(self._low_level_execute_command(command)["stdout"])
 
     def _interpreter(self, result: Variables, variables: Variables) -> str:
-        configured = self._templar.template(
-            constants.config.get_config_value("INTERPRETER_PYTHON", variables=variables)
-        )
+        given = constants.config.get_config_value("INTERPRETER_PYTHON", variables=variables)
+        configured = self._templar.template(given)
         facts = {**variables.get("ansible_facts", {}), **result.get("ansible_facts", {})}
         return str(facts.get(DISCOVERED, "python3") if not configured or configured.startswith("auto") else configured)
 

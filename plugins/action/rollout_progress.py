@@ -1,24 +1,13 @@
 """Carries the decisions of plugin_utils/_run/rollout.py into a play."""
 
 import time
-from typing import Any, Dict, Mapping, Optional, Sequence
+from typing import Mapping, Sequence
 
-from ansible.plugins.action import ActionBase
-
-from ..module_utils._agent.rollout_result import UNCHANGED, DueHost, RolloutResult
-from ..module_utils._base.json_form import from_json, to_json
-from ..plugin_utils._report.registered import own_variables
-from ..plugin_utils._run import rollout, terminal
+from ..module_utils._base.json_form import Json, from_json, to_json
+from ..module_utils._results.agent import UNCHANGED, DueHost, RolloutResult
+from ..plugin_utils._run import rollout
+from ..plugin_utils._run.action import ControllerAction, show
 from ..plugin_utils._run.rollout import Progress
-
-OPTIONS = {
-    "step": {"type": "str", "required": True, "choices": ["plan", "before_batch", "after_batch"]},
-    "progress": {"type": "dict", "default": {}},
-    "max_batch": {"type": "int", "default": 10},
-    "max_failures": {"type": "int", "default": 0},
-    "batch_pause": {"type": "int", "default": 0},
-    "not_after": {"type": "str", "default": ""},
-}
 
 
 def _planned(turns: Mapping[str, RolloutResult], due: Sequence[DueHost], max_batch: int, not_after: str) -> Progress:
@@ -26,26 +15,30 @@ def _planned(turns: Mapping[str, RolloutResult], due: Sequence[DueHost], max_bat
     done = sum(turn.outcome == UNCHANGED and turn.msg is None for turn in turns.values())
     notes = [f"{name}: {note}" for name, turn in turns.items() for note in turn.notes]
     to_do = f"{len(plan.hosts)} are due, in {len(plan.sizes)} batches."
-    terminal.show([*notes, f"{done} of {len(turns)} hosts need nothing. {to_do}"])
+    show([*notes, f"{done} of {len(turns)} hosts need nothing. {to_do}"])
     return plan._replace(closes=rollout.deadline(not_after, time.time()) if not_after else None)
 
 
 def _after_pause(progress: Progress, pause: int) -> Progress:
     closed = progress.closes is not None and time.time() + pause > progress.closes
     if pause and not closed:
-        terminal.show([f"Pausing for {pause} seconds"])
+        show([f"Pausing for {pause} seconds"])
         time.sleep(pause)
     return progress._replace(stopped=closed, closed=closed)
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
+class ActionModule(ControllerAction):
+    OPTIONS = {
+        "step": {"type": "str", "required": True, "choices": ["plan", "before_batch", "after_batch"]},
+        "progress": {"type": "dict", "default": {}},
+        "max_batch": {"type": "int", "default": 10},
+        "max_failures": {"type": "int", "default": 0},
+        "batch_pause": {"type": "int", "default": 0},
+        "not_after": {"type": "str", "default": ""},
+    }
 
-    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
-        result = super().run(tmp, task_vars)
-        options, variables = self.validate_argument_spec(OPTIONS)[1], task_vars or {}
-        wanted = ("agent_patch_due", "agent_patch_turn")
-        batch = {name: own_variables(variables["hostvars"], name, wanted) for name in variables["ansible_play_batch"]}
+    def answer(self, options: Json, variables: Json) -> Json:
+        batch = {name: variables["hostvars"].raw_get(name) for name in variables["ansible_play_batch"]}
         turns = {name: from_json(RolloutResult, own.get("agent_patch_turn", {})) for name, own in batch.items()}
         due = [from_json(DueHost, own["agent_patch_due"]) for own in batch.values() if own.get("agent_patch_due")]
         progress = from_json(Progress, options["progress"])
@@ -57,4 +50,4 @@ class ActionModule(ActionBase):
             progress = _after_pause(progress, options["batch_pause"] if pauses else 0)
         else:
             progress = rollout.gate(turns, progress, options["max_failures"])
-        return {**result, "changed": False, "progress": to_json(progress)}
+        return {"progress": to_json(progress)}

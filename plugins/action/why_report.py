@@ -1,43 +1,39 @@
 """Puts the hosts' answers about one VM on one screen."""
 
 import json
-from typing import Any, Dict, Optional
 
-from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._base.json_form import from_json, to_json
+from ..module_utils._base.json_form import Json, from_json, to_json
 from ..module_utils._base.text import plain
 from ..module_utils._results.why import HostAnswer
 from ..module_utils._why import explanation
 from ..plugin_utils._report import files
 from ..plugin_utils._report.run_settings import commands_of
-from ..plugin_utils._run import terminal
+from ..plugin_utils._run.action import ControllerAction, show
 
 VERSION = 1
-OPTIONS = {
-    "vm": {"type": "str", "required": True},
-    "peer": {"type": "str", "default": ""},
-    "results": {"type": "dict", "required": True},
-    "directory": {"type": "path"},
-}
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
+class ActionModule(ControllerAction):
+    OPTIONS = {
+        "vm": {"type": "str", "required": True},
+        "peer": {"type": "str", "default": ""},
+        "results": {"type": "dict", "required": True},
+        "directory": {"type": "path"},
+    }
 
-    def run(self, tmp: None = None, task_vars: Optional[Dict[str, Any]] = None) -> Dict[str, Any]:
-        result = super().run(tmp, task_vars)
-        options = self.validate_argument_spec(OPTIONS)[1]
+    def answer(self, options: Json, variables: Json) -> Json:
         answered = {host: each["answer"] for host, each in options["results"].items() if each.get("answer")}
         answers = {host: from_json(HostAnswer, answer) for host, answer in answered.items()}
         errors = {host: str(each.get("msg")) for host, each in options["results"].items() if "answer" not in each}
         explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
-        commands = commands_of(self, task_vars or {})
-        shown = to_json(explanation.worded(explained, commands.cure))
+        commands = commands_of(self, variables)
+        shown: Json = to_json(explanation.worded(explained, commands.cure))
+        del shown["answer"]
         shown["lines"] += [plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
         shown["lines"] += commands.remarks if shown["cure"] else []
-        terminal.show(shown["lines"])
+        show(shown["lines"])
         if options["directory"]:
             document = {"version": VERSION, "vm": options["vm"], **shown, "errors": errors}
             try:
@@ -45,5 +41,5 @@ class ActionModule(ActionBase):
             except OSError as error:
                 Display().warning(f"why.json cannot be written: {error}. Set neutron_ovs_report_dir.")
         if explained.verdict in (explanation.UNKNOWN_VM, explanation.AMBIGUOUS):
-            return {**result, **shown, "failed": True, "msg": explained.cause}
-        return {**result, **shown, "changed": False}
+            return {**shown, "failed": True, "msg": explained.cause}
+        return shown

@@ -12,7 +12,7 @@ from typing import Any, Callable, Dict, Iterable, List, Sequence
 
 from ansible.utils.helpers import pct_to_int
 
-from ..plugin_utils._run.batches import growing
+from ..plugin_utils._run.rollout import growing
 
 
 def growing_batches(hosts: Iterable[Sequence[Any]], largest: Any) -> Dict[str, List[Any]]:

@@ -3,7 +3,7 @@
 
 DOCUMENTATION = r"""
 name: approval
-short_description: Internal. Describe the audit that approves a clean-up of the current host
+short_description: Internal. What an earlier audit approves on the current host, and which audit that is
 description: Not for your own playbooks. It can change or go in any release.
 author: fleetops.neutron_ovs contributors (@fleetops)
 """
@@ -19,4 +19,4 @@ from ..plugin_utils._report.approvals import approval
 
 class LookupModule(LookupBase):
     def run(self, terms: List[str], variables: Dict[str, Any], **_options: Any) -> List[Dict[str, Any]]:
-        return [approval(terms[0], variables).description]
+        return [approval(terms[0], variables)]

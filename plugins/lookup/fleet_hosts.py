@@ -26,9 +26,8 @@ class LookupModule(LookupBase):
         pattern = terms[0] or "!all"
         only_reads = any(context.CLIARGS.get(option) for option in ("syntax", "listhosts", "listtasks", "listtags"))
         try:
-            found = fleet.matching(
-                variables, PlaySettings.declared()["hosts"].read(pattern, "neutron_ovs_hosts"), self._loader
-            )
+            checked = PlaySettings.declared()["hosts"].read(pattern, "neutron_ovs_hosts")
+            found = fleet.matching(variables, checked, self._loader)
             if not only_reads and (options.get("never_sliced") or not variables.get(fleet.SLICE)):
                 fleet.require_hosts(variables, pattern, found)
         except BadSetting as error:

@@ -34,12 +34,13 @@ files: {description: The paths on the controller., returned: success, type: list
 
 from ..module_utils._agent.export import Export
 from ..module_utils._agent.locate import locate
+from ..module_utils._base.json_form import Json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentExportSettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 
 
-def export(task: Task[AgentExportSettings]) -> Result:
+def export(task: Task[AgentExportSettings]) -> Json:
     agent = locate(task.settings)
     if agent is None:
         return {"found": False, "fixes": [], "files": {}}

@@ -12,21 +12,19 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_pack
 
 EXAMPLES = "# fmt: text\nUse the role agent_patch, which also restarts and checks the agent."
 
-import contextlib
 
 from ..module_utils._agent.deployment import Deployment
 from ..module_utils._agent.locate import require_agent
+from ..module_utils._base.json_form import Json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentPackageSettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 from ..module_utils._system.files import locked
 
 
-def deploy(task: Task[AgentPackageSettings]) -> Result:
+def deploy(task: Task[AgentPackageSettings]) -> Json:
     settings = task.settings
-    with contextlib.ExitStack() as stack:
-        if not task.rehearse:
-            stack.enter_context(locked(settings.state_dir, settings.timeout))
+    with locked(settings.state_dir, settings.timeout, task.rehearse):
         deployment = Deployment(require_agent(settings), settings)
         answer = {
             "changed": deployment.changes,

@@ -12,20 +12,18 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_patc
 
 EXAMPLES = "# fmt: text\nUse the role agent_patch, which also restarts and checks the agent."
 
-import contextlib
 
 from ..module_utils._agent.patch import checked_patch
+from ..module_utils._base.json_form import Json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentPatchSettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 from ..module_utils._system.files import locked
 
 
-def edit(task: Task[AgentPatchSettings]) -> Result:
+def edit(task: Task[AgentPatchSettings]) -> Json:
     settings = task.settings
-    with contextlib.ExitStack() as stack:
-        if not task.rehearse:
-            stack.enter_context(locked(settings.state_dir, settings.timeout))
+    with locked(settings.state_dir, settings.timeout, task.rehearse):
         patch = checked_patch(settings)
         return {
             "changed": patch.changes,

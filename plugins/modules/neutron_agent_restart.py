@@ -36,20 +36,19 @@ ports_checked: {description: How many live ports were compared., returned: outsi
 
 from ..module_utils._agent.locate import require_agent
 from ..module_utils._agent.restart import Restart, require_switch, restart_command
+from ..module_utils._base.json_form import Json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import AgentRestartSettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 from ..module_utils._system.files import locked
 
 
-def restart(task: Task[AgentRestartSettings]) -> Result:
+def restart(task: Task[AgentRestartSettings]) -> Json:
     settings = task.settings
     agent, switch = require_agent(settings), require_switch(settings)
     answer = {"changed": True, "command": restart_command(agent)}
-    if task.rehearse:
-        return answer
-    with locked(settings.state_dir, settings.timeout):
-        return {**answer, **Restart(agent, switch, settings).run()}
+    with locked(settings.state_dir, settings.timeout, task.rehearse):
+        return answer if task.rehearse else {**answer, **Restart(agent, switch, settings).run()}
 
 
 def main() -> None:

@@ -13,9 +13,9 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.neutron_agent_roll
 EXAMPLES = "# fmt: text\nSee the role agent_patch."
 
 from ..module_utils._agent.rollout import Rollout
-from ..module_utils._agent.rollout_result import RolloutResult
 from ..module_utils._base.errors import Failure
 from ..module_utils._module import entry
+from ..module_utils._results.agent import RolloutResult
 from ..module_utils._settings.groups import AgentRolloutSettings
 from ..module_utils._settings.task import Task, as_failure
 

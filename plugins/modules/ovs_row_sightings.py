@@ -12,13 +12,21 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_row_sightings
 
 EXAMPLES = "# fmt: text\nSee the role stale_audit."
 
-from ..module_utils._audit import auditing
+from ..module_utils._base.json_form import Json
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import SightingSettings
+from ..module_utils._settings.task import Task
+from ..module_utils._witnesses import memory
+
+
+def note(task: Task[SightingSettings]) -> Json:
+    settings, notes = task.settings, task.warnings
+    watched = 0 if task.rehearse else memory.note(settings, settings.bridge, settings.sightings or {}, notes)
+    return {"watched_rows": watched, "notes": notes}
 
 
 def main() -> None:
-    entry.run(SightingSettings, auditing.note_sightings)
+    entry.run(SightingSettings, note)
 
 
 if __name__ == "__main__":

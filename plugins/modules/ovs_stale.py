@@ -18,8 +18,8 @@ extends_documentation_fragment:
   - fleetops.neutron_ovs._options.ovs_stale
   - fleetops.neutron_ovs._modes.changes
 notes:
-  - Also returns the values of M(fleetops.neutron_ovs.ovs_stale_info) as found before removal, except C(agent) and
-    C(sightings).
+  - Also returns C(findings) and the other values of M(fleetops.neutron_ovs.ovs_stale_info), as found before removal,
+    except C(agent) and C(sightings).
 """
 
 EXAMPLES = r"""

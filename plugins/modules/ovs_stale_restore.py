@@ -80,13 +80,13 @@ restored_ids:
   version_added: 1.1.0
 """
 
-from ..module_utils._cleanup import restoring
+from ..module_utils._cleanup import undo
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import UndoSettings
 
 
 def main() -> None:
-    entry.run(UndoSettings, restoring.restore)
+    entry.run(UndoSettings, undo.restore)
 
 
 if __name__ == "__main__":

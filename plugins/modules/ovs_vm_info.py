@@ -12,15 +12,16 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_vm_info
 
 EXAMPLES = "# fmt: text\nSee the role vm_path."
 
-from ..module_utils._audit.source import survey_of
+from ..module_utils._audit.auditing import survey_of
+from ..module_utils._base.json_form import Json
 from ..module_utils._findings.selection import Selection
 from ..module_utils._model.directory import merged
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import LookupSettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 
 
-def look_up(task: Task[LookupSettings]) -> Result:
+def look_up(task: Task[LookupSettings]) -> Json:
     survey, _trace = survey_of(task.settings, Selection(), task.warnings, confirmed=False)
     if survey is None:
         return {"ports": [], "subjects": {"port_ids": [], "macs": []}}

@@ -15,15 +15,15 @@ EXAMPLES = "# fmt: text\nSee the playbook history."
 import os
 
 from ..module_utils._base.errors import Failure
-from ..module_utils._base.json_form import from_json, to_json
+from ..module_utils._base.json_form import Json, from_json, to_json
 from ..module_utils._history import keeping, run_lines, search
 from ..module_utils._history.records import RunRecord
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import HistorySettings
-from ..module_utils._settings.task import Result, Task
+from ..module_utils._settings.task import Task
 
 
-def consult(task: Task[HistorySettings]) -> Result:
+def consult(task: Task[HistorySettings]) -> Json:
     settings, notes = task.settings, task.warnings
     if settings.add:
         changes = keeping.keep(settings.directory, from_json(RunRecord, settings.add), settings.keep_days, notes)

@@ -43,10 +43,14 @@ def _wait_when_throttled(session: Any, longest: int) -> None:
 
 def _require_bindings(ports: Sequence[Port]) -> None:
     """Neutron leaves out a binding that is hidden by its policy, or is not active. Only a VM's can be inactive."""
-    if all(port.binding_host_id is None for port in ports) and not all(
-        (port.device_owner or "").startswith("compute:") for port in ports
-    ):
+    are_of_vms = all((port.device_owner or "").startswith("compute:") for port in ports)
+    if all(port.binding_host_id is None for port in ports) and not are_of_vms:
         raise NeutronUnavailable("the credentials may not see where ports are bound")
+
+
+def _as_vm_port(port: Port, labels: Sequence[str]) -> VmPort:
+    ips, host = [each["ip_address"] for each in port.fixed_ips], port.binding_host_id or ""
+    return VmPort(port.mac_address.lower(), port.id, port.device_id, port.network_id, ips, labels, host)
 
 
 class NeutronApi:
@@ -103,18 +107,7 @@ class NeutronApi:
             ports = list(self.ports("id", [name])) or list(self.ports("device_id", [name]))
         else:
             ports = list(self.ports("mac_address", [name])) if vm_names.MAC.fullmatch(name) else []
-        return [
-            VmPort(
-                port.mac_address.lower(),
-                port.id,
-                port.device_id,
-                port.network_id,
-                [each["ip_address"] for each in port.fixed_ips],
-                [name] if port.id in floating else [],
-                port.binding_host_id or "",
-            )
-            for port in ports
-        ]
+        return [_as_vm_port(port, [name] if port.id in floating else []) for port in ports]
 
 
 @contextlib.contextmanager

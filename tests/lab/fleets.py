@@ -66,7 +66,7 @@ def replay(folder, results, name="hosts", **settings):
 
 
 def read(results):
-    return {name: registered.read(own, check_mode=False, stopped=False) for name, own in results.items()}
+    return {name: registered.HostResults(own, check_mode=False, stopped=False) for name, own in results.items()}
 
 
 def built(results, playbook="audit"):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import Failure
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 
 from . import recordings
@@ -207,7 +208,7 @@ def audited(path, lines):
         survey, notes = survey_sosreport(chosen)
     except Failure as refusal:
         return str(refusal)
-    return result.report(survey, chosen, notes)
+    return to_json(result.report(survey, chosen, notes))
 
 
 def _verdicts(answer):

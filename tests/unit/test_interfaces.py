@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 import generate
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._module.options import argument_spec
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._awx import setup_settings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run import roles
 from lab.modules import COLLECTION, run_module
@@ -27,6 +26,10 @@ def documented():
     return json.loads(run("ansible-doc", "--json", *(f"fleetops.neutron_ovs.{name}" for name in MODULES)).stdout)
 
 
+def options_of_action(name):
+    return importlib.import_module(f"{COLLECTION}.plugins.action.{name}").ActionModule.OPTIONS
+
+
 def essentials(options):
     return {
         name: [spec.get(key) for key in ("type", "default", "choices", "elements", "required")]
@@ -37,7 +40,7 @@ def essentials(options):
 @pytest.mark.parametrize("name", sorted({*PUBLIC_MODULES, *roles.MODULES}))
 def test_ansible_doc_shows_the_options_that_the_module_takes(documented, name):
     group, shown = roles.MODULES.get(name), documented[f"fleetops.neutron_ovs.{name}"]
-    taken = argument_spec(group) if group else importlib.import_module(f"{COLLECTION}.plugins.action.{name}").OPTIONS
+    taken = group.spec() if group else options_of_action(name)
 
     assert essentials(shown["doc"]["options"]) == essentials(taken)
 

@@ -98,9 +98,6 @@ def is_on(settings: Config, section: str, name: str) -> bool:
 def brokers(settings: Config) -> List[Tuple[str, int]]:
     """The hosts and ports in transport_url. Its passwords go no further."""
     url = re.match(r"(?:rabbit|kombu)://([^/?]+)", settings.get(("default", "transport_url"), ""))
-    found = (
-        (re.fullmatch(r"\[?(.+?)\]?(?::(\d+))?", part.rpartition("@")[2]) for part in url.group(1).split(","))
-        if url
-        else ()
-    )
+    addresses = (part.rpartition("@")[2] for part in (url.group(1).split(",") if url else ()))
+    found = (re.fullmatch(r"\[?(.+?)\]?(?::(\d+))?", address) for address in addresses)
     return [(each.group(1), int(each.group(2) or RABBITMQ_PORT)) for each in found if each]

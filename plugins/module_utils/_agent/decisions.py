@@ -2,9 +2,8 @@
 
 from typing import NamedTuple, Optional, Sequence
 
+from .._results.agent import AgentDescription, DueHost
 from .._settings.groups import AgentRolloutSettings
-from .description import AgentDescription
-from .rollout_result import DueHost
 
 
 class Need(NamedTuple):

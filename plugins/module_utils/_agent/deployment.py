@@ -7,7 +7,7 @@ from typing import Any, Dict
 
 from .._base.errors import Failure
 from .._settings.groups import AgentPackageSettings
-from .._system.files import make_directory, read_document, write_document
+from .._system.files import make_directory, read_document, read_stored, write_document
 from .._system.runner import CommandFailed
 from .fixes import without_withdrawn
 from .locate import Agent
@@ -36,9 +36,8 @@ class Deployment:
             self._check_files()
         else:
             # Only from the very version that was installed here: never over a later release.
-            self.changes = self._record.get("replaced_by") == version and (
-                self._unfinished or self.installed == version
-            )
+            is_still_there = self._unfinished or self.installed == version
+            self.changes = self._record.get("replaced_by") == version and is_still_there
             self.target = self._record["previous"] if self.changes else self.installed
 
     def awaits_restart(self) -> bool:
@@ -54,9 +53,7 @@ class Deployment:
         try:
             self._install() if self._settings.state == "present" else self._roll_back()
         except CommandFailed as error:
-            raise Failure(
-                f"Version {self.target} did not install: {error}. Check the package.", changed=True
-            ) from error
+            raise Failure(f"Version {self.target} did not install: {error}. Check its files.", changed=True) from error
         finally:
             os.umask(umask)
 
@@ -113,8 +110,7 @@ class Deployment:
         self._note(unfinished=True)
         self._packages.put_back(os.path.join(self._directory, "previous"))
         self._expect_target()
-        with open(self._kept_source, "rb") as kept:  # It may have had a fix that its package lacks.
-            source = kept.read().decode("latin-1")
+        source = read_stored(self._kept_source).decode("latin-1")  # It may have had a fix that its package lacks.
         with contextlib.suppress(Failure):  # Lines that were edited by hand must not stop a rollback.
             source = without_withdrawn(source, ["auto"])
         self._agent.place.replace(self._agent.source_file, source.encode("latin-1"))

@@ -2,9 +2,9 @@
 
 from typing import Dict, List, NamedTuple, Optional
 
+from .._results.agent import FixStatus
 from .._state.agent_record import AppliedFixes, checksum
 from .._system.runner import CommandFailed
-from .description import FixStatus
 from .fixes import FIXES, Fix, Source, relabelled
 from .locate import Agent
 from .process import Process

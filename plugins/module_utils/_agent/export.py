@@ -1,6 +1,5 @@
 """The fixes for an operator's own pipeline, made from the source that this agent has: diffs, and an image's context."""
 
-import difflib
 import json
 import re
 from typing import Dict, Sequence
@@ -8,9 +7,9 @@ from typing import Dict, Sequence
 from .._state.agent_record import checksum
 from .._system.runner import Runner
 from . import fixes
-from .fixes import AGENT_FILE, FIXES
+from .fixes import FIXES
 from .locate import Agent
-from .patch import unchecked_bytecode
+from .patch import unchecked_bytecode, unified_diff
 
 _IMAGE = re.compile(r"^([A-Za-z0-9][\w.:/-]*?)(?::(\w[\w.-]*))?(?:@sha256:[0-9a-f]+)?$", re.ASCII)
 _DOCKERFILE = """\
@@ -40,11 +39,6 @@ def _tagged(image: str, mark: str) -> str:
     return f"{name}:" + "-".join(filter(None, [re.sub("-?fixed-[0-9a-f]{8}$", "", tag), mark]))
 
 
-def _diff(before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.splitlines(True), after.splitlines(True), f"a/{AGENT_FILE}", f"b/{AGENT_FILE}")
-    return "".join(lines)
-
-
 class Export:
     """`files` has each one's text, by its path in the export's folder."""
 
@@ -58,10 +52,8 @@ class Export:
         self.fixes = [name for name in wanted if not FIXES[name].is_present(self._original)]
         self._release = _plain(agent.version or "unknown")
         self.folder = f"neutron-{self._release}-{checksum(self._original)[:8]}"
-        self.files = {
-            f"{self.folder}/{name}.diff": _diff(self._original, FIXES[name].apply(self._original))
-            for name in self.fixes
-        }
+        diffs = {name: unified_diff(self._original, FIXES[name].apply(self._original)) for name in self.fixes}
+        self.files = {f"{self.folder}/{name}.diff": diff for name, diff in diffs.items()}
         if self.fixes and agent.layout == "container":
             self.files.update(self._context())
 

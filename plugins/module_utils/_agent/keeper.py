@@ -10,7 +10,7 @@ from typing import Dict, List
 from .._base.errors import Failure
 from .._state.agent_record import AgentRecord
 from .._system import programs
-from .._system.files import content_of, write_atomically, write_with_mode
+from .._system.files import content_of, write_with_mode
 from .._system.runner import Runner
 from .._system.systemd import UNITS, keepers_drop_in, word
 from .fixes import FIXES, relabelled
@@ -26,7 +26,7 @@ def put_back(state_dir: str, service: str, site_packages: str = "") -> str:
     """Only what a rollout left in, so a fix that was taken out or rolled back stays out."""
     try:
         agent = as_its_unit_starts_it(service, site_packages, SECONDS)
-        source, applied = agent.source(), relabelled(AgentRecord(state_dir).read([]).applied)
+        source, applied = agent.source(), relabelled(AgentRecord(state_dir, []).read().applied)
         kept = [fix for fix in FIXES.values() if fix.label in applied]
         lost = [fix.name for fix in kept if fix.is_needed(source) and not fix.is_present(source.agent)]
         fitting = [name for name in lost if FIXES[name].fits(source.agent)]
@@ -58,23 +58,18 @@ class Keeper:
                 ).encode(),
                 keepers_drop_in(agent.service): f"[Unit]\nWants={UNIT}\nAfter={UNIT}\n".encode(),
             }
-
-    @property
-    def is_possible(self) -> bool:
-        return bool(self._files)
+        self.is_possible = bool(self._files)
 
     @property
     def changes(self) -> List[str]:
-        return [
-            path for path, content in self._files.items() if content_of(path) != (content if self._present else None)
-        ]
+        wanted = self._files if self._present else dict.fromkeys(self._files)
+        return [path for path, content in wanted.items() if content_of(path) != content]
 
     def apply(self, timeout: float) -> None:
         changes = self.changes
         for path in changes if self._present else reversed(changes):
             if self._present:
-                content = self._files[path]
-                write_with_mode(path, content, 0o644) if path.startswith(UNITS) else write_atomically(path, content)
+                write_with_mode(path, self._files[path], 0o644 if path.startswith(UNITS) else 0o600)
             else:
                 os.unlink(path)
         if changes:

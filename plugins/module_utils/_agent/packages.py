@@ -11,6 +11,7 @@ from .._base.errors import Failure
 from .._system.runner import Runner
 from .locate import Agent
 
+_OF_THE_WHEEL = ("neutron", "neutron-[0-9]*-info")
 _ENVIRONMENT = {"DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 # The rollout restarts the agent itself, and checks it. So for a package's scripts, and for nothing else on the host,
 # systemctl does nothing. SYSTEMD_OFFLINE would be ignored by systemd before 237.
@@ -102,12 +103,8 @@ class Wheels(Packages):
     def _pip(self, *arguments: str) -> None:
         self.runner.run([self.agent.python, "-m", "pip", *arguments])
 
-    def _installed_files(self) -> List[str]:
-        return [
-            p
-            for name in ("neutron", "neutron-[0-9]*-info")
-            for p in self.agent.place.glob(self.agent.site_packages, name)
-        ]
+    def _matching(self, *patterns: str) -> List[str]:
+        return [path for pattern in patterns for path in self.agent.place.glob(self.agent.site_packages, pattern)]
 
     def installed(self) -> str:
         return self.agent.version or ""
@@ -119,23 +116,17 @@ class Wheels(Packages):
         self._pip("install", "--no-deps", "--no-index", "--force-reinstall", *files)
 
     def keep(self, folder: str, given: Sequence[str]) -> None:
-        site_packages = self.agent.site_packages
-        listing = "".join(
-            map(self.agent.place.text, self.agent.place.glob(site_packages, "neutron-[0-9]*-info/RECORD"))
-        )
-        scripts = (
-            os.path.join(site_packages, row[0])
-            for row in csv.reader(listing.splitlines())
-            if row and row[0][:2] == ".."
-        )
-        paths = [*self._installed_files(), *filter(os.path.lexists, map(os.path.normpath, scripts))]
-        self.runner.run(
-            ["tar", "--create", "--absolute-names", "--file", os.path.join(folder, "installed.tar"), *paths]
-        )
+        listing = "".join(map(self.agent.place.text, self._matching("neutron-[0-9]*-info/RECORD")))
+        outside = (row[0] for row in csv.reader(listing.splitlines()) if row and row[0].startswith(".."))
+        scripts = (os.path.normpath(os.path.join(self.agent.site_packages, path)) for path in outside)
+        self._tar("--create", folder, *self._matching(*_OF_THE_WHEEL), *filter(os.path.lexists, scripts))
 
     def put_back(self, folder: str) -> None:
-        self.runner.run(["rm", "-rf", "--", *self._installed_files()])
-        self.runner.run(["tar", "--extract", "--absolute-names", "--file", os.path.join(folder, "installed.tar")])
+        self.runner.run(["rm", "-rf", "--", *self._matching(*_OF_THE_WHEEL)])
+        self._tar("--extract", folder)
+
+    def _tar(self, verb: str, folder: str, *paths: str) -> None:
+        self.runner.run(["tar", verb, "--absolute-names", "--file", os.path.join(folder, "installed.tar"), *paths])
 
 
 def packaging(agent: Agent, timeout: float) -> Packages:

@@ -10,7 +10,7 @@ from .._settings.groups import AgentPatchSettings
 from .._state.agent_record import AgentRecord, AppliedFixes, checksum
 from .._system.runner import CommandFailed
 from . import drift, fixes
-from .fixes import FIXES
+from .fixes import AGENT_FILE, FIXES
 from .locate import Agent, require_agent
 
 _COMPILE = "import sys; compile(getattr(sys.stdin, 'buffer', sys.stdin).read(), 'ovs_neutron_agent.py', 'exec')"
@@ -23,10 +23,14 @@ def unchecked_bytecode(agent: Agent) -> List[str]:
     return [path for path in caches if agent.place.read(path)[4:8] == _UNCHECKED_HASH]
 
 
+def unified_diff(before: str, after: str, old_name: str = f"a/{AGENT_FILE}", new_name: str = f"b/{AGENT_FILE}") -> str:
+    return "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True), old_name, new_name))
+
+
 def relabel_record(state_dir: str) -> None:
     """Keeps a keeper that an earlier release installed from putting a withdrawn form back at the agent's next start."""
-    store = AgentRecord(state_dir)
-    record = store.read([])
+    store = AgentRecord(state_dir, [])
+    record = store.read()
     applied = set(record.applied)
     if applied != fixes.relabelled(applied):
         with contextlib.suppress(OSError):  # A full disk must not stop a rollback's restart.
@@ -39,7 +43,7 @@ class Patch:
     def __init__(self, agent: Agent, state_dir: str, present: bool, names: Sequence[str]) -> None:
         self.agent = agent
         self.source = agent.source()
-        self._store = AgentRecord(state_dir)
+        self._store = AgentRecord(state_dir, [])
         self._record = self._store.read_to_change()
         self._runs_this_source, self.running = drift.loaded(agent, self.source, self._record)
         self.text = fixes.without_withdrawn(self.source.agent, names)
@@ -79,17 +83,14 @@ class Patch:
         return self.text != self.source.agent
 
     def diff(self) -> Dict[str, str]:
-        path = self.agent.source_file
-        lines = difflib.unified_diff(self.source.agent.splitlines(True), self.text.splitlines(True), path, path)
-        return {"prepared": "".join(lines)}
+        return {"prepared": unified_diff(self.source.agent, self.text, self.agent.source_file, self.agent.source_file)}
 
     def check(self) -> None:
         agent, content = self.agent, self.text.encode("latin-1")
         try:
-            if agent.process:
-                agent.place.runner(agent.process.user).run([agent.python, "-B", "-c", _COMPILE], content)
-            elif not agent.place.container and os.access(agent.python, os.X_OK):
-                agent.place.runner().run([agent.python, "-B", "-c", _COMPILE], content)
+            if agent.process or (not agent.place.container and os.access(agent.python, os.X_OK)):
+                runner = agent.place.runner(agent.process.user if agent.process else None)
+                runner.run([agent.python, "-B", "-c", _COMPILE], content)
             else:
                 compile(content, agent.source_file, "exec")
         except (CommandFailed, SyntaxError) as error:

@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import stat
+import tarfile
 import time
 from typing import Dict, List, Optional, Sequence, Tuple
 
@@ -119,8 +120,6 @@ class ContainerPlace(Place):
         except CommandFailed as error:
             if error.timed_out or path.startswith("/proc/"):
                 raise
-        import tarfile  # Slow to import, and seldom needed.
-
         with tarfile.open(fileobj=io.BytesIO(self._copy([f"{self.container.name}:{path}", "-"]))) as archive:
             member = archive.getmembers()[0]
             content = archive.extractfile(member) if member.isfile() else None
@@ -152,8 +151,6 @@ class ContainerPlace(Place):
             self._replace_while_stopped(path, content)
 
     def _replace_while_stopped(self, path: str, content: bytes) -> None:
-        import tarfile
-
         with tarfile.open(fileobj=io.BytesIO(self._copy([f"{self.container.name}:{path}", "-"]))) as archive:
             member = archive.getmembers()[0]
         member.size, member.mtime = len(content), int(time.time())

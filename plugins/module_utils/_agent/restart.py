@@ -1,9 +1,10 @@
 """Restarts the agent, and waits until it has really taken over."""
 
 import time
-from typing import Callable, Dict, List, Optional
+from typing import Callable, Dict, List, Optional, Sequence
 
 from .._base.errors import Failure
+from .._results.agent import Wiring
 from .._settings.groups import AgentRestartSettings
 from .._switch.switch import Switch, find_switch
 from .._system.runner import CommandFailed, Runner
@@ -49,41 +50,28 @@ class Restart:
         relabel_record(self._settings.state_dir)
         started = time.monotonic()
         self._issue(sync_timeout)
-        self._wait(timeout, self._has_started, lambda: "did not start")
-        self._wait(sync_timeout, lambda: self._has_synced(before.flows.marker), lambda: "did not finish its first sync")
+        self._wait(timeout, self._unless_started)
+        self._wait(sync_timeout, lambda: self._unless_synced(before.flows.marker))
         seconds = time.monotonic() - started
         time.sleep(STEADY_SECONDS)
-        lost: List[str] = []
-
-        def all_wired() -> bool:
-            lost[:] = sync.losses(expected, sync.wiring(self._switch.look()))
-            return not lost
-
         # A port whose details failed to load is wired in the agent's next round.
-        self._wait(
-            timeout, all_wired, lambda: f"did not give {len(lost)} ports back what they had: {', '.join(lost[:10])}"
-        )
-        self._wait_for_sweep()
-        return {"sync_seconds": round(seconds, 1), "ports_checked": len(expected)}
-
-    def _wait_for_sweep(self) -> None:
-        """This comes last, so that the flows which the new process needs are there before the old ones go."""
+        self._wait(timeout, lambda: self._unless_wired(expected))
+        # This comes last, so that the flows which the new process needs are there before the old ones go.
         agent = require_agent(self._settings)
         bridges = sweep.swept_tables(self._switch.bridge, config.read_settings(agent), self._sweeps_late)
-        left: Dict[str, int] = {}
+        self._wait(sync_timeout, lambda: self._unless_swept(agent, bridges), SWEEP_POLL_SECONDS)
+        return {"sync_seconds": round(seconds, 1), "ports_checked": len(expected)}
 
-        def is_swept() -> bool:
-            left.clear()
-            left.update(sweep.old_flow_counts(self._switch, bridges, agent.process) if agent.process else {})
-            if left and self._sweeps_late:
-                sweep.wake_agent(self._switch)
-            return not left
+    def _unless_wired(self, expected: Wiring) -> str:
+        lost = sync.losses(expected, sync.wiring(self._switch.look()))
+        return f"did not give {len(lost)} ports back what they had: {', '.join(lost[:10])}" if lost else ""
 
-        def complaint() -> str:
-            counts = ", ".join(f"{count} on {bridge}" for bridge, count in left.items())
-            return f"did not delete its predecessor's flows ({counts})"
-
-        self._wait(self._settings.sync_timeout, is_swept, complaint, SWEEP_POLL_SECONDS)
+    def _unless_swept(self, agent: Agent, bridges: Dict[str, Sequence[int]]) -> str:
+        left = sweep.old_flow_counts(self._switch, bridges, agent.process) if agent.process else {}
+        if left and self._sweeps_late:
+            sweep.wake_agent(self._switch)
+        counts = ", ".join(f"{count} on {bridge}" for bridge, count in left.items())
+        return f"did not delete its predecessor's flows ({counts})" if left else ""
 
     def _issue(self, timeout: float) -> None:
         runner = Runner(timeout)
@@ -94,28 +82,29 @@ class Restart:
         except CommandFailed as error:
             raise Failure(f"The agent did not restart: {error}. See its log.", changed=True) from error
 
-    def _has_started(self) -> bool:
+    def _unless_started(self) -> str:
         process, old = find_process(self._settings), self._agent.process
         if process and not (old and old.identity == process.identity):
             self._process = process
-        return self._process is not None
+        return "" if self._process else "did not start"
 
-    def _has_synced(self, old_cookie: Optional[int]) -> bool:
+    def _unless_synced(self, old_cookie: Optional[int]) -> str:
         if old_cookie is not None:
-            return sync.has_replaced(self._switch, old_cookie, self._sweeps_late)
-        return self._process is not None and sync.has_synced(self._switch, self._process, self._sweeps_late)
+            is_synced = sync.has_replaced(self._switch, old_cookie, self._sweeps_late)
+        else:
+            is_synced = self._process is not None and sync.has_synced(self._switch, self._process, self._sweeps_late)
+        return "" if is_synced else "did not finish its first sync"
 
-    def _wait(
-        self, seconds: float, done: Callable[[], bool], complaint: Callable[[], str], pause: float = POLL_SECONDS
-    ) -> None:
+    def _wait(self, seconds: float, complain: Callable[[], str], pause: float = POLL_SECONDS) -> None:
+        """Until `complain` has nothing to say."""
         deadline = time.monotonic() + seconds
         while True:
-            finished = done()
+            complaint = complain()
             current = find_process(self._settings) if self._process else None
             if self._process and (current is None or current.identity != self._process.identity):
                 raise Failure("The agent exited after its restart. See its log.", changed=True)
-            if finished:
+            if not complaint:
                 return
             if time.monotonic() > deadline:
-                raise Failure(f"After {seconds} s, the restarted agent {complaint()}. See its log.", changed=True)
+                raise Failure(f"After {seconds} s, the restarted agent {complaint}. See its log.", changed=True)
             time.sleep(pause)

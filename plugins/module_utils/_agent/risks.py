@@ -4,10 +4,10 @@ import re
 import socket
 from typing import Dict, List, Optional, Set, Tuple
 
+from .._results.agent import Risk
 from .._system import systemd
 from .._system.runner import Runner
 from . import config, staging
-from .description import Risk
 from .locate import Agent
 from .process import Process
 
@@ -65,9 +65,8 @@ def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
     culprits = [service] if CLEANUP in own.get("ExecStartPre", "") + own.get("ExecStopPost", "") else []
     for unit in sorted({unit for unit in pulled_in + restarted_too if CLEANUP in unit}):
         state = systemd.properties(runner, unit, "LoadState", "ActiveState")
-        if state["LoadState"] == "loaded" and unit in (
-            restarted_too if state["ActiveState"] == "active" else pulled_in
-        ):
+        would_run = unit in (restarted_too if state["ActiveState"] == "active" else pulled_in)
+        if state["LoadState"] == "loaded" and would_run:
             culprits.append(unit)
     return f"A restart would run neutron-ovs-cleanup ({culprits[0]}), which unplugs every VM." if culprits else None
 

@@ -5,17 +5,17 @@ import time
 from typing import Any, Dict, List, Optional
 
 from .._base.errors import Failure
+from .._base.text import timestamp
+from .._results.agent import CHANGED, RESTARTED, SKIPPED, UNCHANGED, WAITING, AgentDescription, DueHost, RolloutResult
 from .._settings.groups import AgentInfoSettings, AgentRolloutSettings, AgentSettings
 from .._state.turn_record import CHANGING, RESTARTING, Turn, TurnRecord
 from .._system.detached import detached
 from .._system.files import locked
 from . import decisions, status
 from .decisions import Need
-from .description import AgentDescription
 from .keeper import Keeper
 from .locate import Agent, find_process, require_agent
 from .patch import Patch
-from .rollout_result import CHANGED, RESTARTED, SKIPPED, UNCHANGED, WAITING, DueHost, RolloutResult
 from .turn import RECORDED, TurnInProgress, change_for
 
 
@@ -31,7 +31,7 @@ class Rollout:
         self.notes: List[str] = []
         self._settings = settings
         self._warnings = warnings
-        self._record = TurnRecord(settings.state_dir)
+        self._record = TurnRecord(settings.state_dir, warnings)
 
     def result(self, with_diff: bool) -> RolloutResult:
         result = RolloutResult(self.outcome, self.agent, self.agent_after, self.due, self.notes)
@@ -40,12 +40,10 @@ class Rollout:
     def run(self, rehearse: bool) -> None:
         settings = self._settings
         only_looks = rehearse or settings.preflight
-        with contextlib.ExitStack() as stack:
-            last = self._record.read([])
-            if last and last.is_unfinished:  # Whoever started it may be gone while it still runs.
-                stack.enter_context(locked(settings.state_dir, 2 * settings.sync_timeout))
-            elif not only_looks:
-                stack.enter_context(locked(settings.state_dir, settings.timeout))
+        last = self._record.read()
+        may_still_run = last is not None and last.is_unfinished  # Whoever started it may be gone.
+        patience = 2 * settings.sync_timeout if may_still_run else settings.timeout
+        with locked(settings.state_dir, patience, only_looks and not may_still_run):
             earlier = self._interrupted()
             if earlier:
                 self.agent = self._preflight(earlier.options)
@@ -61,12 +59,11 @@ class Rollout:
 
     def _interrupted(self) -> Optional[Turn]:
         """One that left the agent's process as it was needs nothing but a new turn."""
-        turn = self._record.read(self._warnings)
+        turn = self._record.read()
         if turn is None or turn.step in (CHANGED, RESTARTED):
             return None
-        began = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(turn.started))
         where = f"was interrupted while {turn.step.replace('_', ' ')}" if turn.is_unfinished else "failed here"
-        self.notes.append(f"The last rollout, of {began}, {where}. {turn.error}".strip())
+        self.notes.append(f"The last rollout, of {timestamp(turn.started)}, {where}. {turn.error}".strip())
         if not turn.is_unfinished:
             return None
         process = find_process(AgentSettings({**self._settings.values, **turn.options}))
@@ -126,7 +123,7 @@ class Rollout:
 
         ended = detached(lambda: finish(turn))
         if ended is None:
-            recorded = self._record.read([])
+            recorded = self._record.read()
             last = recorded if recorded and recorded.started == turn.started else turn
             ended = finish(last) if last.is_unfinished else last
         self.outcome = ended.step

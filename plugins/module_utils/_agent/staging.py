@@ -46,10 +46,8 @@ class Staging(NamedTuple):
         return [*layers, path]
 
     def text(self, path: str) -> str:
-        layers = self._layers(path)
-        return self.place.text(
-            next((each for each in layers[:-1] if self.place.glob(*os.path.split(each))), layers[-1])
-        )
+        *upper, lowest = self._layers(path)
+        return self.place.text(next((each for each in upper if self.place.glob(*os.path.split(each))), lowest))
 
     def names_in(self, folder: str, pattern: str) -> List[str]:
         names = {os.path.basename(path) for layer in self._layers(folder) for path in self.place.glob(layer, pattern)}

@@ -7,6 +7,7 @@ from typing import List, Optional, Tuple
 
 from .._base.errors import Failure
 from .._model.snapshot import ROUTER_PORT_PREFIXES, Snapshot
+from .._results.agent import AgentDescription, AgentDetails, LivePorts, Preflight
 from .._settings.groups import AgentInfoSettings
 from .._state.agent_record import AgentRecord
 from .._state.holds import Holds
@@ -14,7 +15,6 @@ from .._state.journal import Journal
 from .._switch.switch import Switch, find_switch
 from .._system import systemd
 from . import config, drift, sync
-from .description import AgentDescription, AgentDetails, LivePorts, Preflight
 from .fixes import VACATED_NUMBER, Source
 from .locate import Agent, locate
 from .risks import find_risks
@@ -28,7 +28,7 @@ WITHDRAWN_FORM = (
 
 def _details(agent: Agent, configured: config.Config, state_dir: str) -> AgentDetails:
     """All that is known without the source and the bridge."""
-    process, container = agent.process, agent.place.container
+    process, container, steps = agent.process, agent.place.container, Journal(state_dir).every_step([])
     return AgentDetails(
         layout=agent.layout,
         release=agent.version if agent.site_packages else None,
@@ -39,14 +39,10 @@ def _details(agent: Agent, configured: config.Config, state_dir: str) -> AgentDe
         container=container.name if container else None,
         neutron_host=configured.get(("default", "host")) or socket.gethostname(),
         firewall_driver=configured.get(("securitygroup", "firewall_driver")),
-        remembers_leaks=bool(process and _cleaned_up_since(process.started_at, state_dir)),
+        remembers_leaks=any(step.created > process.started_at and step.records for step in steps) if process else False,
         keeps_fixes=os.path.exists(systemd.keepers_drop_in(agent.service)),
         observed_at=time.time(),
     )
-
-
-def _cleaned_up_since(moment: float, state_dir: str) -> bool:
-    return any(step.created > moment and step.records for step in Journal(state_dir).every_step([]))
 
 
 def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
@@ -87,7 +83,7 @@ def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescripti
     source = agent.source() if agent.site_packages else None
     fixes = {}
     if source:
-        record = AgentRecord(settings.state_dir).read(warnings)
+        record = AgentRecord(settings.state_dir, warnings).read()
         loaded = drift.loaded(agent, source, record)
         fixes = drift.describe(source, loaded.fixes, record)
         notes = [WITHDRAWN_FORM.format(name) for name, fix in fixes.items() if fix.withdrawn_form]

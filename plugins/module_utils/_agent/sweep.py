@@ -2,7 +2,7 @@
 
 from typing import Dict, Sequence
 
-from .._model import tables
+from .._model import ovsdb, tables
 from .._model.flow import parse_flows
 from .._switch.switch import Switch
 from .config import Config
@@ -58,10 +58,5 @@ def wake_agent(switch: Switch) -> None:
 
     That column only reports. ovs-vswitchd fills it in again as it answers next_cfg, so nothing is left to undo.
     """
-    own_interface = [["name", "==", switch.bridge]]
-    switch.transact(
-        [
-            {"op": "update", "table": "Interface", "where": own_interface, "row": {"ofport": ["set", []]}},
-            {"op": "mutate", "table": "Open_vSwitch", "where": [], "mutations": [["next_cfg", "+=", 1]]},
-        ]
-    )
+    clear = ovsdb.update("Interface", [["name", "==", switch.bridge]], ofport=["set", []])
+    switch.transact([clear, ovsdb.BUMP_CONFIGURATION])

@@ -6,8 +6,8 @@ from .._model import ovsdb
 from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
 from .._model.snapshot import Row, Snapshot
 from .._model.tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
+from .._results.agent import Wiring
 from .._switch.switch import Switch
-from .description import Wiring
 from .process import Process
 
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.

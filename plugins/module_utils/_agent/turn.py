@@ -4,20 +4,14 @@ import contextlib
 from typing import Any, Dict, List, Union
 
 from .._base.errors import Failure
-from .._settings.groups import (
-    AgentInfoSettings,
-    AgentPackageSettings,
-    AgentPatchSettings,
-    AgentRestartSettings,
-    AgentRolloutSettings,
-)
+from .._results.agent import CHANGED, RESTARTED, ROLLBACK_FAILED, ROLLED_BACK
+from .._settings import groups
 from .._state.turn_record import CHANGING, RESTARTING, ROLLING_BACK, Turn, TurnRecord
 from . import decisions, status
 from .deployment import Deployment
 from .locate import require_agent
 from .patch import Patch, checked_patch
 from .restart import Restart, require_switch
-from .rollout_result import CHANGED, RESTARTED, ROLLBACK_FAILED, ROLLED_BACK
 
 # What a later process must take from the record, whatever it was given itself.
 RECORDED = ("state", "fixes", "version", "files", "previous_files", "site_packages", "service", "container")
@@ -25,17 +19,17 @@ RECORDED = ("state", "fixes", "version", "files", "previous_files", "site_packag
 
 def change_for(values: Dict[str, Any]) -> Union[Patch, Deployment]:
     if values["version"]:
-        package = AgentPackageSettings(values)
+        package = groups.AgentPackageSettings(values)
         return Deployment(require_agent(package), package)
-    return checked_patch(AgentPatchSettings(values))
+    return checked_patch(groups.AgentPatchSettings(values))
 
 
 class TurnInProgress:
     """Carries a turn through its steps. The caller holds the lock."""
 
-    def __init__(self, turn: Turn, settings: AgentRolloutSettings, warnings: List[str]) -> None:
+    def __init__(self, turn: Turn, settings: groups.AgentRolloutSettings, warnings: List[str]) -> None:
         self._turn = turn
-        self._record = TurnRecord(settings.state_dir)
+        self._record = TurnRecord(settings.state_dir, [])
         self._values = {**settings.values, **turn.options, "preflight": False}
         self._site_packages = settings.site_packages
         self._warnings = warnings
@@ -66,7 +60,7 @@ class TurnInProgress:
             change.apply()
 
     def _restart(self) -> None:
-        settings = AgentRestartSettings({**self._values, "wiring": self._turn.wiring})
+        settings = groups.AgentRestartSettings({**self._values, "wiring": self._turn.wiring})
         switch = require_switch(settings)
         self._note(was_restarted=True)
         Restart(require_agent(settings), switch, settings).run()
@@ -80,10 +74,9 @@ class TurnInProgress:
             self._note(step=RESTARTING)
             self._restart()
         # Not where the turn began, so that a unit which now starts another venv shows.
-        after = status.describe(AgentInfoSettings({**self._values, "site_packages": self._site_packages}), [])
-        complaint = decisions.complaint(
-            after, turn.options["site_packages"], turn.fixes, turn.options["state"] == "present"
-        )
+        after = status.describe(groups.AgentInfoSettings({**self._values, "site_packages": self._site_packages}), [])
+        is_present = turn.options["state"] == "present"
+        complaint = decisions.complaint(after, turn.options["site_packages"], turn.fixes, is_present)
         if complaint:
             raise Failure(complaint)
         self._note(step=RESTARTED if turn.restart else CHANGED)
@@ -94,5 +87,5 @@ class TurnInProgress:
             self._change(state="absent" if turn.options["state"] == "present" else "present", fixes=turn.fixes)
         if turn.was_restarted:
             self._restart()
-        if not status.describe(AgentInfoSettings(self._values), self._warnings).details.synced:
+        if not status.describe(groups.AgentInfoSettings(self._values), self._warnings).details.synced:
             raise Failure("Its agent has not synced.")

@@ -10,8 +10,8 @@ from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
 from .._settings.groups import RecordingSettings, RowAgeSettings
 from .._sosreport.sosreport import Sosreport
 from .._witnesses.devices import from_listing
-from .._witnesses.fleet import KnownVms
 from .._witnesses.libvirt import from_sosreport
+from .._witnesses.neutron import known_vms
 from .survey import Survey
 from .verdicts import judge
 
@@ -31,7 +31,7 @@ def survey_sosreport(settings: RecordingSettings, selection: Selection = _EVERYT
     evidence = [
         from_listing(report.device_list(), snapshot.bridge),
         from_sosreport(report.domain_descriptions(), report.domain_list(), snapshot, report.is_made_by_sos),
-        KnownVms(settings.known_vms),
+        known_vms(settings, snapshot),
     ]
     look = Look(snapshot, evidence, Memory(), RowAgeSettings())
     judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]

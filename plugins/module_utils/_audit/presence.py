@@ -12,7 +12,7 @@ from .._base.names import PORT_NAME
 from .._settings.groups import AgentSettings, BridgeSettings, LookSettings
 from .._switch.switch import RUN_DIRS, NoSuchBridge, Switch, find_switch
 from .._system import processes
-from .._witnesses.libvirt import Libvirt
+from .._witnesses import libvirt
 
 
 class NotConcerned(Exception):
@@ -26,7 +26,7 @@ def _has_agent(settings: LookSettings) -> bool:
 
 def _has_vms(settings: LookSettings) -> bool:
     has_taps = any(PORT_NAME.fullmatch(name) for _index, name in socket.if_nameindex())
-    return has_taps or processes.qemu_is_running() or Libvirt(settings).runs_a_domain()
+    return has_taps or processes.qemu_is_running() or libvirt.runs_a_domain(settings)
 
 
 def _is_installed(settings: LookSettings) -> bool:
@@ -38,9 +38,8 @@ def switch_of(settings: LookSettings) -> Iterator[Switch]:
     """Raises NotConcerned only where nothing depends on a switch."""
     switch = find_switch(settings, settings.bridge)
     if switch is None:
-        users = (
-            "an OVS agent" if _has_agent(settings) else "VMs" if _is_installed(settings) and _has_vms(settings) else ""
-        )
+        has_agent = _has_agent(settings)
+        users = "an OVS agent" if has_agent else "VMs" if _is_installed(settings) and _has_vms(settings) else ""
         if users:
             raise Failure(
                 f"Open vSwitch is down, and this host has {users}. Start ovsdb-server and ovs-vswitchd. If they run, "

@@ -1,7 +1,7 @@
 """Makes a result of a survey. Results stay small: they cross the network for every host."""
 
 from collections import Counter
-from typing import List, Sequence
+from typing import Sequence
 
 from .._base.text import timestamp
 from .._findings.finding import Finding, count_ports, stale
@@ -9,22 +9,8 @@ from .._findings.look import Look
 from .._findings.selection import Selection
 from .._model.directory import arp_addresses
 from .._model.snapshot import Row
-from .._results.audit import (
-    CLEAN,
-    FINDINGS,
-    NOT_APPLICABLE,
-    AcceptedUntil,
-    AuditResult,
-    BridgeSummary,
-    Counts,
-    DescribedFinding,
-    HurtPort,
-    LivePort,
-    Seen,
-    Subjects,
-    Tally,
-    Verdicts,
-)
+from .._results import audit
+from .._results.audit import AuditResult, Counts, DescribedFinding, LivePort, Verdicts
 from .._settings.groups import SelectionSettings
 from .survey import Survey
 from .verdicts import not_checked, unchecked_kinds
@@ -41,9 +27,9 @@ LEFTOVER_OVN_REMOTE = "external_ids:ovn-remote is set, but the bridge is the OVS
 def summary(findings: Sequence[Finding]) -> Counts:
     removable, held = stale(findings), [finding for finding in findings if not finding.is_stale]
     return Counts(
-        stale_flows=sum(finding.flow_count for finding in removable),
+        stale_flows=sum(len(finding.flows) for finding in removable),
         stale_rows=sum(finding.kind.is_dead_row or finding.remedy.removes_rows for finding in removable),
-        held_flows=sum(finding.flow_count for finding in held),
+        held_flows=sum(len(finding.flows) for finding in held),
         held_rows=sum(finding.kind.is_dead_row for finding in held),
     )
 
@@ -64,14 +50,14 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
     return DescribedFinding(
         id=finding.id,
         kind=finding.kind.name,
-        verdict=finding.verdict,
+        verdict=finding.why.reason.verdict,
         needs_action=finding.needs_action,
         reason_code=finding.why.code,
         reason=finding.reason,
         cure=cure.text if cure else None,
         cure_data=cure,
-        accepted=AcceptedUntil(finding.accepted.why, finding.accepted.until) if finding.accepted else None,
-        hurts=[HurtPort(each.name, _port(each, look)) for each in finding.hurts[:MAX_HURT_PORTS]],
+        accepted=audit.AcceptedUntil(finding.accepted.why, finding.accepted.until) if finding.accepted else None,
+        hurts=[audit.HurtPort(each.name, _port(each, look)) for each in finding.hurts[:MAX_HURT_PORTS]],
         hurts_omitted=len(finding.hurts[MAX_HURT_PORTS:]),
         ofport=finding.ofport,
         macs=list(finding.macs),
@@ -86,18 +72,14 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
         first_seen=timestamp(finding.sighting.at) if finding.sighting else None,
         flow_count=len(flows),
         tables={str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
-        steers_traffic=bool(steered_macs(finding)),
+        steers_traffic=bool(finding.steered_macs),
         dropping_traffic=finding.dropping_traffic,
     )
 
 
-def steered_macs(finding: Finding) -> List[str]:
-    return [each.mac for each in finding.steering]
-
-
-def _subjects(findings: Sequence[Finding]) -> Subjects:
+def _subjects(findings: Sequence[Finding]) -> audit.Subjects:
     harmful = [finding for finding in findings if finding.needs_action]
-    return Subjects(
+    return audit.Subjects(
         stale_ids=[finding.id for finding in findings if finding.is_stale],
         held_ids=[finding.id for finding in findings if not finding.is_stale],
         miswired_ids=[finding.id for finding in findings if finding.is_broken_port],
@@ -105,16 +87,16 @@ def _subjects(findings: Sequence[Finding]) -> Subjects:
         rewirable_ids=[finding.id for finding in harmful if finding.remedy.rewire],
         stranded_ids=[finding.id for finding in harmful if finding.remedy.put_back],
         macs=sorted({mac for finding in findings for mac in finding.macs}),
-        steered_macs=sorted({mac for finding in harmful for mac in steered_macs(finding)}),
-        dropping_macs=sorted({mac for f in harmful if f.dropping_traffic for mac in steered_macs(f)}),
-        dormant_macs=sorted({mac for f in findings if not f.needs_action for mac in steered_macs(f)}),
+        steered_macs=sorted({mac for finding in harmful for mac in finding.steered_macs}),
+        dropping_macs=sorted({mac for f in harmful if f.dropping_traffic for mac in f.steered_macs}),
+        dormant_macs=sorted({mac for f in findings if not f.needs_action for mac in f.steered_macs}),
         cut_off_macs=sorted({row.mac for finding in harmful for row in finding.hurts if row.mac}),
         port_ids=sorted({finding.row.port_id for finding in findings if finding.row and finding.row.port_id}),
     )
 
 
 def not_applicable(why: str) -> AuditResult:
-    return AuditResult(Verdicts(NOT_APPLICABLE), passed_over=why)
+    return AuditResult(Verdicts(audit.NOT_APPLICABLE), passed_over=why)
 
 
 def _verdicts(survey: Survey, to_list: Sequence[Finding], limit: int) -> Verdicts:
@@ -124,10 +106,10 @@ def _verdicts(survey: Survey, to_list: Sequence[Finding], limit: int) -> Verdict
         to_list, key=lambda f: (not f.needs_action, not f.dropping_traffic, -len(f.hurts), not f.is_broken_port)
     )
     return Verdicts(
-        status=FINDINGS if findings else CLEAN,
+        status=audit.FINDINGS if findings else audit.CLEAN,
         summary=summary(findings),
         subjects=_subjects(findings),
-        tally=Tally(sum(f.needs_action for f in findings), count_ports(stale(findings)), held_reasons),
+        tally=audit.Tally(sum(f.needs_action for f in findings), count_ports(stale(findings)), held_reasons),
         findings=[describe(finding, survey.look) for finding in worst_first[:limit]],
         findings_omitted=len(worst_first[limit:]),
     )
@@ -139,10 +121,9 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
     notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look), *selection.lapsed(findings, survey.look)]
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
-    seen = Seen(
-        bridge=BridgeSummary(
-            snapshot.bridge, snapshot.backend, len(snapshot.flows), len(snapshot.rows), snapshot.database
-        ),
+    flows, rows = len(snapshot.flows), len(snapshot.rows)
+    seen = audit.Seen(
+        bridge=audit.BridgeSummary(snapshot.bridge, snapshot.backend, flows, rows, snapshot.database),
         narrowed=bool(settings.only),
         not_checked=gaps,
         unchecked_kinds=unchecked_kinds(survey.look),

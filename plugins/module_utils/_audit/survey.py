@@ -2,14 +2,14 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Callable, List, NamedTuple, Optional, Sequence
+from typing import List, NamedTuple, Optional, Sequence
 
 from .._base.errors import Failure
 from .._findings.finding import Finding
 from .._findings.look import Evidence, Look, Witness
 from .._findings.selection import Selection
 from .._model.snapshot import Snapshot
-from .._settings.groups import LookSettings, WitnessSettings
+from .._settings.groups import LookSettings
 from .._switch.switch import Switch
 from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
@@ -29,19 +29,13 @@ class Survey(NamedTuple):
 
 
 class Surveyor:
-    def __init__(
-        self,
-        switch: Switch,
-        settings: LookSettings,
-        selection: Selection,
-        warnings: List[str],
-        witnesses: Sequence[Callable[[WitnessSettings], Witness]] = tuple(WITNESSES),
-    ) -> None:
+    witnesses: Sequence[Witness] = WITNESSES
+
+    def __init__(self, switch: Switch, settings: LookSettings, selection: Selection, warnings: List[str]) -> None:
         self.switch = switch
         self.settings = settings
         self.selection = selection
         self.memory = HostMemory(settings.state_dir, switch.bridge, warnings)
-        self._witnesses = [witness(settings) for witness in witnesses]
 
     def survey(self, for_report: bool = False) -> Survey:
         """For a report, the second look at a bridge that has not changed reads only the counters."""
@@ -78,7 +72,7 @@ class Surveyor:
         return later._replace(findings=self.selection.apply(findings, later.look))
 
     def hear(self, snapshot: Snapshot) -> List[Evidence]:
-        return [witness.ask(snapshot) for witness in self._witnesses]
+        return [ask(self.settings, snapshot) for ask in self.witnesses]
 
     def look(self, earlier: Optional[Snapshot] = None) -> Survey:
         snapshot = self.switch.look(earlier)

@@ -91,11 +91,9 @@ def _named(finding: Finding, look: Look) -> Finding:
 
 def _without_symptoms(findings: List[Finding]) -> List[Finding]:
     explained = {each.row.uuid for each in findings if each.row and each.kind.is_root_cause}
-    return [
-        each
-        for each in findings
-        if each.kind.is_root_cause or not (each.kind.is_broken_port and each.row and each.row.uuid in explained)
-    ]
+    of_broken_ports = (each for each in findings if each.kind.is_broken_port and not each.kind.is_root_cause)
+    symptoms = {each.id for each in of_broken_ports if each.row and each.row.uuid in explained}
+    return [each for each in findings if each.id not in symptoms]
 
 
 def judge(look: Look) -> List[Finding]:

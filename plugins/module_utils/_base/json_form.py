@@ -1,21 +1,10 @@
 """Turns NamedTuples into JSON, and back by their annotations."""
 
 import functools
-from typing import (
-    Any,
-    Callable,
-    Dict,
-    Mapping,
-    NamedTuple,
-    Optional,
-    Sequence,
-    Type,
-    TypeVar,
-    Union,
-    get_type_hints,
-)
+from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar, Union, get_type_hints
 
 T = TypeVar("T")
+Json = Dict[str, Any]
 Reader = Callable[[Any], Any]
 
 
@@ -31,6 +20,10 @@ class JsonForm(NamedTuple):
         return record_type
 
 
+class Written:
+    """A record that is never read back. It works out its own attributes, and those are its JSON."""
+
+
 _FORMS: Dict[object, JsonForm] = {}
 _PLAIN = JsonForm()
 
@@ -38,16 +31,17 @@ _PLAIN = JsonForm()
 def to_json(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: to_json(each) for key, each in value.items()}
-    if not isinstance(value, (list, tuple)):
+    if not isinstance(value, (list, tuple, Written)):
         return value
-    if not hasattr(value, "_fields"):
-        return [to_json(each) for each in value]
     record: Any = value
+    fields = vars(record) if isinstance(record, Written) else getattr(record, "_fields", None)
+    if fields is None:
+        return [to_json(each) for each in record]
     form, written = _FORMS.get(type(record), _PLAIN), {}
-    for name in (*record._fields, *form.derived):
+    for name in (*fields, *form.derived):
         field = getattr(record, name)
         if name in form.spliced:
-            if field is not record._field_defaults.get(name):
+            if field is not getattr(record, "_field_defaults", {}).get(name):
                 written.update(to_json(field))
         elif field or name not in form.optional:
             written[name] = to_json(field)
@@ -65,13 +59,6 @@ def from_json(record_type: Type[T], data: Mapping[str, Any]) -> T:
 
 def _without_none(annotation: Any) -> Any:
     return annotation.__args__[0] if getattr(annotation, "__origin__", None) is Union else annotation
-
-
-def _first_key(record_type: Any) -> str:
-    name: str = record_type._fields[0]
-    if name in _FORMS.get(record_type, _PLAIN).spliced:
-        return _first_key(_without_none(get_type_hints(record_type)[name]))
-    return name
 
 
 def _reader(annotation: Any) -> Optional[Reader]:
@@ -95,7 +82,7 @@ def _record_reader(record_type: Any) -> Reader:
     readers = {name: _reader(hints[name]) for name in names}
     nested = {name: read for name, read in readers.items() if read}
     parts = {name: _without_none(hints[name]) for name in spliced}
-    first_keys = {name: _first_key(part) for name, part in parts.items() if name in record_type._field_defaults}
+    first_keys = {name: part._fields[0] for name, part in parts.items() if name in record_type._field_defaults}
 
     def read_record(data: Mapping[str, Any]) -> Any:
         fields = {name: data[name] for name in names if name in data}

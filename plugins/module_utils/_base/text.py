@@ -2,12 +2,16 @@
 
 import difflib
 import time
-from typing import Iterable, Optional
+from typing import Iterable, List, Optional, Sequence
 
 
 def listed(words: Iterable[str], most: int = 5) -> str:
     unique = list(dict.fromkeys(words))
     return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if unique[most:] else "")
+
+
+def capped(lines: Sequence[str], most: int, rest: str = "more") -> List[str]:
+    return [*lines[:most], *([f"... and {len(lines) - most} {rest}"] if lines[most:] else [])]
 
 
 def counted(number: int, noun: str) -> str:

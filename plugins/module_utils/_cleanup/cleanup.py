@@ -79,15 +79,12 @@ class Cleanup:
         self.before = self._surveyor.survey()
         return self.before
 
-    def _weigh_approval(self, survey: Survey) -> None:
+    def _plan(self, survey: Survey) -> Plan:
         given = self._settings.approval
         if given:
             approval.require_this_fleet(given, self._settings.fleet, survey.snapshot.database)
             used_by = [each for each in self._journal.approved_by(given.get("id", "")) if each != self._run_id]
             self._surveyor.memory.warnings += approval.doubts(given, self._settings, used_by)
-
-    def _plan(self, survey: Survey) -> Plan:
-        self._weigh_approval(survey)
         self._surveyor.selection.require_protections_resolved(survey.judged, survey.findings, survey.look)
         return make_plan(survey.findings, self._settings.rewire, self._settings.max_ports)
 
@@ -209,9 +206,8 @@ class Cleanup:
                 quiet = [row for finding in doomed if finding.remedy.is_quiet for row in finding.remedy.rows]
                 try:
                     with row_transactions.hidden(self._switch, quiet):
-                        for batch in row_transactions.delete(
-                            self._switch, doomed, records, self._latest.snapshot.other_rows
-                        ):
+                        elsewhere = self._latest.snapshot.other_rows
+                        for batch in row_transactions.delete(self._switch, doomed, records, elsewhere):
                             removed |= {finding.id for finding in batch}
                             self.outcome.removed += batch
                 except Failure:

@@ -11,6 +11,7 @@ from .._findings.finding import Finding
 from .._model import tables
 from .._model.flow import Flow, FlowKey
 from .._model.snapshot import ROUTER_PORT_PREFIXES, Row, Snapshot
+from .._results.changes import HarmedPort, Proof
 
 UNCHANGED, PROVEN, UNPROVEN, HARMED = "unchanged", "proven", "unproven", "harmed"
 
@@ -68,8 +69,9 @@ class Outcome:
         self.notes: List[str] = []
 
     @property
-    def stops_the_run(self) -> bool:
-        return self.state in (HARMED, UNPROVEN)
+    def proof(self) -> Proof:
+        harmed = [HarmedPort(harm.row.name if harm.row else None, harm.what) for harm in self.harms]
+        return Proof(self.state, harmed, self.rewired, stop_run=self.state in (HARMED, UNPROVEN))
 
     def confirm(self, still_there: AbstractSet[str]) -> None:
         """A later look shows what became of the deletes that got no answer."""

@@ -78,9 +78,8 @@ class OutcomeCheck:
         # What else these ports lost has been found above.
         excused = outcomes.macs_that_changed_hands(before, self.latest.snapshot, self._change) if is_broken else {}
         for name, finding in is_broken.items():
-            is_worse = name not in was_broken or (
-                name in self._change.rewired and finding.why.code != was_broken[name].why.code
-            )
+            before_it = was_broken.get(name)
+            is_worse = not before_it or (name in self._change.rewired and finding.why.code != before_it.why.code)
             if is_worse and (name, finding.ofport) in was_well and finding.ofport not in excused:
                 found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
         return sorted(found.values(), key=lambda harm: harm.name)
@@ -142,10 +141,8 @@ class OutcomeCheck:
         if self._harms():
             done += self._undo()
         left = self._harms()
-        state = (
-            f"STILL HARMED: {_listed(left)}. Restart the agent on this host now." if left else "They are whole again."
-        )
-        return " ".join([*done, state, "No further host is changed."])
+        alarm = f"STILL HARMED: {_listed(left)}. Restart the agent on this host now."
+        return " ".join([*done, alarm if left else "They are whole again.", "No further host is changed."])
 
     def _undo(self) -> List[str]:
         take_back, self._take_back = self._take_back, None

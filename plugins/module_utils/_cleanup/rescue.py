@@ -23,8 +23,7 @@ from .._state.records import Record
 from .._switch.switch import Switch, find_switch
 from .._system import background, programs
 from .._system.files import locked
-from .._witnesses.devices import Devices
-from .._witnesses.libvirt import Libvirt
+from .._witnesses import devices, libvirt
 from .restoration import Restoration
 
 # Nova waits 300 seconds for a port by default, and then again for a migration's target. This leaves room.
@@ -82,7 +81,6 @@ class Rescuer:
         self._settings = settings
         self._journal = Journal(settings.state_dir)
         self._runs = runs
-        self._witnesses = [Devices(settings), Libvirt(settings)]
         self._served: Set[str] = set()  # Findings whose ports have been live again. From then on, the row is Nova's.
         self.names = {row.name for _step, record in self._watched() for row in _ports(record)}
 
@@ -97,7 +95,7 @@ class Rescuer:
         live -= {row.name for row in snapshot.every_row if not row.mac}
         self._served |= {record.finding for record in records if any(row.name in live for row in _ports(record))}
         records = [record for record in records if record.finding not in self._served]
-        evidence = [witness.ask(snapshot) for witness in self._witnesses] if records else []
+        evidence = [witness.ask(self._settings, snapshot) for witness in (devices, libvirt)] if records else []
         if Restoration(self._switch, snapshot, wanted(records, evidence)).changes:
             self._put_back(evidence)
         return bool(records)
@@ -122,14 +120,14 @@ class Rescuer:
 
 def _wait(rescuer: Rescuer, process: background.Background) -> None:
     deadline = time.monotonic() + STAND_BY_SECONDS
-    devices, asked_at = _devices(rescuer.names), 0.0
+    known, asked_at = _devices(rescuer.names), 0.0
     while process.is_wanted and time.monotonic() < deadline:
         seen = _devices(rescuer.names)
-        if seen != devices or time.monotonic() > asked_at + LIBVIRT_SECONDS:
+        if seen != known or time.monotonic() > asked_at + LIBVIRT_SECONDS:
             try:
                 if not rescuer.serve():
                     return
-                devices, asked_at = seen, time.monotonic()
+                known, asked_at = seen, time.monotonic()
             except (Failure, OSError):  # As while Open vSwitch restarts. The next round tries again.
                 asked_at = 0.0
         time.sleep(POLL_SECONDS)

@@ -167,9 +167,8 @@ class Restoration:
 
     def _insert(self, records: Dict[str, Record], quietly: AbstractSet[str]) -> None:
         copies = [_hidden(record) if finding in quietly else record for finding, record in records.items()]
-        for record, is_back in zip(
-            records.values(), row_transactions.insert(self._switch, copies, self._snapshot.other_rows)
-        ):
+        results = row_transactions.insert(self._switch, copies, self._snapshot.other_rows)
+        for record, is_back in zip(records.values(), results):
             if is_back:
                 self.rows[record.finding] = record
             else:

@@ -7,16 +7,16 @@ from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Seq
 from .._base.errors import Failure
 from .._findings.finding import Finding, Remedy
 from .._model import ovsdb
+from .._model.ovsdb import BUMP_CONFIGURATION, Operation, mutate, update
 from .._model.snapshot import Row
 from .._state.records import Record
 from .._switch.switch import Switch
-
-Operation = Dict[str, Any]
 
 # ovsdb-client takes a transaction as one argument, and Linux allows an argument 128 KiB.
 MAX_TRANSACTION_BYTES = 126_000
 MAX_CONFLICTS = 10
 MAC_KEY = "attached-mac"
+_REFUSED = "OVSDB refused to {} rows: {}. Check ovsdb-server's log and its disk."
 _SERVER_FAULTS = ("I/O error", "resources exhausted", "not allowed", "permission error")
 
 # Columns that people and os-vif write. ovs-vswitchd fills in the others.
@@ -47,16 +47,7 @@ def _expect(table: str, where: List[Any], found: bool) -> Operation:
 
 
 def _change_ports(bridge: str, verb: str, ports: List[Any]) -> Operation:
-    return {
-        "op": "mutate",
-        "table": "Bridge",
-        "where": [["name", "==", bridge]],
-        "mutations": [["ports", verb, ["set", ports]]],
-    }
-
-
-def _change_bridges(verb: str, bridge: List[str]) -> Operation:
-    return {"op": "mutate", "table": "Open_vSwitch", "where": [], "mutations": [["bridges", verb, bridge]]}
+    return mutate("Bridge", [["name", "==", bridge]], "ports", verb, ["set", ports])
 
 
 def _is_set(column: str, value: Any) -> bool:
@@ -141,21 +132,12 @@ def _unchanged(row: Row) -> List[Any]:
         return [_is("_version", row.version)]  # That is new after any change to a row.
     # A live row changes with its statistics.
     link = ["set", [row.link_state] if row.link_state else []]
-    return [
-        _is("_uuid", row.uuid),
-        ["ofport", "==", row.ofport],
-        _has_ids(row),
-        ["link_state", "==", link],
-    ]
+    return [_is("_uuid", row.uuid), ["ofport", "==", row.ofport], _has_ids(row), ["link_state", "==", link]]
 
 
 def without_mac(row: Row) -> Row:
     """The agent takes no notice of a row that lacks this key."""
     return row._replace(external_ids={key: value for key, value in row.external_ids.items() if key != MAC_KEY})
-
-
-def _change_ids(where: List[Any], verb: str, ids: Any) -> Operation:
-    return {"op": "mutate", "table": "Interface", "where": where, "mutations": [["external_ids", verb, ids]]}
 
 
 def _transact_in_batches(switch: Switch, operations: Sequence[Operation]) -> None:
@@ -165,24 +147,17 @@ def _transact_in_batches(switch: Switch, operations: Sequence[Operation]) -> Non
 
 def reveal(switch: Switch, rows: Sequence[Row]) -> None:
     """Gives each row its MAC back, if it is there and lacks only that."""
-    _transact_in_batches(
-        switch,
-        [
-            _change_ids(
-                [["name", "==", row.name], _has_ids(without_mac(row))],
-                "insert",
-                ["map", [[MAC_KEY, row.external_ids[MAC_KEY]]]],
-            )
-            for row in rows
-        ],
-    )
+    pairs = [([["name", "==", row.name], _has_ids(without_mac(row))], row.external_ids[MAC_KEY]) for row in rows]
+    changes = [mutate("Interface", where, "external_ids", "insert", ["map", [[MAC_KEY, mac]]]) for where, mac in pairs]
+    _transact_in_batches(switch, changes)
 
 
 @contextlib.contextmanager
 def hidden(switch: Switch, rows: Sequence[Row]) -> Iterator[None]:
     """In a transaction of its own, since the agent is told of a deleted row as it was before its transaction."""
+    removals = [mutate("Interface", _unchanged(row), "external_ids", "delete", MAC_KEY) for row in rows]
     try:
-        _transact_in_batches(switch, [_change_ids(_unchanged(row), "delete", MAC_KEY) for row in rows])
+        _transact_in_batches(switch, removals)
         yield
     finally:
         reveal(switch, rows)
@@ -211,9 +186,9 @@ def _preconditions(remedy: Remedy, elsewhere: Sequence[Row]) -> List[Operation]:
 
 def _removal_of_extras(remedy: Remedy, record: Record) -> List[Operation]:
     _rows, bridge, qos = remedy.remove_extras
-    operations = [_change_bridges("delete", record.extras["bridge"]["_uuid"])] if bridge else []
+    operations = [mutate("Open_vSwitch", [], "bridges", "delete", record.extras["bridge"]["_uuid"])] if bridge else []
     if qos:  # OVSDB counts references before it collects the Port that has left its bridge.
-        operations.append({"op": "update", "table": "Port", "where": [_is("qos", qos)], "row": {"qos": ["set", []]}})
+        operations.append(update("Port", [_is("qos", qos)], qos=["set", []]))
         operations.append({"op": "delete", "table": "QoS", "where": [_is("_uuid", qos)]})
     return operations
 
@@ -251,9 +226,7 @@ def delete(
                 yield [each.finding for each in batch]
                 break
             if failed >= len(owners):
-                raise Failure(
-                    f"OVSDB refused to delete rows: {results[failed]}. Check ovsdb-server's log and its disk."
-                )
+                raise Failure(_REFUSED.format("delete", results[failed]))
             conflicts += 1
             del batch[owners[failed]]
 
@@ -277,15 +250,15 @@ def _insertion(switch: Switch, index: int, record: Record, elsewhere: Sequence[R
         ports[is_beyond].append(["named-uuid", f"p{name}"])
     if bridge:
         operations.append(_new("Bridge", f"b{index}", {**_settings("Bridge", bridge), "ports": ["set", ports[True]]}))
-        operations.append(_change_bridges("insert", ["named-uuid", f"b{index}"]))
+        operations.append(mutate("Open_vSwitch", [], "bridges", "insert", ["named-uuid", f"b{index}"]))
     return [*operations, _change_ports(switch.bridge, "insert", ports[False])]
 
 
 def _insert(switch: Switch, batch: Sequence[List[Operation]]) -> bool:
-    results = switch.transact([*(operation for insertion in batch for operation in insertion), _bump_configuration()])
+    results = switch.transact([*(operation for insertion in batch for operation in insertion), BUMP_CONFIGURATION])
     failed = _failed_at(results)
     if failed is not None and results[failed]["error"] in _SERVER_FAULTS:
-        raise Failure(f"OVSDB refused to restore rows: {results[failed]}. Check ovsdb-server's log and its disk.")
+        raise Failure(_REFUSED.format("restore", results[failed]))
     return failed is None
 
 
@@ -298,11 +271,6 @@ def insert(switch: Switch, records: Sequence[Record], elsewhere: Sequence[Row]) 
             yield all_back or _insert(switch, [insertion])
 
 
-def _bump_configuration() -> Operation:
-    """Makes the next look wait until ovs-vswitchd has handled this transaction."""
-    return {"op": "mutate", "table": "Open_vSwitch", "where": [], "mutations": [["next_cfg", "+=", 1]]}
-
-
 def rewire(switch: Switch, row: Row) -> bool:
     """Swaps a live port's Interface row for a copy. The port stays up, and the agent wires it as if it were new."""
     this_row = [_is("_uuid", row.uuid), ["ofport", "==", row.ofport]]
@@ -310,17 +278,7 @@ def rewire(switch: Switch, row: Row) -> bool:
     if not found:
         return False
     settings = _settings("Interface", found[0])
-    results = switch.transact(
-        [
-            _expect("Interface", this_row + [[name, "==", value] for name, value in settings.items()], found=True),
-            {"op": "insert", "table": "Interface", "uuid-name": "copy", "row": {**settings, "ofport": row.ofport}},
-            {
-                "op": "update",
-                "table": "Port",
-                "where": [_is("_uuid", row.port_uuid)],
-                "row": {"interfaces": ["named-uuid", "copy"]},
-            },
-            _bump_configuration(),
-        ]
-    )
-    return _failed_at(results) is None
+    unchanged = _expect("Interface", this_row + [[name, "==", value] for name, value in settings.items()], found=True)
+    copy = _new("Interface", "copy", {**settings, "ofport": row.ofport})
+    swap = update("Port", [_is("_uuid", row.port_uuid)], interfaces=["named-uuid", "copy"])
+    return _failed_at(switch.transact([unchanged, copy, swap, BUMP_CONFIGURATION])) is None

@@ -1,8 +1,8 @@
-"""Undoes one run on this host, or the part of it that `only` names."""
+"""Undoes one run on this host, or the part of it that `only` names. With no run, it lists them."""
 
 import contextlib
 import socket
-from typing import Dict, List, Sequence, Set
+from typing import Dict, List, Sequence, Set, Union
 
 from .._agent.fixes import LP1992109
 from .._agent.locate import locate
@@ -12,9 +12,11 @@ from .._findings.selection import Selection
 from .._model.directory import Directory, read_port
 from .._model.l2population import RemotePorts
 from .._model.topology import Topology
+from .._results.changes import Amount, Diff, RunList, UndoResult
 from .._settings.groups import AgentSettings, LookSettings, OnlySettings, UndoSettings
-from .._state import origin
-from .._state.journal import Journal, JournalStep
+from .._settings.task import Task, as_failure
+from .._state import origin, runs
+from .._state.journal import Journal, JournalStep, by_run
 from .._state.records import Record
 from .._switch.switch import find_switch
 from .._system.files import locked
@@ -29,26 +31,19 @@ def _records_to_restore(steps: Sequence[JournalStep], settings: OnlySettings) ->
     wanted = Directory(map(read_port, settings.known_vms)).widened(only)
     records = [record for step in steps for record in step.records]
     # 1.0.0 kept only the MACs of flows, so a row's names lead to its flows by its MAC.
-    by_row = {
-        mac
-        for record in records
-        if record.row and wanted & (record.every_name - {record.finding})
-        for mac in record.macs
-    }
+    named = (record for record in records if record.row and wanted & (record.every_name - {record.finding}))
+    by_row = {mac for record in named for mac in record.macs}
     by_bridge: Dict[str, Dict[str, Record]] = {}
     for step in steps:
         for record in step.records:
-            if (
-                not only
-                or wanted & record.every_name
-                or (not record.row and not record.names and by_row & set(record.macs))
-            ):
+            goes_with_a_row = not record.row and not record.names and by_row & set(record.macs)
+            if not only or wanted & record.every_name or goes_with_a_row:
                 by_bridge.setdefault(step.bridge, {})[record.finding] = record
     return {bridge: list(by_id.values()) for bridge, by_id in by_bridge.items()}
 
 
 class Undo:
-    """After `run`, also one that failed, the attributes say what was done."""
+    """After `run`, also one that failed, `result` says what was done."""
 
     def __init__(self, settings: UndoSettings, warnings: List[str]) -> None:
         self.outcome = Outcome()
@@ -62,9 +57,7 @@ class Undo:
 
     def run(self, rehearse: bool) -> None:
         settings = self._settings
-        with contextlib.ExitStack() as stack:
-            if self._journal.steps(self.run_id) and not rehearse:
-                stack.enter_context(locked(settings.state_dir, settings.timeout))
+        with locked(settings.state_dir, settings.timeout, rehearse or not self._journal.steps(self.run_id)):
             steps = self._journal.steps(self.run_id, self._warnings)
             by_bridge = _records_to_restore(steps, settings)
             self.found, self.matched = bool(steps), bool(by_bridge)
@@ -79,6 +72,24 @@ class Undo:
             raise Failure(
                 f"The journal is not whole: {damage}. Every whole record was restored; the rest needs a backup."
             )
+
+    def result(self, with_diff: bool) -> UndoResult:
+        flows = [flow.text for each in self.restorations for flow in each.change.added]
+        rows = [f"row {name!r}" for each in self.restorations for name in sorted(each.change.restored_rows)]
+        restored = [record for each in self.restorations for record in each.rows.values()]
+        rows += [f"QoS row of {record.finding}" for record in restored if "qos" in record.extras]
+        return UndoResult(
+            found=self.found,
+            matched=self.matched,
+            proof=self.outcome.proof,
+            changed=bool(flows or rows),
+            run_id=self.run_id,
+            restored=Amount(len(flows), len(restored)),
+            restored_ids=[finding for each in self.restorations for finding in (*each.flows, *each.rows)],
+            skipped_entries=[skipped for each in self.restorations for skipped in each.skipped],
+            notes=self._warnings + self.outcome.notes,
+            diff=Diff.of([], rows + flows) if with_diff else None,
+        )
 
     def _to_hide(self, restoration: Restoration, topology: Topology) -> Set[str]:
         """Up to Ussuri, the agent reports a new row that has no device as a port that went down."""
@@ -95,13 +106,9 @@ class Undo:
     def _restore(self, bridge: str, records: List[Record], rehearse: bool) -> None:
         switch = find_switch(self._settings, bridge)
         if switch is None:
-            raise Failure(
-                "This host has a journal of the run, but Open vSwitch is not running. Start it and run again."
-            )
-        judging = LookSettings(
-            {"state_dir": self._settings.state_dir, "timeout": self._settings.timeout, "settle_seconds": 0}
-        )
-        surveyor = Surveyor(switch, judging, Selection(), [], witnesses=())  # The check is of live ports alone.
+            raise Failure("This host has a journal of the run, but Open vSwitch does not run. Start it and run again.")
+        surveyor = Surveyor(switch, LookSettings({**self._settings.values, "settle_seconds": 0}), Selection(), [])
+        surveyor.witnesses = ()  # The check is of live ports alone.
         before = surveyor.look()
         restoration = Restoration(switch, before.snapshot, records)
         self.restorations.append(restoration)
@@ -114,3 +121,26 @@ class Undo:
                     OutcomeCheck(surveyor, self.outcome, before).prove(restoration.change)
                 raise
             OutcomeCheck(surveyor, self.outcome, before).prove(restoration.change)
+
+
+def _list_runs(settings: UndoSettings, warnings: List[str]) -> RunList:
+    journal = Journal(settings.state_dir)
+    steps = journal.every_step(warnings)
+    for bridge in {step.bridge for step in steps if step.is_open}:
+        snapshot = None
+        with contextlib.suppress(Failure):
+            switch = find_switch(settings, bridge)
+            snapshot = switch.look() if switch else None
+        steps = runs.as_it_went(steps, snapshot)
+    return RunList([runs.describe(own, journal.undos, warnings) for own in by_run(steps).values()], warnings)
+
+
+def restore(task: Task[UndoSettings]) -> Union[UndoResult, RunList]:
+    if not task.settings.run_id:
+        return _list_runs(task.settings, task.warnings)
+    undo = Undo(task.settings, task.warnings)
+    try:
+        undo.run(task.rehearse)
+    except Exception as error:  # Whatever went wrong, the operator must learn what has been restored.
+        raise as_failure(error, undo.result(task.with_diff)) from error
+    return undo.result(task.with_diff)

@@ -35,7 +35,6 @@ def read(path: str = "") -> Dict[str, Any]:
         ) from error
     for name in sorted({*given} - declared.keys()) + sorted({*document} - {"version", "settings"}):
         meant = nearest(name, declared)
-        raise BadSetting(
-            f"{path} has the unknown key {name!r}. {f'Write {meant} under settings' if meant else 'Take it out'}."
-        )
+        advice = f"Write {meant} under settings" if meant else "Take it out"
+        raise BadSetting(f"{path} has the unknown key {name!r}. {advice}.")
     return {name: declared[name].read(value, f"{name} in {path}") for name, value in given.items()}

@@ -11,6 +11,7 @@ from .._settings.setting import Document, Documents, Flag, Setting, Settings, Wo
 _MARKUP = re.compile(r"\b([COVM])\(([^()]*)\)")
 _OF_PLAYBOOKS = ("known_vms", "max_approval_hours", "strict_approval")  # They need a controller.
 _ADDING_UP = ("spare", "accepted")
+_OF_A_FLAG = {"nargs": "?", "const": "true", "metavar": "no"}
 
 
 def spelt(name: str) -> str:
@@ -34,12 +35,8 @@ def add(parser: argparse.ArgumentParser, *groups: Type[Settings]) -> None:
     offered = {name: setting for group in reversed(groups) for name, setting in _offered(group).items()}
     section = parser.add_argument_group("settings (a list takes commas, or its flag several times)")
     for name, setting in sorted(offered.items()):
-        if isinstance(setting, Flag):
-            section.add_argument(
-                spelt(name), action="append", nargs="?", const="true", metavar="no", help=_help(setting)
-            )
-        else:
-            section.add_argument(spelt(name), action="append", metavar=setting.type.upper(), help=_help(setting))
+        value: Dict[str, Any] = _OF_A_FLAG if isinstance(setting, Flag) else {"metavar": setting.type.upper()}
+        section.add_argument(spelt(name), action="append", help=_help(setting), **value)
 
 
 def _value(name: str, setting: Setting[Any], texts: Sequence[str]) -> Any:
@@ -48,9 +45,8 @@ def _value(name: str, setting: Setting[Any], texts: Sequence[str]) -> Any:
             parsed = [json.loads(text) for text in texts]
         except ValueError as error:
             raise BadSetting(f"{spelt(name)} is not JSON ({error}). Give a list of objects.") from error
-        return setting.read(
-            [one for each in parsed for one in (each if isinstance(each, list) else [each])], spelt(name)
-        )
+        entries = [one for each in parsed for one in (each if isinstance(each, list) else [each])]
+        return setting.read(entries, spelt(name))
     if setting.type == "list" and not isinstance(setting, Words):
         return [entry for text in texts for entry in setting.read(text, spelt(name)) or ()]
     first, *others = (setting.read(text, spelt(name)) for text in texts)

@@ -15,15 +15,8 @@ from .._audit import auditing
 from .._base.errors import BadSetting, Failure
 from .._base.json_form import to_json
 from .._base.text import plain
-from .._cleanup import cleaning, restoring
-from .._settings.groups import (
-    AuditSettings,
-    CleanupSettings,
-    SosreportSettings,
-    UndoSettings,
-    WatchCommandSettings,
-    WhySettings,
-)
+from .._cleanup import cleaning, undo
+from .._settings import groups
 from .._settings.setting import Settings
 from .._settings.task import Failed, S, Task, failed, perform, return_values
 from .._sosreport.sos_files import MAX_FILE_BYTES
@@ -73,20 +66,20 @@ def _work(arguments: argparse.Namespace, warnings: List[str]) -> JobResult:
         return perform(work, task)
 
     if arguments.job == "why":
-        return performed(WhySettings, why)
+        return performed(groups.WhySettings, why)
     if arguments.job == "audit" and arguments.path:
-        return performed(SosreportSettings, auditing.audit_recording)
+        return performed(groups.SosreportSettings, auditing.audit_recording)
     if arguments.job == "audit":
-        return performed(AuditSettings, auditing.audit_and_note)
+        return performed(groups.AuditSettings, auditing.audit_and_note)
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
     if arguments.job == "cleanup":
-        return performed(CleanupSettings, cleaning.clean)
-    return performed(UndoSettings, restoring.restore)
+        return performed(groups.CleanupSettings, cleaning.clean)
+    return performed(groups.UndoSettings, undo.restore)
 
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.job == "watch":
-        settings = WatchCommandSettings(_given(arguments, WatchCommandSettings))
+        settings = groups.WatchCommandSettings(_given(arguments, groups.WatchCommandSettings))
 
         def tell(text: str, result: object) -> None:
             _show([json.dumps({**to_json(result), "text": text, "time": time.time()}) if arguments.json else text])

@@ -6,14 +6,7 @@ from typing import Any, Sequence, Type
 from .._base.errors import BadSetting
 from .._base.secrecy import holds_credential
 from .._base.text import nearest
-from .._settings.groups import (
-    CleanupSettings,
-    SosreportSettings,
-    SurveySettings,
-    UndoSettings,
-    WatchCommandSettings,
-    WhySettings,
-)
+from .._settings import groups
 from .._settings.setting import Settings
 from . import configuration, flags
 
@@ -35,10 +28,8 @@ _PATH = "A sosreport or pasted text, read in place of this host. - is standard i
 class _Parser(argparse.ArgumentParser):
     def __init__(self, examples: Sequence[str], **keywords: Any) -> None:
         epilog = "\n".join(["examples:", *(f"  neutron-ovs {example}" for example in examples), "", _STATUSES])
-        # A flag that is cut short must not be taken for another.
-        super().__init__(
-            epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **keywords
-        )
+        super().__init__(epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter, **keywords)
+        self.allow_abbrev = False  # A flag that is cut short must not be taken for another.
 
     def error(self, message: str) -> Any:
         """argparse would end with 2, which here means that something needs action."""
@@ -46,23 +37,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _job(
-    jobs: "argparse._SubParsersAction[_Parser]", name: str, words: str, summary: str, *groups: Type[Settings]
+    jobs: "argparse._SubParsersAction[_Parser]", name: str, words: str, summary: str, *taken: Type[Settings]
 ) -> _Parser:
-    job = jobs.add_parser(
-        name,
-        prog=f"neutron-ovs {name}",
-        usage=f"%(prog)s {words}[flags]",
-        help=summary,
-        description=summary,
-        examples=_EXAMPLES[name],
-    )
+    prog, usage = f"neutron-ovs {name}", f"%(prog)s {words}[flags]"
+    job = jobs.add_parser(name, prog=prog, usage=usage, help=summary, description=summary, examples=_EXAMPLES[name])
     job.add_argument("--json", action="store_true", help="Print the module's result.")
     job.add_argument("--config", default="", help=f"The settings that install left. Default: {configuration.PATH}.")
     if name in ("audit", "cleanup", "restore"):
         job.add_argument("--check", "--dry-run", action="store_true", help="Change nothing, and write nothing.")
     if name in ("cleanup", "restore"):
         job.add_argument("--diff", action="store_true", help="Show each flow and row.")
-    flags.add(job, *groups)
+    flags.add(job, *taken)
     job.set_defaults(job=name)
     return job
 
@@ -76,16 +61,17 @@ def build() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"neutron-ovs {VERSION}")
     parser.set_defaults(job="", check=False, diff=False)
     jobs = parser.add_subparsers(title="jobs", metavar="JOB")
-    audit = _job(jobs, "audit", "[PATH] ", "Say what is stale or broken.", SurveySettings, SosreportSettings)
+    live_or_recorded = (groups.SurveySettings, groups.SosreportSettings)
+    audit = _job(jobs, "audit", "[PATH] ", "Say what is stale or broken.", *live_or_recorded)
     audit.add_argument("bare_path", nargs="?", metavar="PATH", help=_PATH)
     audit.add_argument("--strict", action="store_true", help="End with 3, not 0, if something was not checked.")
-    why = _job(jobs, "why", "VM [PATH] ", "Say why a VM cannot be reached.", WhySettings)
+    why = _job(jobs, "why", "VM [PATH] ", "Say why a VM cannot be reached.", groups.WhySettings)
     why.add_argument("bare_vm", nargs="?", metavar="VM", help="An instance id or name, port id, tap, MAC or IP.")
     why.add_argument("bare_path", nargs="?", metavar="PATH", help=_PATH)
-    _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", CleanupSettings)
-    restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", UndoSettings)
+    _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", groups.CleanupSettings)
+    restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", groups.UndoSettings)
     restore.add_argument("bare_run_id", nargs="?", metavar="RUN", help="A run's id, or last.")
-    _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", WatchCommandSettings)
+    _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", groups.WatchCommandSettings)
     return parser
 
 

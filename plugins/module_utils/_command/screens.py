@@ -144,8 +144,8 @@ def _undo(result: UndoResult, advice: Advice, rehearsed: bool) -> Screen:
 
 
 def _why(result: WhyResult, advice: Advice) -> Screen:
-    explained = result.worded.explanation
-    return Screen(_STATUS_OF_WHY.get(explained.verdict, CANNOT_TELL), explanation.worded(explained, advice.cure).lines)
+    status = _STATUS_OF_WHY.get(result.explanation.verdict, CANNOT_TELL)
+    return Screen(status, explanation.worded(result.explanation, advice.cure).lines)
 
 
 def screen(result: JobResult, arguments: argparse.Namespace, warnings: Sequence[str]) -> Screen:

@@ -5,7 +5,7 @@ from typing import Any, List, Mapping, Sequence
 
 from .._base.errors import BadSetting
 from .._base.text import listed
-from .._settings.groups import ApprovalSettings
+from .._settings.groups import CleanupSettings
 
 _AUDIT_AGAIN = "Nothing was changed. Audit again, and approve that audit."
 
@@ -29,7 +29,7 @@ def require_this_fleet(approval: Mapping[str, Any], fleet: str, database: str) -
         )
 
 
-def doubts(approval: Mapping[str, Any], settings: ApprovalSettings, used_by: Sequence[str]) -> List[str]:
+def doubts(approval: Mapping[str, Any], settings: CleanupSettings, used_by: Sequence[str]) -> List[str]:
     source, hours = approval.get("source"), (time.time() - approval.get("audited_at", time.time())) / 3600
     found = []
     if hours > settings.max_approval_hours:

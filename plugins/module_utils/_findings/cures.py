@@ -1,16 +1,12 @@
 """What cures a finding, as data. The command and the controller each word it with the settings of their own run."""
 
 import shlex
-from typing import Iterable, Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from .._base.json_form import JsonForm
 
 CLEANUP, RESTART, OVS, ON_HOST, CLOUD = "cleanup", "restart_agent", "ovs_command", "host_command", "cloud_command"
 RESTART_MODULE = "neutron_agent_restart"
-
-
-def shell_line(commands: Iterable[Iterable[str]]) -> str:
-    return " && ".join(" ".join(map(shlex.quote, words)) for words in commands)
 
 
 @JsonForm(optional=["settings", "commands", "prefix"])
@@ -42,9 +38,8 @@ class Cure(NamedTuple):
     @property
     def text(self) -> str:
         """As the modules return it. HOST stands for the host's name in the inventory."""
-        if self.commands:
-            return shell_line([*self.prefix, *words] for words in self.commands)
-        return self.for_ansible("HOST")
+        lines = (" ".join(map(shlex.quote, [*self.prefix, *words])) for words in self.commands)
+        return " && ".join(lines) or self.for_ansible("HOST")
 
 
 def ovs(command: str) -> Cure:

@@ -12,9 +12,31 @@ from .._model.snapshot import Row, Snapshot
 from .._settings.acceptance import Acceptance
 from . import cures
 from .cures import Cure
-from .kind import Kind
 
 STALE, HELD = "stale", "held"
+
+
+class Step:
+    """The steps of a VM's path."""
+
+    DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
+    IN_ORDER = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
+
+
+class Kind(NamedTuple):
+    """What a kind of finding declares about itself. The jobs and the reports know nothing else of it."""
+
+    name: str
+    removable: bool = False  # It is removed if the setting `kinds` names it.
+    passing: bool = False  # A port that is being plugged passes through this state, so two looks must show it.
+    is_dead_row: bool = False  # It counts among the stale or held rows.
+    is_broken_port: bool = False  # A live port does not work as it should.
+    step: str = Step.FLOWS  # Where it breaks the path of a VM that it hurts.
+    is_root_cause: bool = False  # It explains whatever else is broken about its port, so that is left out.
+    needs: Sequence[str] = ()  # Parts of the evidence. Without one of them it is not judged,
+    checks: str = ""  # and the result says that this was not checked.
+    uses: Sequence[str] = ()  # Parts that it can do without. They are fetched too, where they can be.
+    takes_qos: str = ""  # A removed row's QoS goes with it if the setting `kinds` names this kind too.
 
 
 class Reason(NamedTuple):
@@ -115,12 +137,8 @@ class Finding(NamedTuple):
         return self.id.partition(":")[2]
 
     @property
-    def verdict(self) -> str:
-        return self.why.reason.verdict
-
-    @property
     def is_stale(self) -> bool:
-        return self.verdict == STALE
+        return self.why.reason.verdict == STALE
 
     @property
     def needs_action(self) -> bool:
@@ -148,12 +166,12 @@ class Finding(NamedTuple):
         return [*(port_flow.flow for port_flow in self.port_flows), *self.unknown_flows]
 
     @property
-    def flow_count(self) -> int:
-        return len(self.port_flows) + len(self.unknown_flows)
-
-    @property
     def steering(self) -> List[PortFlow]:
         return [each for each in [*self.port_flows, *self.captures] if each.shape.role == STEERS]
+
+    @property
+    def steered_macs(self) -> List[str]:
+        return [each.mac for each in self.steering]
 
     @property
     def names(self) -> Set[str]:

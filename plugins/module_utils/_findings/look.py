@@ -1,6 +1,5 @@
 """Everything seen at one moment: the switch, and what the witnesses say."""
 
-from abc import ABC, abstractmethod
 from typing import AbstractSet, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
 
 from .._model import parts
@@ -83,13 +82,8 @@ class Evidence:
         return None
 
 
-class Witness(ABC):
-    def __init__(self, settings: WitnessSettings) -> None:
-        self.settings = settings
-
-    @abstractmethod
-    def ask(self, snapshot: Snapshot) -> Evidence:
-        """All of its I/O happens here. A witness that cannot be reached answers that it cannot tell."""
+# It does all of its I/O when it is called. One that cannot be reached answers that it cannot tell.
+Witness = Callable[[WitnessSettings, Snapshot], Evidence]
 
 
 def objection(answers: Sequence[Answer]) -> Optional[Why]:

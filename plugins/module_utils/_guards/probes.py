@@ -70,7 +70,7 @@ class Prober:
         for each in wanted.values():
             is_free = each.ofport and each.ofport < FIRST_RESERVED_OFPORT and each.ofport not in self._live
             for guard in each.shape.guards:
-                by_number = guard.ways[0][0].key in (BY_IN_PORT, BY_REG5)
+                by_number = guard[0][0].key in (BY_IN_PORT, BY_REG5)
                 port = _Port(each.ofport, "", frozenset()) if by_number else _Port(None, each.mac, each.vlans)
                 if (is_free or not by_number) and (id(guard), port) not in found:
                     found[id(guard), port] = self._first_clear_way(guard, port, gone, numbers, first_flow_leaked)
@@ -80,7 +80,7 @@ class Prober:
         self, guard: Guard, port: _Port, gone: Set[Flow], numbers: Set[int], first_flow_leaked: bool
     ) -> List[Probe]:
         obstacles = []
-        for way in guard.ways:
+        for way in guard:
             signs = [sign for sign in way if first_flow_leaked or not sign.second_line]
             try:
                 return [probe for sign in signs for probe in self._of_sign(sign, port, gone, numbers)]

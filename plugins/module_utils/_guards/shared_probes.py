@@ -6,7 +6,7 @@ Its mask covers each of them, so it refuses whatever their own probes would have
 import bisect
 import re
 from collections import defaultdict
-from typing import Dict, Iterable, Iterator, List, Sequence, Tuple
+from typing import Dict, Iterable, List, Sequence, Tuple
 
 from .._model import match
 
@@ -47,9 +47,8 @@ class Sharing:
                 alike[head, rest[1]].append(_number(rest[0]))
             else:
                 alone.append(selector)
-        return alone + [
-            head + _source(group) + tail for (head, tail), macs in alike.items() for group in self._groups(macs)
-        ]
+        groups = ((head, group, tail) for (head, tail), macs in alike.items() for group in self._groups(macs))
+        return alone + [head + _source(group) + tail for head, group, tail in groups]
 
     def _groups(self, macs: Iterable[int]) -> List[List[int]]:
         groups: List[List[int]] = []
@@ -64,10 +63,8 @@ class Sharing:
 
     def _can_share(self, macs: Sequence[int]) -> bool:
         bits = _open_bits(macs)
-        return bin(bits).count("1") <= MAX_OPEN_BITS and all(
-            mac in macs for mac in self._covered(macs[0] & ~bits, bits)
-        )
-
-    def _covered(self, lowest: int, bits: int) -> Iterator[int]:
+        if bin(bits).count("1") > MAX_OPEN_BITS:
+            return False
+        lowest = macs[0] & ~bits
         near = self._taken[bisect.bisect_left(self._taken, lowest) : bisect.bisect(self._taken, lowest | bits)]
-        return (mac for mac in near if mac & ~bits == lowest)
+        return all(mac in macs for mac in near if mac & ~bits == lowest)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Dict, Iterator, List, Mapping, Sequence
 
-from .._base.text import amount, counted, listed, plain
+from .._base.text import amount, capped, counted, listed, plain
 from .._results.runs import JournalRun
 from .search import Event, PastRun
 
@@ -42,13 +42,12 @@ def journalled(runs_by_host: Mapping[str, Sequence[JournalRun]]) -> List[str]:
     return list(map(plain, lines))
 
 
-def _events(events: Sequence[Event]) -> Iterator[str]:
+def _events(events: Sequence[Event]) -> List[str]:
     grouped: Dict[str, List[str]] = defaultdict(list)
     for event in events:
         known = listed(event.names, 3)
         grouped[f"{event.host}: {event.what}"].append(f"{event.id} ({known})" if known else event.id)
-    yield from [f"    {what} {listed(subjects)}" for what, subjects in grouped.items()][:MAX_EVENT_LINES]
-    yield from [f"    ... and {len(grouped) - MAX_EVENT_LINES} more"] if len(grouped) > MAX_EVENT_LINES else []
+    return capped([f"{what} {listed(subjects)}" for what, subjects in grouped.items()], MAX_EVENT_LINES)
 
 
 def _run(past: PastRun) -> Iterator[str]:
@@ -62,9 +61,7 @@ def _run(past: PastRun) -> Iterator[str]:
     facts += [f"run {run.run_id}"] if run.run_id else []
     facts += [f"undone at {past.undone_at}"] if past.undone_at else []
     yield f"{past.time}  {' '.join(title)} {_signature(run.origin or {})}"
-    yield f"    {'; '.join(facts)}"
-    yield from _events(past.events)
-    yield from [f"    {past.report}"] if past.report else []
+    yield from (f"    {line}" for line in ["; ".join(facts), *_events(past.events), *filter(None, [past.report])])
 
 
 def lines(runs: Sequence[PastRun], vm: str) -> List[str]:

@@ -2,17 +2,18 @@
 
 import os
 import sys
-import time
 from typing import Dict, Mapping, Optional, Tuple
 
 from .._audit.presence import NotConcerned, switch_of
 from .._base.errors import BadSetting, Failure
+from .._base.json_form import Json
 from .._command import configuration
 from .._command.program import program
 from .._settings.groups import InstallSettings, WatcherSettings
-from .._settings.task import Result, Task
+from .._settings.task import Task
 from .._state.watcher_record import READ_ITS_LOG, WatcherRecord, why_stuck
 from .._system import systemd
+from .._system.clock import wait_until
 from .._system.files import content_of, make_directory, write_with_mode
 from .._system.runner import Runner
 from .._watcher.record_keeper import METRICS_FILE
@@ -38,11 +39,8 @@ def _files(values: Mapping[str, object], before: WatcherSettings) -> Dict[str, T
         configuration.PATH: (configuration.encoded(values), 0o644),
         UNIT_FILE: (unit.text(settings) if has_watcher else None, 0o644),
     }
-    if (
-        before.textfile_dir
-        and os.path.exists(UNIT_FILE)
-        and (not has_watcher or before.textfile_dir != settings.textfile_dir)
-    ):
+    leaves_its_metrics = not has_watcher or before.textfile_dir != settings.textfile_dir
+    if before.textfile_dir and os.path.exists(UNIT_FILE) and leaves_its_metrics:
         files[os.path.join(before.textfile_dir, METRICS_FILE)] = (None, 0)
     return files
 
@@ -56,29 +54,22 @@ def _start_watcher(settings: InstallSettings) -> None:
     runner.run(["systemctl", "stop", unit.NAME])
     # Its first turn may be a clean-up of what leaked while it was stopped.
     patience = 4 * settings.timeout + settings.settle_seconds + settings.rescue_seconds
-    looks, deadline = record.read().looks, time.monotonic() + patience
+    looks = record.read().looks
     runner.run(["systemctl", "start", unit.NAME])
-    while record.read().looks == looks and time.monotonic() < deadline:
-        time.sleep(0.2)
-    state = record.read()
-    if state.looks == looks or state.error:
-        raise Failure(
-            f"The watcher is installed, but does not work: {state.error or 'it has not looked at the switch.'} "
-            f"{READ_ITS_LOG}",
-            changed=True,
-        )
+    has_looked = wait_until(lambda: record.read().looks != looks, patience)
+    error = record.read().error or ("" if has_looked else "it has not looked at the switch.")
+    if error:
+        raise Failure(f"The watcher is installed, but does not work: {error} {READ_ITS_LOG}", changed=True)
 
 
 def _watcher_works(settings: InstallSettings) -> bool:
     shown = systemd.properties(Runner(settings.timeout), unit.NAME, "ActiveState", "UnitFileState")
     state = WatcherRecord(settings.state_dir, settings.bridge, []).read()
-    started_after_its_files = state.cleans == (settings.watcher == "clean")
-    return (
-        shown == {"ActiveState": "active", "UnitFileState": "enabled"} and started_after_its_files and not state.error
-    )
+    is_up = shown == {"ActiveState": "active", "UnitFileState": "enabled"}
+    return is_up and state.cleans == (settings.watcher == "clean") and not state.error
 
 
-def install(task: Task[InstallSettings]) -> Result:
+def install(task: Task[InstallSettings]) -> Json:
     installed = {**configuration.read(), "watcher": unit.mode_of(content_of(UNIT_FILE))}
     # What is named replaces what is installed, also if it is a default or empty. All else stays.
     values = {**installed, **{name: task.settings.values[name] for name in task.named}}

@@ -9,9 +9,10 @@ from .._agent import keeper
 from .._agent.fixes import FIXES
 from .._agent.locate import locate
 from .._base.errors import Failure
+from .._base.json_form import Json
 from .._command import configuration
 from .._settings.groups import AgentSettings, InstallSettings, StateSettings, WatcherSettings
-from .._settings.task import Result, Task
+from .._settings.task import Task
 from .._state.agent_record import AgentRecord
 from .._state.turn_record import TurnRecord
 from .._system import systemd
@@ -54,14 +55,14 @@ def _state(state_dir: str, purge: bool) -> Iterator[str]:
 
 
 def _require_no_fix(settings: InstallSettings, state_dir: str) -> None:
-    turn = TurnRecord(state_dir).read([])
+    turn = TurnRecord(state_dir, []).read()
     if turn and turn.is_unfinished:
         raise Failure("A rollout stopped half-way on this host. Nothing was changed. Run it again first.")
     with contextlib.suppress(ValueError):
         replaced_by = read_document(os.path.join(state_dir, "agent", "package", "previous.json"), 1).get("replaced_by")
         if replaced_by:
             raise Failure(f"{state_dir} has the only way back from the agent's version {replaced_by}. {_UNPATCH}")
-    applied = AgentRecord(state_dir).read_to_change().applied
+    applied = AgentRecord(state_dir, []).read_to_change().applied
     if not applied and not _matching(state_dir, "agent/ovs_neutron_agent.py.*"):
         return
     agent = locate(AgentSettings(settings.values))
@@ -74,11 +75,6 @@ def _require_no_fix(settings: InstallSettings, state_dir: str) -> None:
         )
     if applied:
         raise Failure(f"The agent still has {', '.join(applied)}, and {state_dir} has its original source. {_UNPATCH}")
-
-
-def _units() -> List[str]:
-    drop_ins = glob.glob(systemd.keepers_drop_in("*"))
-    return [*drop_ins, os.path.join(systemd.UNITS, keeper.UNIT), UNIT_FILE]
 
 
 def _remove_empty(folders: Sequence[str]) -> None:
@@ -123,18 +119,17 @@ def _has_foreign_files(state_dir: str) -> bool:
     return bool(left - set(_files(state_dir, _UNDO_FILES)))
 
 
-def uninstall(task: Task[InstallSettings]) -> Result:
+def uninstall(task: Task[InstallSettings]) -> Json:
     settings, installed, purge = task.settings, _installed_settings(task.warnings), task.settings.purge
-    homes = {
-        each.state_dir: each for each in (installed, settings) if each is settings or os.path.exists(configuration.PATH)
-    }
-    homes = {state_dir: each for state_dir, each in homes.items() if os.path.isdir(state_dir)}
+    both = (installed, settings) if os.path.exists(configuration.PATH) else (settings,)
+    homes = {each.state_dir: each for each in both if os.path.isdir(each.state_dir)}
     for state_dir in homes:
         _require_no_fix(settings, state_dir)
     folders = {each.textfile_dir for each in (settings, installed)} - {""}
     metrics = [os.path.join(folder, name) for folder in sorted(folders) for name in ("neutron_ovs.prom", METRICS_FILE)]
+    units = [*glob.glob(systemd.keepers_drop_in("*")), os.path.join(systemd.UNITS, keeper.UNIT), UNIT_FILE]
     # The configuration goes last, so that a run which is cut off still finds the rest.
-    files = list(filter(os.path.lexists, [*_units(), *metrics, unit.COMMAND, configuration.PATH]))
+    files = list(filter(os.path.lexists, [*units, *metrics, unit.COMMAND, configuration.PATH]))
     own = [state_dir for state_dir in homes if any(_state(state_dir, purge)) or not os.listdir(state_dir)]
     with_journals = [state_dir for state_dir in homes if any(_files(state_dir, _UNDO_FILES))]
     if not task.rehearse:

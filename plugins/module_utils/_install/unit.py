@@ -37,7 +37,7 @@ PrivateTmp=yes
 ProtectControlGroups=yes
 ProtectKernelModules=yes
 ProtectKernelTunables=yes
-RestrictAddressFamilies={families}
+RestrictAddressFamilies=AF_UNIX AF_NETLINK{network}
 RestrictRealtime=yes
 LockPersonality=yes
 SystemCallArchitectures=native
@@ -62,9 +62,7 @@ def text(settings: InstallSettings) -> bytes:
         mode=" --clean" if settings.watcher == "clean" else "",
         capabilities=" ".join(capabilities),
         writable=" ".join(word(folder).replace("$$", "$") for folder in folders),
-        families="AF_UNIX AF_NETLINK AF_INET AF_INET6"
-        if urlsplit(settings.libvirt_uri).netloc
-        else "AF_UNIX AF_NETLINK",
+        network=" AF_INET AF_INET6" if urlsplit(settings.libvirt_uri).netloc else "",
     ).encode()
 
 

@@ -3,8 +3,7 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import Finding, Why, alarms, waits
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, Why, alarms, waits
 from .._findings.look import Look
 from .._model.parts import AGENT
 

@@ -3,8 +3,7 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, Why, about_row, alarms, cutting_off, waits
-from .._findings.kind import TAG, Kind
+from .._findings.finding import Finding, Kind, Remedy, Step, Why, about_row, alarms, cutting_off, waits
 from .._findings.look import PORT_ARRIVING, Look
 from .._model.neutron import NeutronPort
 from .._model.parts import AGENT, NEUTRON
@@ -15,18 +14,14 @@ KIND = Kind(
     "dead_vlan",
     passing=True,
     is_broken_port=True,
-    step=TAG,
+    step=Step.TAG,
     needs=[AGENT],
     uses=[NEUTRON],
     checks="the tags of live ports",
 )
 
 _PARKED = "{name} is on VLAN 4095, which drops everything"
-DOWN_OR_UNBOUND = waits(
-    "down_or_unbound",
-    _PARKED + ". {cause}",
-    cures.cloud("openstack port show {port}"),
-)
+DOWN_OR_UNBOUND = waits("down_or_unbound", _PARKED + ". {cause}", cures.cloud("openstack port show {port}"))
 BINDING_FAILED = alarms(
     "binding_failed",
     _PARKED + ", because Neutron could not bind its port. Mend the agent or its bridge_mappings, then bind it again.",

@@ -2,8 +2,7 @@
 
 from typing import Iterator, Optional
 
-from .._findings.finding import Finding, Remedy, Why, flows_id, removes, waits
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, Remedy, Why, flows_id, removes, waits
 from .._findings.look import PORT_ARRIVING, Look, objection
 from .._model.leftovers import DeadPort
 from .._model.snapshot import Row

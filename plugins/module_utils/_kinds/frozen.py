@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, alarms
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, alarms
 from .._findings.look import Look
 from .._model.parts import SWITCH_SETTINGS
 

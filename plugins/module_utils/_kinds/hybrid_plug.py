@@ -3,13 +3,12 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, about_row, alarms
-from .._findings.kind import DEVICE, Kind
+from .._findings.finding import Finding, Kind, Step, about_row, alarms
 from .._findings.look import YES, Look, objection
 from .._model.parts import NEUTRON
 from .._model.snapshot import Row
 
-KIND = Kind("hybrid_plug", passing=True, step=DEVICE, uses=[NEUTRON])
+KIND = Kind("hybrid_plug", passing=True, step=Step.DEVICE, uses=[NEUTRON])
 
 QVO_WITHOUT_VM = alarms(
     "qvo_without_vm",

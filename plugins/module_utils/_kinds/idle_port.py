@@ -3,15 +3,14 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import Extras, Finding, Remedy, about_row, alarms, removes, waits
-from .._findings.kind import DEVICE, Kind
+from .._findings.finding import Extras, Finding, Kind, Remedy, Step, about_row, alarms, removes, waits
 from .._findings.look import CANNOT_TELL, Look
 from .._findings.orphans import abandoned
 from .._model.parts import NEUTRON
 from .._model.snapshot import Row
 from . import qos
 
-KIND = Kind("idle_port", removable=True, passing=True, step=DEVICE, uses=[NEUTRON], takes_qos=qos.KIND.name)
+KIND = Kind("idle_port", removable=True, passing=True, step=Step.DEVICE, uses=[NEUTRON], takes_qos=qos.KIND.name)
 
 PORT_WITHOUT_VM = alarms(
     "port_without_vm",
@@ -54,8 +53,7 @@ def judge(look: Look) -> Iterator[Finding]:
             has_twin = any(other.port_id == row.port_id and other is not row for other in look.topology.ports)
             if sign == _CLOSED_TAP and not has_twin:
                 finding = finding._replace(remedy=Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos)))
-            finding = abandoned(
-                look, finding, [row], ABANDONED_TAP(name=row.name), MAYBE_ARRIVING(name=row.name, sign=sign)
-            )
+            arriving = MAYBE_ARRIVING(name=row.name, sign=sign)
+            finding = abandoned(look, finding, [row], ABANDONED_TAP(name=row.name), arriving)
             hurts = [row] if look.running_domain(row) else []
             yield finding._replace(hurts=hurts, captures=look.wiring.by_ofport.get(row.ofport or 0, ()))

@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, alarms, cutting_off
-from .._findings.kind import TAG, Kind
+from .._findings.finding import Finding, Kind, Step, alarms, cutting_off
 from .._findings.look import Look
 from .._model.parts import AGENT, DOMAINS, NEUTRON
 
@@ -13,7 +12,7 @@ KIND = Kind(
     passing=True,
     is_broken_port=True,
     is_root_cause=True,
-    step=TAG,
+    step=Step.TAG,
     needs=[NEUTRON, AGENT, DOMAINS],
     checks="where the ports of running VMs are bound",
 )

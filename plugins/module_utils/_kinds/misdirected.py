@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, alarms, flows_id, removes, waits
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, Remedy, alarms, flows_id, removes, waits
 from .._findings.look import NUMBER_INHERITED, Look
 from .._model import shapes
 from .._model.leftovers import Stranger
@@ -32,9 +31,8 @@ NUMBER_TAKEN = alarms(
 def _may_be_a_gateway(stranger: Stranger) -> bool:
     """A router's port has no port security, and DVR reaches it by direct output alone."""
     heir = stranger.heir
-    secured = any(each.shape.feature == "anti-spoofing" for each in heir.flows) or any(
-        entry.leads_to_filter for entry in heir.firewall_entries
-    )
+    is_filtered = any(entry.leads_to_filter for entry in heir.firewall_entries)
+    secured = is_filtered or any(each.shape.feature == "anti-spoofing" for each in heir.flows)
     through_a_firewall = any(each.shape.names_port_by == shapes.SETS_REG5 for each in stranger.flows)
     return heir.row.is_neutron_port and not (heir.row.serves_a_vm or secured or through_a_firewall)
 

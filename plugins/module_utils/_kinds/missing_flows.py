@@ -5,8 +5,7 @@ from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import Finding, alarms, bridge_id
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, alarms, bridge_id
 from .._findings.look import Look
 from .._model import tables as t
 from .._model.flow import Flow, jumps
@@ -65,9 +64,8 @@ def _on_integration_bridge(look: Look) -> Iterator[Lack]:
     providers = [link for link in topology.links if link.bridge and not link.is_tunnel]
     entering = {tag for link in providers for tag in topology.tags_in(link)}
     for network in topology.networks.values():
-        is_provider = (
-            network.link in providers if network.link else network.config.get("network_type") in PROVIDER_TYPES
-        )
+        link_of, kind = network.link, network.config.get("network_type")
+        is_provider = link_of in providers if link_of else kind in PROVIDER_TYPES
         if providers and is_provider and network.tag not in entering:
             yield Lack(bridge, f"the flow in table 0 that lets in {network.name}", network.ports)
 

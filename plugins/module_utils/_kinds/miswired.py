@@ -3,8 +3,7 @@
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, Why, about_row, alarms
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, Remedy, Why, about_row, alarms
 from .._findings.look import Look
 from .._model import shapes
 from .._model.flow import Flow
@@ -128,11 +127,8 @@ def _seen_before_a_restart(look: Look, port: WiredPort, entry: PortFlow) -> List
 
 def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
     for entry in (entry for entry in port.firewall_entries if entry.leads_to_filter):
-        flows = (
-            _older_rules(look, port, entry)
-            or _seen_before_a_restart(look, port, entry)
-            or _of_another_network(look, port)
-        )
+        flows = _older_rules(look, port, entry) or _seen_before_a_restart(look, port, entry)
+        flows = flows or _of_another_network(look, port)
         if flows:
             selectors = sorted(flow.selector for flow in flows)
             why = INHERITED_RULES(name=port.row.name, ofport=port.ofport, example=selectors[-1])

@@ -3,12 +3,11 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, about_row, alarms
-from .._findings.kind import PATCH, Kind
+from .._findings.finding import Finding, Kind, Step, about_row, alarms
 from .._findings.look import Look
 from .._model.parts import PEERS
 
-KIND = Kind("patch_port", passing=True, step=PATCH, needs=[PEERS], checks="patch ports")
+KIND = Kind("patch_port", passing=True, step=Step.PATCH, needs=[PEERS], checks="patch ports")
 
 PATCH_WITHOUT_PEER = alarms(
     "patch_without_peer",

@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Extras, Finding, Remedy, removes, waits
-from .._findings.kind import Kind
+from .._findings.finding import Extras, Finding, Kind, Remedy, removes, waits
 from .._findings.look import Look
 from .._findings.orphans import sighting_of
 from .._model.parts import QOS_ROWS

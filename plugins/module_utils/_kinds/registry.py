@@ -2,8 +2,7 @@
 
 from typing import Callable, Iterable, List, Tuple
 
-from .._findings.finding import Finding
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind
 from .._findings.look import Look
 from .._settings.groups import CleanupSettings
 from . import (
@@ -31,28 +30,11 @@ from . import (
     wiped_bridge,
 )
 
+# In the order in which equally pressing findings are shown.
+_OF_THE_BRIDGE = (frozen, wiped_bridge, missing_flows, flows, misdirected, unknown_flows)
+_OF_A_PORT = (misbound, miswired, untagged, dead_vlan, row, stranded, unplugged, idle_port, hybrid_plug)
+_BEYOND_THE_BRIDGE = (trunk_port, trunk_bridge, patch_port, uplink, tunnel, agent, qos)
 KINDS: List[Tuple[Kind, Callable[[Look], Iterable[Finding]]]] = [
-    (frozen.KIND, frozen.judge),
-    (wiped_bridge.KIND, wiped_bridge.judge),
-    (missing_flows.KIND, missing_flows.judge),
-    (flows.KIND, flows.judge),
-    (misdirected.KIND, misdirected.judge),
-    (unknown_flows.KIND, unknown_flows.judge),
-    (misbound.KIND, misbound.judge),
-    (miswired.KIND, miswired.judge),
-    (untagged.KIND, untagged.judge),
-    (dead_vlan.KIND, dead_vlan.judge),
-    (row.KIND, row.judge),
-    (stranded.KIND, stranded.judge),
-    (unplugged.KIND, unplugged.judge),
-    (idle_port.KIND, idle_port.judge),
-    (hybrid_plug.KIND, hybrid_plug.judge),
-    (trunk_port.KIND, trunk_port.judge),
-    (trunk_bridge.KIND, trunk_bridge.judge),
-    (patch_port.KIND, patch_port.judge),
-    (uplink.KIND, uplink.judge),
-    (tunnel.KIND, tunnel.judge),
-    (agent.KIND, agent.judge),
-    (qos.KIND, qos.judge),
+    (each.KIND, each.judge) for each in (*_OF_THE_BRIDGE, *_OF_A_PORT, *_BEYOND_THE_BRIDGE)
 ]
 CleanupSettings.declared()["kinds"].choices = [kind.name for kind, _judge in KINDS if kind.removable]

@@ -4,14 +4,13 @@ from collections import defaultdict
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
-from .._findings.finding import Extras, Finding, Remedy, Why, about_row, alarms, removes
-from .._findings.kind import DEVICE, Kind
+from .._findings.finding import Extras, Finding, Kind, Remedy, Step, Why, about_row, alarms, removes
 from .._findings.look import NUMBER_INHERITED, Look
 from .._findings.orphans import AGE_UNKNOWN, SKIP_CLEANUP, by_the_witnesses
 from .._model.snapshot import Row
 from . import qos
 
-KIND = Kind("row", removable=True, is_dead_row=True, step=DEVICE, takes_qos=qos.KIND.name)
+KIND = Kind("row", removable=True, is_dead_row=True, step=Step.DEVICE, takes_qos=qos.KIND.name)
 
 ORPHANED_ROW = removes("orphaned_row", "It has had no device and no domain for {age} s. A clean-up removes the row.")
 NOT_VM_PORT = alarms("not_vm_port", "It has no ofport and is not a VM's port ({error}). Mend or delete it by hand.")

@@ -3,11 +3,10 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, alarms, cutting_off
-from .._findings.kind import ROW, Kind
+from .._findings.finding import Finding, Kind, Remedy, Step, alarms, cutting_off
 from .._findings.look import YES, Look
 
-KIND = Kind("stranded", passing=True, is_broken_port=True, step=ROW)
+KIND = Kind("stranded", passing=True, is_broken_port=True, step=Step.ROW)
 
 ROW_NEEDED_AGAIN = alarms(
     "row_needed_again",

@@ -1,17 +1,16 @@
 """A trunk's bridge that has outlived its VM, or that leads nowhere while its VM runs."""
 
-from typing import Iterator, List, Optional
+from typing import Iterator, List
 
 from .._findings import cures
-from .._findings.finding import Extras, Finding, Remedy, alarms, bridge_id, removes, waits
-from .._findings.kind import ROW, Kind
+from .._findings.finding import Extras, Finding, Kind, Remedy, Step, alarms, bridge_id, removes, waits
 from .._findings.look import Look
 from .._findings.orphans import abandoned
 from .._model.parts import EVERY_ROW
 from .._model.snapshot import Row
 from .._model.topology import TRUNK_BRIDGE
 
-KIND = Kind("trunk_bridge", removable=True, passing=True, step=ROW, needs=[EVERY_ROW], checks="trunks")
+KIND = Kind("trunk_bridge", removable=True, passing=True, step=Step.ROW, needs=[EVERY_ROW], checks="trunks")
 
 TRUNK_WITHOUT_VM = alarms(
     "trunk_without_vm",
@@ -34,14 +33,12 @@ TRUNK_NOT_WIRED = alarms(
 )
 
 
-def _of_used_bridge(look: Look, bridge: str, tap: Row, patches: List[Row]) -> Optional[Finding]:
+def _of_used_bridge(look: Look, bridge: str, tap: Row, patches: List[Row]) -> Iterator[Finding]:
     domain = look.domain_of(tap)
-    if look.snapshot.backend != "ovs_agent" or (domain and domain.paused) or not tap.is_neutron_port:
-        return None
-    if any(row.name.startswith("tpi-") for row in patches):
-        return None
-    why = TRUNK_NOT_WIRED(name=tap.name, bridge=bridge, integration=look.snapshot.bridge)
-    return Finding(bridge_id(KIND, bridge), KIND, why, row=tap, hurts=[tap])
+    is_due = look.snapshot.backend == "ovs_agent" and tap.is_neutron_port and not (domain and domain.paused)
+    if is_due and not any(row.name.startswith("tpi-") for row in patches):
+        why = TRUNK_NOT_WIRED(name=tap.name, bridge=bridge, integration=look.snapshot.bridge)
+        yield Finding(bridge_id(KIND, bridge), KIND, why, row=tap, hurts=[tap])
 
 
 def _of_idle_bridge(look: Look, bridge: str, rows: List[Row], patches: List[Row]) -> Finding:
@@ -72,8 +69,7 @@ def judge(look: Look) -> Iterator[Finding]:
         # A patch port to anywhere else is somebody's own doing.
         if any(row.type == "patch" and not row.name.startswith(("tpt-", "spt-")) for row in rows):
             continue
-        finding = (
-            _of_used_bridge(look, bridge, used[0], patches) if used else _of_idle_bridge(look, bridge, rows, patches)
-        )
-        if finding:
-            yield finding
+        if used:
+            yield from _of_used_bridge(look, bridge, used[0], patches)
+        else:
+            yield _of_idle_bridge(look, bridge, rows, patches)

@@ -3,13 +3,12 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, about_row, alarms, removes
-from .._findings.kind import ROW, Kind
+from .._findings.finding import Finding, Kind, Remedy, Step, about_row, alarms, removes
 from .._findings.look import Look
 from .._findings.orphans import abandoned
 from .._model.parts import PEERS
 
-KIND = Kind("trunk_port", removable=True, passing=True, step=ROW, needs=[PEERS], checks="patch ports")
+KIND = Kind("trunk_port", removable=True, passing=True, step=Step.ROW, needs=[PEERS], checks="patch ports")
 
 TRUNK_WITHOUT_PEER = alarms(
     "trunk_without_peer",

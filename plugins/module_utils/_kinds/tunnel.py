@@ -4,15 +4,14 @@ from typing import AbstractSet, Iterator, Optional, Sequence
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import Finding, about_row, alarms, bridge_id, waits
-from .._findings.kind import UPLINK, Kind
+from .._findings.finding import Finding, Kind, Step, about_row, alarms, bridge_id, waits
 from .._findings.look import Look
 from .._model.flow import Flow
 from .._model.shapes import UNICAST_MAC
 from .._model.tables import FLOOD_TO_TUN, LOCAL_SWITCHING
 from .._model.topology import Link
 
-KIND = Kind("tunnel", passing=True, step=UPLINK)
+KIND = Kind("tunnel", passing=True, step=Step.UPLINK)
 
 TUNNEL_IN_ERROR = alarms(
     "tunnel_in_error",

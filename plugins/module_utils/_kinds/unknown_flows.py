@@ -2,8 +2,7 @@
 
 from typing import Iterator
 
-from .._findings.finding import Finding, alarms, bridge_id
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, alarms, bridge_id
 from .._findings.look import INCOMPLETE_REPORT, Look
 from .._model.parts import EVERY_PORT
 

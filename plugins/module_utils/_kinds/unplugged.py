@@ -3,14 +3,13 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, Why, alarms, flows_id
-from .._findings.kind import ROW, Kind
+from .._findings.finding import Finding, Kind, Step, Why, alarms, flows_id
 from .._findings.look import Look
 from .._model.domain import Domain, Interface
 from .._model.parts import DOMAINS, EVERY_ROW
 
 KIND = Kind(
-    "unplugged", passing=True, step=ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"
+    "unplugged", passing=True, step=Step.ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"
 )
 
 _CAUSE = "{domain} is running, but {name} is in no bridge. "
@@ -30,9 +29,8 @@ def _why(look: Look, domain: Domain, interface: Interface) -> Why:
     name, port = interface.row_name, look.neutron_port(domain.row_for(interface))
     port_id = interface.port_id or (port.id if port else "")
     if port_id and look.has_device(name) and all(row.port_id != port_id for row in look.snapshot.every_row):
-        return TAP_UNPLUGGED(
-            domain=domain.name, name=name, bridge=look.snapshot.bridge, port_id=port_id, mac=interface.mac
-        )
+        bridge, mac = look.snapshot.bridge, interface.mac
+        return TAP_UNPLUGGED(domain=domain.name, name=name, bridge=bridge, port_id=port_id, mac=mac)
     return VM_UNPLUGGED(domain=domain.name, name=name)
 
 
@@ -41,7 +39,5 @@ def judge(look: Look) -> Iterator[Finding]:
     for domain in look.domains or ():
         for interface in domain.interfaces if domain.running else ():
             if interface.row_name and interface.row_name not in rows:
-                row, mac = domain.row_for(interface), interface.mac
-                yield Finding(
-                    flows_id(KIND, None, {mac}), KIND, _why(look, domain, interface), None, (mac,), row, hurts=[row]
-                )
+                row, mac, why = domain.row_for(interface), interface.mac, _why(look, domain, interface)
+                yield Finding(flows_id(KIND, None, {mac}), KIND, why, macs=(mac,), row=row, hurts=[row])

@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from .._findings import cures
-from .._findings.finding import Finding, Remedy, alarms, cutting_off, waits
-from .._findings.kind import TAG, Kind
+from .._findings.finding import Finding, Kind, Remedy, Step, alarms, cutting_off, waits
 from .._findings.look import PORT_ARRIVING, Look
 from .._model.parts import AGENT, NEUTRON
 
@@ -12,7 +11,7 @@ KIND = Kind(
     "untagged",
     passing=True,
     is_broken_port=True,
-    step=TAG,
+    step=Step.TAG,
     needs=[AGENT],
     uses=[NEUTRON],
     checks="the tags of live ports",

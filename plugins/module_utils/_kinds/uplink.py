@@ -3,14 +3,13 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import Finding, about_row, alarms, bridge_id, waits
-from .._findings.kind import UPLINK, Kind
+from .._findings.finding import Finding, Kind, Step, about_row, alarms, bridge_id, waits
 from .._findings.look import Look
 from .._model.parts import PEERS
 from .._model.snapshot import Row
 from .._model.topology import Link
 
-KIND = Kind("uplink", passing=True, step=UPLINK)
+KIND = Kind("uplink", passing=True, step=Step.UPLINK)
 
 _ADD_CARD = cures.ovs("ovs-vsctl -- add-port {bridge} CARD")
 UPLINK_IN_ERROR = alarms(
@@ -34,11 +33,8 @@ NO_UPLINK = waits(
 def _error(look: Look, row: Row) -> Optional[str]:
     if row.ofport == -1:
         return row.error or "no error given"
-    if (
-        row.type == "patch"
-        and PEERS not in look.unseen
-        and all(other.name != row.peer for other in look.snapshot.every_row)
-    ):
+    has_peer = any(other.name == row.peer for other in look.snapshot.every_row)
+    if row.type == "patch" and PEERS not in look.unseen and not has_peer:
         return f"its peer {row.peer} is gone"
     return "its device is gone" if look.lacks_device(row) else None
 

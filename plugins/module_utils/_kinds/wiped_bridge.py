@@ -3,8 +3,7 @@
 from typing import Iterator, Sequence
 
 from .._findings import cures
-from .._findings.finding import Finding, alarms, bridge_id
-from .._findings.kind import Kind
+from .._findings.finding import Finding, Kind, alarms, bridge_id
 from .._findings.look import Look
 from .._model.snapshot import Row
 

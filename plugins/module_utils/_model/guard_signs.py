@@ -24,33 +24,25 @@ class Sign(NamedTuple):
     second_line: bool = False
 
 
-class Guard(NamedTuple):
-    """Each way is a set of signs. The first that other people's flows leave clear is used."""
-
-    ways: Sequence[Sequence[Sign]]
+Guard = Sequence[Sequence[Sign]]  # Several ways, each a set of signs. The first that others' flows leave clear is used.
 
 
 def _anti_spoofing(table: int, key: str, *also: Sign) -> Guard:
     """A filter lets each MAC and address of a port send IP at priority 65, and ARP at 95."""
     sign = Sign(table, 65, key, ("in_port", "reg5", "dl_src", "dl_type", "ct_state"), second_line=key == BY_REG5)
-    ip, ipv6, arp = (
-        sign._replace(protocol="ip"),
-        sign._replace(protocol="ipv6"),
-        sign._replace(protocol="arp", priority=95),
-    )
-    return Guard([[*also, *way] for way in ([sign], [ip, ipv6], [arp, ipv6], [arp])])
+    ip, ipv6 = sign._replace(protocol="ip"), sign._replace(protocol="ipv6")
+    arp = sign._replace(protocol="arp", priority=95)
+    return [[*also, *way] for way in ([sign], [ip, ipv6], [arp, ipv6], [arp])]
 
 
 FIREWALL_NUMBER = _anti_spoofing(t.BASE_EGRESS, BY_REG5, Sign(t.TRANSIENT, 100, BY_IN_PORT))
 FIREWALL_MAC = _anti_spoofing(t.BASE_EGRESS, BY_SOURCE)
 FWAAS_NUMBER = _anti_spoofing(t.FW_BASE_EGRESS, BY_REG5, Sign(t.TRANSIENT, 105, BY_IN_PORT))
 FWAAS_MAC = _anti_spoofing(t.FW_BASE_EGRESS, BY_SOURCE)
-ANTI_SPOOFING_NUMBER = Guard(
-    [[Sign(t.LOCAL_SWITCHING, 9, BY_IN_PORT), Sign(t.MAC_SPOOF, 2, BY_IN_PORT, ("dl_src",), second_line=True)]]
-)
-ANTI_SPOOFING_MAC = Guard([[Sign(t.MAC_SPOOF, 2, BY_SOURCE, ("in_port",))]])
-DIRECT_EGRESS_NUMBER = Guard([[Sign(t.TRANSIENT, 9, BY_IN_PORT, ("dl_src",))]])
-DIRECT_EGRESS_MAC = Guard(
-    [[Sign(t.ACCEPTED_EGRESS_TRAFFIC_NORMAL, 12, BY_DESTINATION), Sign(t.LOCAL_MAC_DIRECT, 12, BY_DESTINATION)]]
-)
-DVR_MAC = Guard([[Sign(t.TRANSIENT, 20, BY_DESTINATION), Sign(t.TRANSIENT, 4, BY_DESTINATION)]])
+_SENDS_FROM_A_MAC = Sign(t.MAC_SPOOF, 2, BY_IN_PORT, ("dl_src",), second_line=True)
+ANTI_SPOOFING_NUMBER = [[Sign(t.LOCAL_SWITCHING, 9, BY_IN_PORT), _SENDS_FROM_A_MAC]]
+ANTI_SPOOFING_MAC = [[Sign(t.MAC_SPOOF, 2, BY_SOURCE, ("in_port",))]]
+DIRECT_EGRESS_NUMBER = [[Sign(t.TRANSIENT, 9, BY_IN_PORT, ("dl_src",))]]
+_DIRECT_TABLES = (t.ACCEPTED_EGRESS_TRAFFIC_NORMAL, t.LOCAL_MAC_DIRECT)
+DIRECT_EGRESS_MAC = [[Sign(table, 12, BY_DESTINATION) for table in _DIRECT_TABLES]]
+DVR_MAC = [[Sign(t.TRANSIENT, 20, BY_DESTINATION), Sign(t.TRANSIENT, 4, BY_DESTINATION)]]

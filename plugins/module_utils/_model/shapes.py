@@ -141,22 +141,9 @@ class PortFlow(NamedTuple):
         return f"resubmit(,{FILTERS[self.shape.feature].first_table})" in self.flow.actions
 
 
-def _index() -> Tuple[
-    Dict[Tuple[int, int], List[Tuple[Shape, Pattern[str], Pattern[str]]]], Dict[Tuple[int, int], Shape]
-]:
-    by_place: Dict[Tuple[int, int], List[Tuple[Shape, Pattern[str], Pattern[str]]]] = {}
-    by_reg5 = {}
-    for shape in SHAPES:
-        for place in ((table, priority) for table in shape.tables for priority in shape.priorities or [-1]):
-            if shape.names_port_by == REG5:
-                by_reg5[place] = shape
-            else:
-                by_place.setdefault(place, []).append((shape, re.compile(shape.match), re.compile(shape.actions)))
-    return by_place, by_reg5
-
-
-_BY_PLACE, _BY_REG5 = _index()
-_OUTPUT = re.compile(r"output:([0-9]+)\b")
+_PLACED = [((table, each), shape) for shape in SHAPES for table in shape.tables for each in shape.priorities or [-1]]
+_BY_REG5 = {place: shape for place, shape in _PLACED if shape.names_port_by == REG5}
+_PLACES = {place for place, shape in _PLACED if shape.names_port_by != REG5}
 _IN_OR_OUT = re.compile(r"(?:in_port=|output:)([^, ]+)")
 # The stand-ins of `sos clean` start with 53:4f:53, which has the multicast bit.
 UNICAST_MAC = re.compile(r"(?:[0-9a-f][02468ace]|53(?=:4f:53))(?::[0-9a-f]{2}){5}")
@@ -165,32 +152,27 @@ _SETS_REG6 = re.compile(r":0x([0-9a-f]+)->(?:reg6\b|NXM_NX_REG6\[\])")
 _SETS_MAC = re.compile(r"(?:set_field:|mod_dl_(?:src|dst):)([0-9a-f:]{17})")
 
 
-def _number(pattern: Pattern[str], text: str, base: int) -> Optional[int]:
-    found = pattern.search(text)
-    return int(found.group(1), base) if found else None
-
-
-def _in_port(fields: Dict[str, str]) -> Optional[int]:
-    value = fields.get("in_port", "")
-    return int(value) if value.isdigit() else None
+def _register(pattern: Pattern[str], flow: Flow) -> Optional[int]:
+    found = pattern.search(flow.actions)
+    return int(found.group(1), 16) if found else None
 
 
 def _vlans(flow: Flow, fields: Dict[str, str]) -> FrozenSet[int]:
     vlans = {int(fields[name], 0) for name in ("dl_vlan", "reg6") if name in fields}
     if "vlan_tci" in fields:
         vlans.add(int(fields["vlan_tci"].split("/")[0], 0) & 0xFFF)
-    local = _number(_SETS_REG6, flow.actions, 16)
+    local = _register(_SETS_REG6, flow)
     return frozenset(vlans if local is None else vlans | {local})
 
 
 def _place(flow: Flow, fields: Dict[str, str], shape: Shape) -> Optional[PortFlow]:
     ofport = None
     if shape.names_port_by == IN_PORT:
-        ofport = _in_port(fields)
+        ofport = flow.in_port
     elif shape.names_port_by == SETS_REG5:
-        ofport = _number(_SETS_REG5, flow.actions, 16)
+        ofport = _register(_SETS_REG5, flow)
     elif shape.names_port_by == OUTPUT:
-        ofport = _number(_OUTPUT, flow.actions, 10)
+        ofport = next(iter(flow.outputs), None)
     addresses = (fields.get("dl_dst", ""), fields.get("dl_src", ""))
     mac = "" if shape.role == ROUTER_ARP else next(filter(UNICAST_MAC.fullmatch, addresses), "")
     if ofport is None and shape.names_port_by != MAC_ONLY:
@@ -206,24 +188,23 @@ def _place(flow: Flow, fields: Dict[str, str], shape: Shape) -> Optional[PortFlo
 
 
 @functools.lru_cache(maxsize=1024)
-def _shapes_matching(place: Tuple[int, int], fields: Tuple[str, ...]) -> List[Tuple[Shape, Pattern[str]]]:
+def _shapes_matching(place: Tuple[int, int], fields: Tuple[str, ...]) -> List[Shape]:
     names = " ".join(sorted("vlan" if name in ("dl_vlan", "vlan_tci") else name for name in fields))
-    return [(shape, actions) for shape, match, actions in _BY_PLACE[place] if match.fullmatch(names)]
+    candidates = (shape for at, shape in _PLACED if at == place and shape.names_port_by != REG5)
+    return [shape for shape in candidates if re.fullmatch(shape.match, names)]
 
 
 @functools.lru_cache(maxsize=1 << 16)  # A later look meets nearly the same flows.
 def _recognised(table: int, priority: int, match: str, actions: str) -> Optional[PortFlow]:
     flow = Flow(table, priority, match, actions)
     fields = flow.fields
-    for shape, wanted_actions in _shapes_matching((table, priority), tuple(fields)):
-        if wanted_actions.search(actions):
-            return _place(flow, fields, shape)
-    return None
+    fitting = (shape for shape in _shapes_matching(flow[:2], tuple(fields)) if re.search(shape.actions, actions))
+    return next((_place(flow, fields, shape) for shape in fitting), None)
 
 
 def recognise(flow: Flow) -> Optional[PortFlow]:
     """The shape of a flow that does not match on reg5."""
-    known = _recognised(*flow[:4]) if flow[:2] in _BY_PLACE else None
+    known = _recognised(*flow[:4]) if flow[:2] in _PLACES else None
     return known and PortFlow(flow, *known[1:])
 
 

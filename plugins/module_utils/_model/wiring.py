@@ -41,9 +41,8 @@ class Wiring:
         self.sent_from: Dict[int, Set[str]] = defaultdict(set)
         self._gateway_macs: Set[str] = set()
         self._sort(snapshot)
-        self.live_ports = {
-            row.ofport: self._live_port(row, row.ofport) for row in snapshot.rows if row.ofport and row.is_live
-        }
+        live = (row for row in snapshot.rows if row.is_live)
+        self.live_ports = {row.ofport: self._live_port(row, row.ofport) for row in live if row.ofport}
         self._by_mac: Dict[str, List[WiredPort]] = defaultdict(list)
         for port in self.live_ports.values():
             for mac in port.macs:

@@ -4,10 +4,11 @@ from typing import Any, Callable, Dict, Type
 
 from ansible.module_utils.basic import AnsibleModule, _load_params
 
+from .._agent import fixes  # noqa: F401  # pylint: disable=unused-import  # It adds the choices of `fixes`,
 from .._base.errors import Failure
+from .._kinds import registry  # noqa: F401  # pylint: disable=unused-import  # and this those of `kinds`.
 from .._settings.setting import Settings
 from .._settings.task import Failed, S, Task, failed, perform, return_values
-from .options import argument_spec
 
 
 def _given(module: AnsibleModule, group: Type[Settings]) -> Dict[str, Any]:
@@ -19,7 +20,7 @@ def _given(module: AnsibleModule, group: Type[Settings]) -> Dict[str, Any]:
 
 def run(group: Type[S], work: Callable[[Task[S]], object]) -> None:
     """`work` returns a NamedTuple, or its JSON."""
-    module = AnsibleModule(argument_spec(group), supports_check_mode=True)
+    module = AnsibleModule(group.spec(), supports_check_mode=True)
     try:
         task = Task(group(_given(module, group)), module.check_mode, module._diff)
     except Failure as error:

@@ -4,6 +4,7 @@ from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
 from .._base.json_form import JsonForm
 from .._findings.cures import Cure
+from .agent import AgentDescription
 from .runs import JournalRun, WatcherSummary
 
 CLEAN, FINDINGS, NOT_APPLICABLE = "clean", "findings", "not_applicable"
@@ -137,7 +138,7 @@ class Seen(NamedTuple):
 
 @JsonForm(
     spliced=["verdicts", "seen"],
-    optional=["passed_over", "sightings", "ports_to_ask_about", "local_runs", "watcher"],
+    optional=["passed_over", "sightings", "ports_to_ask_about", "local_runs", "watcher", "agent"],
     derived=["status_words"],
 )
 class AuditResult(NamedTuple):
@@ -148,6 +149,7 @@ class AuditResult(NamedTuple):
     ports_to_ask_about: Sequence[str] = ()  # The ids of live ports, for neutron_port_info.
     local_runs: Sequence[JournalRun] = ()
     watcher: Optional[WatcherSummary] = None
+    agent: Optional[AgentDescription] = None
 
     @property
     def status_words(self) -> str:

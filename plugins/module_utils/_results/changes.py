@@ -3,7 +3,7 @@
 from typing import Container, List, NamedTuple, Optional, Sequence
 
 from .._base.json_form import JsonForm
-from .._base.text import amount, listed
+from .._base.text import amount, capped, listed
 from .audit import AuditResult, Counts, Verdicts
 from .runs import JournalRun
 
@@ -28,6 +28,11 @@ class Diff(NamedTuple):
     after: str
     before_header: str = ""
     after_header: str = ""
+
+    @classmethod
+    def of(cls, before: Sequence[str], after: Sequence[str], header: str = "") -> "Diff":
+        old, new = ("".join(f"{line}\n" for line in capped(side, 300, "more lines")) for side in (before, after))
+        return cls(old, new, header, header)
 
 
 class Removed(NamedTuple):
@@ -92,7 +97,7 @@ class CleanupResult(NamedTuple):
         )
 
 
-class Restored(NamedTuple):
+class Amount(NamedTuple):
     flows: int = 0
     rows: int = 0
 
@@ -110,7 +115,7 @@ class UndoResult(NamedTuple):
     proof: Proof = Proof()
     changed: bool = False
     run_id: str = ""
-    restored: Restored = Restored()
+    restored: Amount = Amount()
     restored_ids: Sequence[str] = ()
     skipped_entries: Sequence[Skipped] = ()
     notes: Sequence[str] = ()

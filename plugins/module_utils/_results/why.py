@@ -55,13 +55,8 @@ class Explanation(NamedTuple):
 
 
 @JsonForm(spliced=["explanation"])
-class WordedExplanation(NamedTuple):
+class WhyResult(NamedTuple):
     explanation: Explanation
     cure: str
     lines: Sequence[str]
-
-
-@JsonForm(spliced=["worded"])
-class WhyResult(NamedTuple):
-    worded: WordedExplanation
-    answer: Optional[HostAnswer]  # None on a host that has nothing to judge.
+    answer: Optional[HostAnswer] = None  # A host's own share, if it has anything to judge.

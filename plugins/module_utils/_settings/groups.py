@@ -5,9 +5,9 @@ from typing import Sequence
 from .._base.errors import BadSetting
 from .acceptance import Acceptances
 from .setting import (
-    Document,
     Documents,
     Flag,
+    Handover,
     Integer,
     Names,
     Number,
@@ -87,12 +87,9 @@ class RowAgeSettings(Settings):
 class WitnessSettings(TimeoutSettings, KnownVmsSettings):
     libvirt_uri = Text("qemu:///system", "The libvirt that runs the VMs. It is opened read-only.", protects=True)
     libvirt_command_prefix = Words([], "Words put before virsh. A libvirt in a container is found without it.")
-    neutron = Document(
-        None,
+    neutron = Handover(
         "The answers of M(fleetops.neutron_ovs.neutron_port_info) for this host.",
         "They expire 300 seconds after the look that they are about. Expired or failed answers hold every row.",
-        repeats=False,
-        variable=False,
     )
 
 
@@ -107,7 +104,7 @@ class LookSettings(WitnessSettings, RowAgeSettings, ToolSettings, StateSettings,
 
 
 class SurveySettings(LookSettings, SelectionSettings):
-    pass
+    """What an audit and a clean-up share."""
 
 
 class LabelSettings(Settings):
@@ -116,20 +113,7 @@ class LabelSettings(Settings):
 
 
 class OriginSettings(LabelSettings):
-    origin = Document(
-        None, "For the journal: the run's C(user), C(controller) and C(tool).", repeats=False, variable=False
-    )
-
-
-class ApprovalSettings(OriginSettings):
-    approval = Document(
-        None,
-        "The audit that O(approved) is from, as the lookup C(approval) describes it.",
-        repeats=False,
-        variable=False,
-    )
-    max_approval_hours = Number(24, "An approval that is older draws a warning.", protects=True)
-    strict_approval = Flag(False, "Refuse an approval that is old, or that was used before.", protects=True)
+    origin = Handover("For the journal: the run's C(user), C(controller) and C(tool).")
 
 
 class RemovalSettings(SurveySettings):
@@ -161,7 +145,10 @@ class RemovalSettings(SurveySettings):
     )
 
 
-class CleanupSettings(ApprovalSettings, RemovalSettings):
+class CleanupSettings(OriginSettings, RemovalSettings):
+    approval = Handover("The audit that O(approved) is from, as the lookup C(approval) describes it.")
+    max_approval_hours = Number(24, "An approval that is older draws a warning.", protects=True)
+    strict_approval = Flag(False, "Refuse an approval that is old, or that was used before.", protects=True)
     approved = OptionalTexts(
         None,
         "Finding ids from an earlier audit. If given, all others are held.",
@@ -199,14 +186,14 @@ class SosreportSettings(SelectionSettings, RecordingSettings):
 
 
 class SourceSettings(LookSettings, RecordingSettings):
-    pass
+    """For a job that takes a live host or a recording."""
 
 
 class LookupSettings(SourceSettings):
     names = Texts([], "Instance ids or names, port ids, taps, MACs or IPs.", required=True, variable=False)
 
 
-class QuestionSettings(Settings):
+class WhySettings(SourceSettings):
     vm = Text(
         "",
         "The VM that cannot be reached: an instance id or name, a port id, a tap, a MAC or an IP.",
@@ -226,20 +213,14 @@ class QuestionSettings(Settings):
             )
 
 
-class WhySettings(QuestionSettings, SourceSettings):
-    pass
-
-
 class SightingSettings(StateSettings, BridgeSettings):
-    sightings = Document(
-        None,
+    sightings = Handover(
         "The return value of the same name.",
         required=True,
-        variable=False,
         fields={
             "seen": Texts([], "UUIDs of rows that are orphaned now."),
             "forget": Texts([], "UUIDs of rows that are alive or owned or gone."),
-            "memory": Document(None, "What else the host is to remember."),
+            "memory": Handover("What else the host is to remember."),
         },
     )
 
@@ -251,17 +232,15 @@ class AgentPlaceSettings(Settings):
 
 
 class AuditSettings(SurveySettings):
-    agent = Document(
-        None,
+    agent = Handover(
         "Also describe the agent, which saves a second module call on each host of a large fleet.",
         "Give an empty dictionary, or these options of M(fleetops.neutron_ovs.neutron_agent_info).",
-        variable=False,
         fields=AgentPlaceSettings.declared(),
     )
 
 
 class AgentSettings(AgentPlaceSettings, StateSettings):
-    pass
+    """What it takes to find the agent and its records."""
 
 
 class AgentInfoSettings(AgentSettings, ToolSettings, BridgeSettings):
@@ -278,11 +257,9 @@ class SyncSettings(AgentSettings, ToolSettings, BridgeSettings):
 
 
 class AgentRestartSettings(SyncSettings):
-    wiring = Document(
-        None,
+    wiring = Handover(
         "What the ports must have afterwards, from M(fleetops.neutron_ovs.neutron_agent_info).",
         "By default, what they had just before the restart.",
-        variable=False,
     )
 
 
@@ -399,4 +376,4 @@ class HistorySettings(RetentionSettings):
     directory = Path("", "The report folder.", required=True, variable=False)
     vm = Text("", "List only what concerns this instance id, port id, tap, MAC or finding id.", variable=False)
     fleet = Text("", "List only this fleet's runs.", variable=False)
-    add = Document(None, "A run's record to add. M(fleetops.neutron_ovs.fleet_report) gives this.", variable=False)
+    add = Handover("A run's record to add. M(fleetops.neutron_ovs.fleet_report) gives this.")

@@ -41,20 +41,14 @@ class Setting(Generic[T]):
         """
         self.default, self.description, self.choices, self.minimum = default, description, choices, minimum
         self.required, self.protects, self.repeats, self.fields = required, protects, repeats, fields
-        self.name = ""
-        self._variable = variable
+        self.name, self.variable, self._given_variable = "", "", variable
 
     def __set_name__(self, _owner: Any, name: str) -> None:
         self.name = name
+        self.variable = name if self._given_variable is True else self._given_variable or ""
 
     def __get__(self, instance: Any, _owner: Any) -> T:
         return cast(T, instance.values[self.name] if instance else self)
-
-    @property
-    def variable(self) -> str:
-        if isinstance(self._variable, str):
-            return self._variable
-        return self.name if self._variable else ""
 
     def is_secret(self, value: Any) -> bool:
         """Whether this value, as `read` gave it, must stay out of every output."""
@@ -105,30 +99,26 @@ class Path(Setting[str]):
     type = "path"
 
 
-def _number(value: Any, spelt: str, minimum: int) -> float:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise BadSetting(f"{spelt} is {shown(value)}, but must be a number, with no unit.")
-    if number < minimum:
-        raise BadSetting(f"{spelt} is {value}, but must be at least {minimum}.")
-    return number
-
-
 class Number(Setting[float]):
     type = "float"
 
     def _convert(self, value: Any, spelt: str) -> float:
-        return _number(value, spelt, self.minimum)
+        try:
+            number = float(str(value))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise BadSetting(f"{spelt} is {shown(value)}, but must be a number, with no unit.")
+        if number < self.minimum:
+            raise BadSetting(f"{spelt} is {value}, but must be at least {self.minimum}.")
+        return number
 
 
 class Integer(Setting[int]):
     type = "int"
 
     def _convert(self, value: Any, spelt: str) -> int:
-        number = _number(value, spelt, self.minimum)
+        number = Number(0, minimum=self.minimum).read(value, spelt)
         if not number.is_integer():
             raise BadSetting(f"{spelt} is {value}, but must be a whole number.")
         return int(number)
@@ -149,6 +139,13 @@ class Document(Setting[Optional[Dict[str, Any]]]):
 
     def _convert(self, value: Any, spelt: str) -> Dict[str, Any]:
         return dict(value)
+
+
+class Handover(Document):
+    """A document that one task of a run hands to another. No operator sets it."""
+
+    def __init__(self, *description: str, **options: Any) -> None:
+        super().__init__(None, *description, repeats=False, variable=False, **options)
 
 
 class Documents(Setting[List[Dict[str, Any]]]):
@@ -230,3 +227,8 @@ class Settings:
     def declared(cls) -> Dict[str, Setting[Any]]:
         members = (member for group in reversed(cls.__mro__) for member in vars(group).items())
         return {name: member for name, member in members if isinstance(member, Setting) and name not in cls.left_out}
+
+    @classmethod
+    def spec(cls) -> Dict[str, Any]:
+        """As Ansible's argument_spec."""
+        return {name: setting.spec() for name, setting in cls.declared().items()}

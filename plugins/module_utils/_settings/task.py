@@ -1,13 +1,12 @@
 """One piece of work, whether Ansible or the command asks for it."""
 
 import gc
-from typing import Any, Callable, Dict, Generic, List, Mapping, NamedTuple, Set, TypeVar, Union
+from typing import Callable, Generic, List, Mapping, NamedTuple, Set, TypeVar, Union
 
 from .._base.errors import Failure
-from .._base.json_form import JsonForm, to_json
+from .._base.json_form import Json, JsonForm, to_json
 from .setting import Settings
 
-Result = Dict[str, Any]  # A module's return values.
 R = TypeVar("R")
 S = TypeVar("S", bound=Settings)
 
@@ -55,6 +54,6 @@ def perform(work: Callable[[Task[S]], R], task: Task[S]) -> Union[R, Failed]:
         gc.enable()
 
 
-def return_values(result: object) -> Result:
-    values: Result = to_json(result)
+def return_values(result: object) -> Json:
+    values: Json = to_json(result)
     return values if isinstance(result, Failed) else {"changed": False, **values}

@@ -46,9 +46,8 @@ def _in_folder(folder: str) -> Iterator[File]:
         for path in (os.path.join(parent, name) for name in sorted(names)):
             # A report's links may point anywhere on this machine.
             if os.path.isfile(path) and not os.path.islink(path):
-                yield File(
-                    os.path.relpath(path, folder), os.path.getsize(path), functools.partial(open, path, "rb"), False
-                )
+                opener = functools.partial(open, path, "rb")
+                yield File(os.path.relpath(path, folder), os.path.getsize(path), opener, is_packed=False)
 
 
 def _in_zip(path: str) -> Iterator[File]:

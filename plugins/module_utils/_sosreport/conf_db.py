@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, Dict, NamedTuple, Optional
 
+from .._model.ovsdb import atom, members
 from .vsctl_text import COLUMNS, Record, Tables
 
 # The length and the checksum are not compared, since `sos clean` rewrites the addresses in a record.
@@ -34,14 +35,14 @@ def _column(declared: Any) -> _Column:
     return _Column("value" in declared, declared.get("max", 1) == 1, default)
 
 
-def _atom(value: Any) -> Any:
-    return value[1] if isinstance(value, list) else value
+def _lasting_columns(declared: Any) -> Dict[str, _Column]:
+    return {name: _column(column["type"]) for name, column in declared.items() if not column.get("ephemeral")}
 
 
 def _datum(value: Any) -> Datum:
     if isinstance(value, list) and value[0] == "map":
-        return {_atom(key): _atom(each) for key, each in value[1]}
-    return dict.fromkeys(map(_atom, value[1] if isinstance(value, list) and value[0] == "set" else [value]))
+        return {atom(key): atom(each) for key, each in value[1]}
+    return dict.fromkeys(members(value))
 
 
 def _with_difference(old: Datum, difference: Datum) -> Datum:
@@ -53,20 +54,13 @@ def _with_difference(old: Datum, difference: Datum) -> Datum:
 def _listed(datum: Datum, column: _Column) -> str:
     if column.is_map:
         return "{" + ", ".join(f"{json.dumps(key)}={json.dumps(value)}" for key, value in datum.items()) + "}"
-    members = ", ".join(map(json.dumps, datum))
-    return members if column.is_single and datum else f"[{members}]"
+    listed = ", ".join(map(json.dumps, datum))
+    return listed if column.is_single and datum else f"[{listed}]"
 
 
 class _Database:
     def __init__(self, schema: Any) -> None:
-        self._columns = {
-            table: {
-                name: _column(column["type"])
-                for name, column in schema["tables"][table]["columns"].items()
-                if not column.get("ephemeral")
-            }
-            for table in COLUMNS
-        }
+        self._columns = {table: _lasting_columns(schema["tables"][table]["columns"]) for table in COLUMNS}
         self._rows: Dict[str, Dict[str, Dict[str, Datum]]] = {table: {} for table in COLUMNS}
 
     def apply(self, transaction: Any) -> None:
@@ -86,11 +80,9 @@ class _Database:
         return {"_uuid": uuid, **{name: _listed(row.get(name, each.default), each) for name, each in columns.items()}}
 
     def tables(self) -> Tables:
-        tables = {table: {uuid: self._record(table, uuid) for uuid in rows} for table, rows in self._rows.items()}
-        return {
-            table: {uuid: record for uuid, record in records.items() if record.keys() >= COLUMNS[table]}
-            for table, records in tables.items()
-        }
+        whole = (table for table in COLUMNS if {"_uuid", *self._columns[table]} >= COLUMNS[table])
+        tables = {table: {uuid: self._record(table, uuid) for uuid in self._rows[table]} for table in whole}
+        return {table: tables.get(table, {}) for table in COLUMNS}
 
 
 def read(text: str) -> Optional[Stored]:

@@ -65,7 +65,7 @@ class RecordedBridge:
     def __init__(self, name: str, recorded: RecordedRows, dumps: Sequence[Output], is_integration: bool) -> None:
         self.dump = _best(dumps, is_integration)
         self._dump = self.dump or Dump([], False)
-        self._name, self._has_every_row = name, recorded.has_every_row_of(name)
+        self._has_every_row = recorded.has_every_row_of(name)
         self._list = recorded.port_lists.get(name, PortList({}, False))
         self._has_names = self._dump.has_names or not dump_text.bare_numbers(self._dump.text)
         live = {*self._list.numbers, *dump_text.names_in(self._dump.text)}
@@ -78,7 +78,9 @@ class RecordedBridge:
         # Ports that exist, and that no row is known for.
         self.unlisted = sorted(live - {each for row in rows for each in (row.name, row.name[:OPENFLOW_NAME])})
         self._numbers = self._numbers_of(rows)
+        self.numbers = set(self._numbers.values())  # Of the ports that exist.
         self.rows = [row if row.has_ids else row._replace(ofport=self._number_of(row)) for row in rows]
+        self.unnumbered = [row.name for row in self.rows if row.ofport is None and row.name != name and not row.has_ids]
 
     def _numbers_of(self, rows: Sequence[Row]) -> Dict[str, int]:
         """By the name that OpenFlow has for each port."""
@@ -96,15 +98,6 @@ class RecordedBridge:
     @property
     def lines(self) -> List[str]:
         return dump_text.with_numbers(self._dump, self._numbers)
-
-    @property
-    def unnumbered(self) -> List[str]:
-        return [row.name for row in self.rows if row.ofport is None and row.name != self._name and not row.has_ids]
-
-    @property
-    def numbers(self) -> Set[int]:
-        """Of the ports that exist."""
-        return set(self._numbers.values())
 
     @property
     def doubtful_numbers(self) -> Set[int]:

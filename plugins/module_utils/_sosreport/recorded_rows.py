@@ -78,6 +78,7 @@ class RecordedRows:
             place = (shown.bridge or (placed[name].bridge if name in placed else ""), shown.tag)
             placed[name] = text.row(interfaces[name], *place) if name in interfaces else shown
         self.rows = self._with_configs(placed)
+        self.root = next(iter(self._tables["Open_vSwitch"].values()), None)
         self.unfinished = self._show.unfinished - interfaces.keys()
         # Some deployments never set the version, with which the output ends.
         is_confirmed = not self._show.has_gaps and self._show.rows.keys() == interfaces.keys()
@@ -97,26 +98,16 @@ class RecordedRows:
         shown, listed = self._show.rows, self._tables["Interface"]
         numbers = {(row.bridge, row.name[:OPENFLOW_NAME], row.ofport) for row in rows.values() if row.is_live}
         numbers = {each for each in numbers if each[1] != each[0][:OPENFLOW_NAME]}
-        comparisons: List[Tuple[AbstractSet[object], AbstractSet[object], bool]] = [
-            (
-                {(row.name, row.tag, has_failed(row)) for row in shown.values()},
-                {(row.name, row.tag, has_failed(row)) for row in rows.values()},
-                self._show.is_whole,
-            )
-        ]
+        ours, theirs = ({(row.name, row.tag, has_failed(row)) for row in each.values()} for each in (shown, rows))
+        comparisons: List[Tuple[AbstractSet[object], AbstractSet[object], bool]] = [(ours, theirs, self._show.is_whole)]
         for bridge, ports in self.port_lists.items():
             seen = {(bridge, name, number) for name, number in ports.numbers.items()}
             comparisons.append((seen, {each for each in numbers if each[0] == bridge}, ports.is_whole))
         agrees = all(seen == kept if is_all else seen <= kept for seen, kept, is_all in comparisons)
         own_list = self.port_lists.get(self._bridge, PortList({}, False))
         is_confirmed = self._show.is_whole or own_list.is_whole or listed.keys() == stored.tables["Interface"].keys()
-        return (
-            stored.is_intact
-            and is_whole
-            and agrees
-            and is_confirmed
-            and listed.keys() <= {r.uuid for r in rows.values()}
-        )
+        has_all_listed = listed.keys() <= {row.uuid for row in rows.values()}
+        return stored.is_intact and is_whole and agrees and is_confirmed and has_all_listed
 
     def _with_configs(self, rows: Dict[str, Row]) -> Dict[str, Row]:
         """What the agent noted about a port's network holds while the port keeps its tag, also in an older conf.db."""
@@ -129,10 +120,6 @@ class RecordedRows:
 
     def has_every_row_of(self, bridge: str) -> bool:
         return self.is_whole or bridge in self._show.closed_bridges
-
-    @property
-    def root(self) -> Optional[Record]:
-        return next(iter(self._tables["Open_vSwitch"].values()), None)
 
     @property
     def datapath_ids(self) -> Dict[str, str]:

@@ -1,7 +1,7 @@
 """Reads `ovs-vsctl show`, which has no numbers and no external_ids, and of which people often keep only a part."""
 
 import re
-from typing import Dict, List, Sequence, Set, Tuple
+from typing import Dict, List, Sequence, Set
 from uuid import NAMESPACE_OID, uuid5
 
 from .._model.snapshot import Row
@@ -119,11 +119,11 @@ class Show:
 
 def best_of(texts: Sequence[str]) -> Show:
     """The last that is whole, or else all parts together."""
-    runs = [show[start:end] for show in texts for start, end in _runs(show)]
+    runs = [run for show in texts for run in _runs(show)]
     return next((show for show in (Show([run]) for run in reversed(runs)) if show.is_whole), None) or Show(runs)
 
 
-def _runs(show: str) -> List[Tuple[int, int]]:
-    """Where each run of the command starts and ends, as one section of a paste may have several."""
+def _runs(show: str) -> List[str]:
+    """Each run of the command, as one section of a paste may have several."""
     starts = [0, *(found.start() for found in list(_SWITCH.finditer(show))[1:])]
-    return list(zip(starts, [*starts[1:], len(show)]))
+    return [show[start:end] for start, end in zip(starts, [*starts[1:], len(show)])]

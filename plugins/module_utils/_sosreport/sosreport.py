@@ -6,7 +6,8 @@ from typing import Dict, Iterator, List, Set
 from .._base.errors import Failure
 from .._base.names import PORT_NAME
 from .._base.text import listed
-from .._model import libvirt_text, ovsdb, parts
+from .._model import ovsdb, parts
+from .._model.domain import descriptions_in
 from .._model.flow import FlowDump, parse_flows
 from .._model.snapshot import Row, Snapshot
 from .._model.topology import is_ovns, links_of
@@ -26,6 +27,7 @@ class Sosreport:
         self.notes = ["A sosreport is one look, taken over minutes. Confirm on the host before you act."]
         self._path, self._name = settings.path, settings.bridge
         self._outputs = read_outputs(settings.path, settings.member, settings.max_bytes, self.notes)
+        self.is_made_by_sos = any("sos_commands/" in each.file_name for each in self._outputs)
         self._recorded = RecordedRows(self._outputs, self._name)
         self._dumps = dumps_by_bridge(self._of_kind(outputs.FLOWS), self._recorded, self._name)
         self._bridges = {
@@ -59,15 +61,6 @@ class Sosreport:
                 f"The flows of {self._name} in {self._path} name ports by number, and nothing lists the numbers. "
                 f"Add the output of `ovs-ofctl show {self._name}`, or dump the flows with --names."
             )
-
-    def _no_flows(self) -> Failure:
-        said = " ".join("".join(each.text for each in self._dumps[self._name][:1]).split())[:200]
-        return Failure(
-            f"{self._path} has no flows of {self._name}"
-            + (f" (the dump says: {said})" if said else "")
-            + f". Add the output of `ovs-ofctl dump-flows {self._name}`, or collect the report again while "
-            "ovs-vswitchd answers."
-        )
 
     def _missing_ports(self) -> str:
         """Why the list of the integration bridge's ports is known to be incomplete, if it is."""
@@ -128,16 +121,19 @@ class Sosreport:
         ids = text.mapping(root["external_ids"]) if root else {}
         has_ovn_remote = "ovn-remote" in ids
         if own.dump is None and not has_ovn_remote:
-            raise self._no_flows()
+            said = " ".join("".join(each.text for each in self._dumps[self._name][:1]).split())[:200]
+            raise Failure(
+                f"{self._path} has no flows of {self._name}{f' (the dump says: {said})' if said else ''}. Add the "
+                f"output of `ovs-ofctl dump-flows {self._name}`, or collect the report again while the switch answers."
+            )
         flows = FlowDump(own.lines)
-        is_ovn = own.dump is None or is_ovns(
-            has_ovn_remote or (not root and flows.has_ovn_flows), flows, self._rows, self._name
-        )
+        may_be_ovns = has_ovn_remote or (not root and flows.has_ovn_flows)
+        is_ovn = own.dump is None or is_ovns(may_be_ovns, flows, self._rows, self._name)
         linked = set() if is_ovn else {self._name, *(link.bridge for link in links_of(self._rows, self._name))} - {""}
-        read = {
-            name: self._bridges[name] for name in linked if name == self._name or not self._bridges[name].unnumbered
-        }
+        read = {name: each for name, each in self._bridges.items() if name in linked}
+        read = {name: each for name, each in read.items() if each is own or not each.unnumbered}
         cut = {name: bridge.dump.cut for name, bridge in read.items() if bridge.dump and bridge.dump.cut}
+        whole = {name: bridge for name, bridge in read.items() if bridge.dump and name not in cut}
         partial = {name for name in self._bridges if not self._recorded.has_every_row_of(name)}
         # Without every patch port, a network's type would lead to the wrong bridge.
         rows = own.rows if self._recorded.is_whole else [row._replace(port_config=None) for row in own.rows]
@@ -151,11 +147,7 @@ class Sosreport:
             is_ovn=is_ovn,
             taken_at=time.time(),
             hostname=ids.get("hostname", ""),
-            other_flows={
-                name: parse_flows(bridge.lines)
-                for name, bridge in read.items()
-                if bridge is not own and bridge.dump and name not in cut
-            },
+            other_flows={name: parse_flows(each.lines) for name, each in whole.items() if each is not own},
             cut_dumps=cut,
             datapath_ids=self._recorded.datapath_ids,
             awaits_flows=ovsdb.awaits_flows(text.mapping(root["other_config"])) if root else None,
@@ -170,11 +162,7 @@ class Sosreport:
         """virsh's come last, and count: they show a domain as it runs. A file with no whole one is damaged."""
         files = sorted(self._of_kind(outputs.DOMAINS), key=lambda each: "libvirt/qemu" not in each.file_name)
         described = (each for each in files if "libvirt/qemu" in each.file_name or "<domain" in each.text)
-        return [xml for each in described for xml in libvirt_text.descriptions(each.text) or [each.text]]
-
-    @property
-    def is_made_by_sos(self) -> bool:
-        return any("sos_commands/" in each.file_name for each in self._outputs)
+        return [xml for each in described for xml in descriptions_in(each.text) or [each.text]]
 
     def domain_list(self) -> str:
         return "".join(each.text for each in self._of_kind(outputs.DOMAIN_LIST) if not each.is_partial)
@@ -192,9 +180,6 @@ def _with_macs(rows: List[Row], flows: FlowDump) -> List[Row]:
     sources += [(flow.in_port or 0, flow.fields["dl_src"]) for flow in flows.others if "dl_src=" in flow.match]
     # Neutron's own prefix goes before an address pair's MAC.
     macs = dict(sorted(sources, key=lambda source: source[1].startswith("fa:16:3e")))
-    return [
-        row._replace(external_ids={"attached-mac": macs[row.ofport]})
-        if not row.has_ids and row.is_neutron_port and row.ofport and row.ofport in macs
-        else row
-        for row in rows
-    ]
+    bare = {row.name: macs.get(row.ofport or -1) for row in rows if not row.has_ids and row.is_neutron_port}
+    ids = {name: {"attached-mac": mac} for name, mac in bare.items() if mac}
+    return [row._replace(external_ids=ids.get(row.name, row.external_ids)) for row in rows]

@@ -10,29 +10,22 @@ class Held(NamedTuple):
     former_ofports: Dict[str, int]
     of_findings: Dict[str, Any]
 
-    @classmethod
-    def of(cls, document: Dict[str, Any]) -> "Held":
-        numbers = {mac: int(number) for mac, number in document["former_ofports"].items()}
-        agent = document["agent"]
-        return cls(None if agent is None else int(agent, 16), numbers, dict(document["of_findings"].items()))
-
-    def as_document(self) -> Dict[str, Any]:
-        return {**self._asdict(), "agent": None if self.agent is None else hex(self.agent)}
-
     def joined(self, other: "Held") -> "Held":
         """With what `other` knows of the same agent."""
         if other.agent != self.agent:
             return self
-        return Held(
-            self.agent, {**other.former_ofports, **self.former_ofports}, {**other.of_findings, **self.of_findings}
-        )
+        numbers = {**other.former_ofports, **self.former_ofports}
+        return Held(self.agent, numbers, {**other.of_findings, **self.of_findings})
 
 
 class Holds(BridgeFile[Held]):
     stem = "holds"
 
     def decode(self, document: Dict[str, Any]) -> Held:
-        return Held.of(document) if document else Held(None, {}, {})
+        if not document:
+            return Held(None, {}, {})
+        agent, numbers = document["agent"], {mac: int(number) for mac, number in document["former_ofports"].items()}
+        return Held(None if agent is None else int(agent, 16), numbers, dict(document["of_findings"].items()))
 
     def encode(self, content: Held) -> Dict[str, Any]:
-        return content.as_document()
+        return {**content._asdict(), "agent": None if content.agent is None else hex(content.agent)}

@@ -88,9 +88,8 @@ def _read_step(path: str, run_id: str) -> JournalStep:
         return step._replace(records=[], damage=str(newer).rstrip("."), is_newer=True)
     except (OSError, *DAMAGE):
         named = _BRIDGE.search(content)
-        return step._replace(
-            bridge=named.group(1).decode() if named else BridgeSettings().bridge, damage=f"{path} has lost its header"
-        )
+        bridge = named.group(1).decode() if named else BridgeSettings().bridge
+        return step._replace(bridge=bridge, damage=f"{path} has lost its header")
 
 
 def by_run(steps: Sequence[JournalStep]) -> Dict[str, List[JournalStep]]:
@@ -134,12 +133,9 @@ class Journal:
 
         return sorted(steps, key=lambda step: (place(step), step.created))
 
-    def runs(self, warnings: List[str]) -> Dict[str, List[JournalStep]]:
-        return by_run(self.every_step(warnings))
-
     def resolved(self, run_id: str) -> str:
         """1.0.0 let a run be called "last", and that one keeps its name."""
-        return [run_id, *self.runs([])][-1] if run_id == LAST and not self.steps(run_id) else run_id
+        return [run_id, *by_run(self.every_step([]))][-1] if run_id == LAST and not self.steps(run_id) else run_id
 
     def approved_by(self, approval_id: str) -> List[str]:
         return list({s.run_id: s for s in self.every_step([]) if s.origin.get("approval_id") == approval_id})
@@ -175,8 +171,9 @@ class Journal:
 
     def prune(self, keep_runs: int, current: str, warnings: List[str]) -> None:
         """The watcher's runs are counted apart, so that a busy day does not push an operator's out."""
-        runs = self.runs([]) if len(names_in(self.directory, [])) > keep_runs else {}
-        alike = (steps for steps in runs.values() if _is_watchers(steps) == _is_watchers(runs.get(current, ())))
+        runs = by_run(self.every_step([])) if len(names_in(self.directory, [])) > keep_runs else {}
+        watchers = {s.run_id for steps in runs.values() for s in steps if s.origin.get("tool") == origin.WATCHER}
+        alike = (steps for run_id, steps in runs.items() if (run_id in watchers) == (current in watchers))
         older = [steps for steps in alike if not any(s.is_newer or s.run_id == current for s in steps)]
         for step in (step for steps in older[: max(0, len(older) - keep_runs + 1)] for step in steps):
             try:
@@ -184,10 +181,6 @@ class Journal:
                 self.undos.forget(step.run_id)
             except OSError as error:
                 warnings.append(f"The old journal {step.path} cannot be pruned ({error.strerror}).")
-
-
-def _is_watchers(steps: Sequence[JournalStep]) -> bool:
-    return any(step.origin.get("tool") == origin.WATCHER for step in steps)
 
 
 def _write(step: JournalStep) -> None:

@@ -1,10 +1,12 @@
 """A journal's runs as results describe them."""
 
 import time
-from typing import Dict, List, Sequence, Set
+from typing import Dict, List, Optional, Sequence, Set
 
 from .._base import names
 from .._base.text import timestamp
+from .._model.flow import parse_flows
+from .._model.snapshot import Snapshot
 from .._results.runs import JournalRun, RunVm
 from . import origin
 from .journal import JournalStep, by_run
@@ -14,6 +16,27 @@ from .undos import Undos
 MAX_VMS = 100
 MAX_LOCAL_RUNS = 100
 LOCAL_RUN_DAYS = 14
+
+
+def _is_still_there(record: Record, snapshot: Snapshot) -> bool:
+    if record.has_rows:
+        present_rows = {row.name for row in snapshot.every_row}
+        has_its_qos = any(record.finding.endswith(each.uuid) for each in snapshot.loose_qos)
+        return has_its_qos or any(row.name in present_rows for row in record.as_rows())
+    present = {flow.key for flow in [*snapshot.flows.others, *snapshot.flows.matching_reg5(record.ofport or 0)[0]]}
+    return all(flow.key in present for flow in parse_flows(record.flows))
+
+
+def as_it_went(steps: Sequence[JournalStep], snapshot: Optional[Snapshot]) -> List[JournalStep]:
+    """Of a step that was cut off, only the records that are gone. The journal keeps all: a delete may still land."""
+    told = list(steps)
+    for index, step in ((index, step) for index, step in enumerate(steps) if step.is_open):
+        by_later_steps = {record.finding for later in steps[index + 1 :] for record in later.records}
+        left = [record for record in step.records if record.finding not in by_later_steps]
+        if snapshot and snapshot.bridge == step.bridge:
+            left = [record for record in left if not _is_still_there(record, snapshot)]
+        told[index] = step._replace(records=left)
+    return told
 
 
 def _vms(records: Sequence[Record]) -> List[RunVm]:

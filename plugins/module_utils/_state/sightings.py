@@ -15,12 +15,9 @@ class Sightings(BridgeFile[Dict[str, Moment]]):
 
     def decode(self, document: Dict[str, Any]) -> Dict[str, Moment]:
         now, uptimes = clock.now(), document.get("uptimes", {})
-        moments = {
-            uuid: Moment(float(wall), str(uptimes[uuid][0]), float(uptimes[uuid][1]))
-            if uuid in uptimes
-            else now.at_wall(float(wall))
-            for uuid, wall in (document["rows"] if document else {}).items()
-        }
+        moments = {uuid: now.at_wall(float(wall)) for uuid, wall in (document["rows"] if document else {}).items()}
+        for uuid in moments.keys() & set(uptimes):
+            moments[uuid] = moments[uuid]._replace(boot=str(uptimes[uuid][0]), uptime=float(uptimes[uuid][1]))
         if not all(0 <= moment.wall < 1 << 36 and math.isfinite(moment.uptime) for moment in moments.values()):
             raise ValueError("one of its times is no time")
         return moments

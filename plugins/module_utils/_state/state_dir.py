@@ -3,10 +3,11 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from typing import Any, Callable, Dict, Generic, List, TypeVar
+from typing import Generic, List, TypeVar
 from urllib.parse import quote
 
 from .._base.errors import Failure
+from .._base.json_form import Json, to_json
 from .._system.files import read_document, write_document
 
 T = TypeVar("T")
@@ -44,37 +45,43 @@ def foreign_files(state_dir: str) -> List[str]:
     return warnings + [foreign(os.path.join(state_dir, name)) for name in names if not _OURS.fullmatch(name)]
 
 
-def read_or_warn(path: str, version: int, decode: Callable[[Dict[str, Any]], T], warnings: List[str]) -> T:
-    """A file that cannot be used reads as an empty one."""
-    try:
-        return decode(read_document(path, version))
-    except Failure as newer:
-        warnings.append(str(newer))
-    except (OSError, *DAMAGE) as error:
-        warnings.append(f"{path!a} is damaged ({error!a:.120}), and is passed over.")
-    return decode({})
+class StoredFile(ABC, Generic[T]):
+    """One small document."""
 
-
-class BridgeFile(ABC, Generic[T]):
-    """One small document for each bridge."""
-
-    stem = ""
     version = 1
 
-    def __init__(self, state_dir: str, bridge: str, warnings: List[str]) -> None:
-        self.path = os.path.join(state_dir, f"{self.stem}-{quote(bridge, safe='')}.json")
+    def __init__(self, path: str, warnings: List[str]) -> None:
+        self.path = path
         self._warnings = warnings
 
     @abstractmethod
-    def decode(self, document: Dict[str, Any]) -> T:
+    def decode(self, document: Json) -> T:
         """Raises one of DAMAGE for a document of another shape."""
 
-    @abstractmethod
-    def encode(self, content: T) -> Dict[str, Any]:
-        """The document, without its version."""
+    def encode(self, content: T) -> Json:
+        return dict(to_json(content))
 
     def read(self) -> T:
-        return read_or_warn(self.path, self.version, self.decode, self._warnings)
+        """A file that cannot be used reads as an empty one."""
+        try:
+            return self.decode(read_document(self.path, self.version))
+        except Failure as newer:
+            self._warnings.append(str(newer))
+        except (OSError, *DAMAGE) as error:
+            self._warnings.append(f"{self.path!a} is damaged ({error!a:.120}), and is passed over.")
+        return self.decode({})
+
+    def write(self, content: T) -> None:
+        write_document(self.path, self.version, self.encode(content))
+
+
+class BridgeFile(StoredFile[T]):
+    """There is one for each bridge."""
+
+    stem = ""
+
+    def __init__(self, state_dir: str, bridge: str, warnings: List[str]) -> None:
+        super().__init__(os.path.join(state_dir, f"{self.stem}-{quote(bridge, safe='')}.json"), warnings)
 
     def write(self, content: T) -> None:
         """A damaged file is replaced. A newer release's is not: that raises Failure."""

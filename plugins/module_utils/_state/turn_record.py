@@ -4,10 +4,8 @@ import os
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 from .._base.json_form import from_json
-from .._system.files import write_document
-from .state_dir import read_or_warn
+from .state_dir import StoredFile
 
-VERSION = 1
 CHANGING, RESTARTING, ROLLING_BACK = "changing", "restarting", "rolling_back"
 
 
@@ -28,19 +26,10 @@ class Turn(NamedTuple):
         return self.step in (CHANGING, RESTARTING, ROLLING_BACK)
 
 
-def _decode(document: Dict[str, Any]) -> Optional[Turn]:
-    if not document:
-        return None
-    turn = from_json(Turn, document)
-    return turn._replace(started=float(turn.started), options=dict(turn.options), wiring=dict(turn.wiring))
+class TurnRecord(StoredFile[Optional[Turn]]):
+    def __init__(self, state_dir: str, warnings: List[str]) -> None:
+        super().__init__(os.path.join(state_dir, "agent", "turn.json"), warnings)
 
-
-class TurnRecord:
-    def __init__(self, state_dir: str) -> None:
-        self._path = os.path.join(state_dir, "agent", "turn.json")
-
-    def read(self, warnings: List[str]) -> Optional[Turn]:
-        return read_or_warn(self._path, VERSION, _decode, warnings)
-
-    def write(self, turn: Turn) -> None:
-        write_document(self._path, VERSION, turn._asdict())
+    def decode(self, document: Dict[str, Any]) -> Optional[Turn]:
+        turn = from_json(Turn, document) if document else None
+        return turn and turn._replace(started=float(turn.started), options=dict(turn.options), wiring=dict(turn.wiring))

@@ -7,12 +7,10 @@ import time
 from typing import Any, Dict, List, NamedTuple, Sequence
 
 from .._base.errors import Failure
-from .._base.json_form import to_json
+from .._base.json_form import from_json, to_json
 from .._system.files import write_document
 from . import origin
-from .state_dir import names_in, read_or_warn
-
-VERSION = 1
+from .state_dir import StoredFile, names_in
 
 _FILE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,99}\.json")
 
@@ -23,11 +21,12 @@ class UndoNote(NamedTuple):
     only: Sequence[str]
 
 
-def _decode(document: Dict[str, Any]) -> List[UndoNote]:
-    undos = document["undos"] if document else ()
-    for each in undos:
-        time.gmtime(each["at"])
-    return [UndoNote(float(each["at"]), origin.read(each["origin"]), list(map(str, each["only"]))) for each in undos]
+class _NotesOfRun(StoredFile[List[UndoNote]]):
+    def decode(self, document: Dict[str, Any]) -> List[UndoNote]:
+        notes = [from_json(UndoNote, each) for each in (document["undos"] if document else ())]
+        for note in notes:
+            time.gmtime(note.at)
+        return [UndoNote(float(note.at), origin.read(note.origin), list(map(str, note.only))) for note in notes]
 
 
 class Undos:
@@ -38,15 +37,14 @@ class Undos:
         return os.path.join(self.directory, f"{run_id}.json")
 
     def of(self, run_id: str, warnings: List[str]) -> List[UndoNote]:
-        return read_or_warn(self._path(run_id), VERSION, _decode, warnings)
+        return _NotesOfRun(self._path(run_id), warnings).read()
 
     def stamps(self) -> Dict[str, int]:
         """For each run that was undone, a number that changes when it is undone again."""
         stamps = {}
-        for name in names_in(self.directory, []):
-            if _FILE.fullmatch(name):
-                with contextlib.suppress(FileNotFoundError):
-                    stamps[name[: -len(".json")]] = os.stat(os.path.join(self.directory, name)).st_mtime_ns
+        for name in filter(_FILE.fullmatch, names_in(self.directory, [])):
+            with contextlib.suppress(FileNotFoundError):
+                stamps[name[: -len(".json")]] = os.stat(os.path.join(self.directory, name)).st_mtime_ns
         return stamps
 
     def add(self, run_id: str, by: origin.Origin, only: Sequence[str], warnings: List[str]) -> None:
@@ -56,7 +54,7 @@ class Undos:
         try:
             if unreadable:
                 raise Failure(unreadable[0])
-            write_document(self._path(run_id), VERSION, {"undos": to_json(undos)})
+            write_document(self._path(run_id), _NotesOfRun.version, {"undos": to_json(undos)})
         except (OSError, Failure) as error:
             warnings.append(f"The undo of {run_id} cannot be noted on the host: {error}")
 

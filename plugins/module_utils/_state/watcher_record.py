@@ -41,13 +41,6 @@ class WatcherState(NamedTuple):
 _PLAIN_FIELDS = {key: default for key, default in WatcherState()._asdict().items() if key != "left_alone"}
 
 
-def _read_left_alone(stored: Optional[Dict[str, Any]]) -> Optional[LeftAlone]:
-    if stored is None:
-        return None
-    backlog, burst, undone = ([str(mark) for mark in stored[key]] for key in ("backlog", "burst", "undone"))
-    return LeftAlone(backlog, burst, undone, dict(stored["undos"]), int(stored["max_ports"]))
-
-
 def _is_running(state: WatcherState) -> bool:
     has_ended = state.pid and not os.path.exists(f"/proc/{state.pid}")
     return time.time() - state.alive_at < 3 * HEARTBEAT_SECONDS and not has_ended
@@ -77,7 +70,11 @@ class WatcherRecord(BridgeFile[WatcherState]):
         plain: Dict[str, Any] = {key: type(default)(stored.get(key, default)) for key, default in _PLAIN_FIELDS.items()}
         if not math.isfinite(plain["alive_at"]):
             raise ValueError("its time is no time")
-        return WatcherState(**plain, left_alone=_read_left_alone(document.get("left_alone")))
+        left = document.get("left_alone")
+        if left is not None:
+            backlog, burst, undone = ([str(mark) for mark in left[key]] for key in ("backlog", "burst", "undone"))
+            left = LeftAlone(backlog, burst, undone, dict(left["undos"]), int(left["max_ports"]))
+        return WatcherState(**plain, left_alone=left)
 
     def encode(self, content: WatcherState) -> Dict[str, Any]:
         plain = {key: getattr(content, key) for key in _PLAIN_FIELDS}

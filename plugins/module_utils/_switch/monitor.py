@@ -1,5 +1,6 @@
 """Hears from OVSDB that ports have changed. It reads the socket itself, so it needs no tool and waits at no cost."""
 
+import contextlib
 import json
 import socket
 from typing import Any, Dict, List, NamedTuple, Optional
@@ -71,11 +72,9 @@ class Monitor:
 
     def _whole_messages(self) -> List[Dict[str, Any]]:
         text, messages, position = self._unread.decode("utf-8", "replace").strip(), [], 0
-        try:
+        with contextlib.suppress(ValueError):  # The rest has not come yet.
             while position < len(text):
                 message, position = json.JSONDecoder().raw_decode(text, position)
                 messages.append(message)
-        except ValueError:  # The rest has not come yet.
-            pass
         self._unread = text[position:].encode()
         return messages

@@ -9,7 +9,7 @@ import re
 import shutil
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, Dict, Generator, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set
+from typing import Any, Dict, Generator, Iterable, Iterator, List, Optional, Sequence, Set
 
 from .._base.errors import Failure
 from .._model import ovsdb
@@ -18,8 +18,7 @@ from .._model.snapshot import Row, Snapshot
 from .._model.tables import CANARY
 from .._model.topology import is_ovns, links_of
 from .._settings.groups import ToolSettings
-from .._system.containers import find_container
-from .._system.namespaces import contained_daemon
+from .._system.containers import contained_daemon, find_container
 from .._system.processes import ovs_is_running
 from .._system.runner import CommandFailed, Runner
 
@@ -53,20 +52,7 @@ class PortCameBack(Exception):
 
 
 class NoSuchBridge(Failure):
-    def __init__(self, wanted: str, present: Sequence[str]) -> None:
-        super().__init__(
-            f"Open vSwitch has no bridge {wanted} (it has: {', '.join(present) or 'none'}). "
-            "Set bridge, or leave this host out of neutron_ovs_hosts."
-        )
-
-
-class _Reading(NamedTuple):
-    flows: FlowDump
-    ports: Dict[int, str]
-    tables: ovsdb.Tables
-    dump_started: float
-    dump_seconds: float
-    read_at: float
+    pass
 
 
 class Switch:
@@ -74,6 +60,8 @@ class Switch:
         self.runner = runner
         self.bridge = bridge
         self.run_dir = run_dir
+        # Killing `docker exec` leaves the tool running in the container; this ends it there too.
+        self._backstop = f"--timeout={int(runner.timeout) + 1}"
 
     def ofctl(self, command: str, *arguments: str, stdin: bytes = b"", options: Sequence[str] = ()) -> Iterator[str]:
         protocol = [] if "-O" in options else ["-O", PROTOCOLS]
@@ -121,12 +109,9 @@ class Switch:
 
     def commit(self, lines: Sequence[str]) -> None:
         """One atomic bundle."""
+        stdin = "\n".join([*lines, ""]).encode()
         try:
-            list(
-                self.ofctl(
-                    "add-flows", "-", stdin="\n".join([*lines, ""]).encode(), options=["-O", "OpenFlow13", "--bundle"]
-                )
-            )
+            list(self.ofctl("add-flows", "-", stdin=stdin, options=["-O", "OpenFlow13", "--bundle"]))
         except CommandFailed as error:
             if "OFPFMFC_OVERLAP" in error.detail:
                 raise PortCameBack() from error
@@ -156,20 +141,29 @@ class Switch:
                     return False
         interfaces = query.result()["Interface"]
         numbers = {ovsdb.atom(record["_uuid"]): ovsdb.optional(record["ofport"]) for record in interfaces}
-        return (
-            numbers == {row.uuid: row.ofport for row in snapshot.every_row} and self._identity() == snapshot.switch_id
-        )
+        has_same_rows = numbers == {row.uuid: row.ofport for row in snapshot.every_row}
+        return has_same_rows and self._identity() == snapshot.switch_id
 
     def look(self, earlier: Optional[Snapshot] = None) -> Snapshot:
+        """Flows come first and ports second, so a port that arrives in between looks live, never dead."""
         skips_flows = earlier.is_ovn if earlier else self._has_only_ovns_flows()
-        switch_id = self._identity()
-        flows, ports, tables, dump_started, dump_seconds, read_at = self._flows_then_ports(skips_flows)
+        switch_id, dump_started = self._identity(), time.monotonic()
+        with contextlib.closing(self._read("dump-flows")) as dump, ThreadPoolExecutor(1) as reader:
+            lines: Iterator[str] = iter(()) if skips_flows else dump
+            # The switch makes its whole answer before it sends any, so what is read from here on is newer.
+            head = list(itertools.islice(lines, 2))
+            ports = reader.submit(lambda: switch_ports("".join(self._read("dump-ports-desc"))))
+            database = reader.submit(self._settled_tables)
+            read_at = reader.submit(time.monotonic)
+            flows = FlowDump(itertools.chain(head, lines), ports.result)
+            dump_seconds = time.monotonic() - dump_started
+        numbers, tables = frozenset(ports.result()), database.result()
         rows, root = ovsdb.rows_of(tables), tables["Open_vSwitch"][0]
         is_ovn = skips_flows or is_ovns(ovsdb.has_ovn_remote(root), flows, rows, self.bridge)
         snapshot = Snapshot(
             bridge=self.bridge,
             flows=FlowDump() if is_ovn else flows,
-            switch_ports=frozenset(ports),
+            switch_ports=numbers,
             rows=[row for row in rows if row.bridge == self.bridge],
             other_rows=[row for row in rows if row.bridge != self.bridge],
             loose_qos=ovsdb.loose_qos_of(tables),
@@ -180,7 +174,7 @@ class Switch:
             hostname=ovsdb.mapping(root["external_ids"]).get("hostname", ""),
             dump_started=dump_started,
             dump_seconds=dump_seconds,
-            read_at=read_at,
+            read_at=read_at.result(),
             other_flows={} if is_ovn else self._flows_beyond(rows),
             datapath_ids={bridge["name"]: ovsdb.optional(bridge["datapath_id"]) for bridge in tables["Bridge"]},
             awaits_flows=ovsdb.awaits_flows(ovsdb.mapping(root["other_config"])),
@@ -210,22 +204,6 @@ class Switch:
                 return answer
         return self.runner.run(["ovs-appctl", self._backstop, *command])
 
-    def _flows_then_ports(self, skips_flows: bool) -> _Reading:
-        """In this order, a port that arrives in between looks live, never dead."""
-        started = time.monotonic()
-        with contextlib.closing(self._read("dump-flows")) as dump, ThreadPoolExecutor(1) as reader:
-            lines: Iterator[str] = iter(()) if skips_flows else dump
-            # The switch makes its whole answer before it sends any, so what is read from here on is newer.
-            head = list(itertools.islice(lines, 2))
-            ports, tables = reader.submit(self._ports), reader.submit(self._settled_tables)
-            read_at = reader.submit(time.monotonic)
-            flows = FlowDump(itertools.chain(head, lines), ports.result)
-            seconds = time.monotonic() - started
-        return _Reading(flows, ports.result(), tables.result(), started, seconds, read_at.result())
-
-    def _ports(self) -> Dict[int, str]:
-        return switch_ports("".join(self._read("dump-ports-desc")))
-
     def _flows_beyond(self, rows: Sequence[Row]) -> Dict[str, List[Flow]]:
         """A bridge that cannot be read is left out, and the result says so."""
         dumps = {}
@@ -233,11 +211,6 @@ class Switch:
             with contextlib.suppress(CommandFailed):
                 dumps[bridge] = parse_flows(Switch(self.runner, bridge, self.run_dir).ofctl("dump-flows"))
         return dumps
-
-    @property
-    def _backstop(self) -> str:
-        # Killing `docker exec` leaves the tool running in the container; this ends it there too.
-        return f"--timeout={int(self.runner.timeout) + 1}"
 
     def _read(self, command: str, *arguments: str) -> Generator[str, None, None]:
         try:
@@ -248,10 +221,13 @@ class Switch:
             ) from error
 
     def _own_bridge(self, tables: ovsdb.Tables) -> ovsdb.Record:
-        bridge = ovsdb.find_bridge(tables, self.bridge)
-        if bridge is None:
-            raise NoSuchBridge(self.bridge, sorted(other["name"] for other in tables["Bridge"]))
-        return bridge
+        bridges = {bridge["name"]: bridge for bridge in tables["Bridge"]}
+        if self.bridge not in bridges:
+            raise NoSuchBridge(
+                f"Open vSwitch has no bridge {self.bridge} (it has: {', '.join(sorted(bridges)) or 'none'}). "
+                "Set bridge, or leave this host out of neutron_ovs_hosts."
+            )
+        return bridges[self.bridge]
 
     def _has_only_ovns_flows(self) -> bool:
         """Those are many, and are never judged."""

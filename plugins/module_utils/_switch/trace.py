@@ -3,20 +3,13 @@
 import re
 from typing import List, NamedTuple
 
-from .._model.tables import (
-    DROPPED_TRAFFIC,
-    FLOOD_TO_TUN,
-    FW_RULES_EGRESS,
-    FW_RULES_INGRESS,
-    RULES_EGRESS,
-    RULES_INGRESS,
-)
+from .._model import tables as t
 
 _BRIDGE = re.compile(r'\s*bridge\("(.*)"\)')
 _TABLE = re.compile(r"\s*([0-9]+)\. (.*?)(?:, cookie \S+)?$")
 _OUTPUT = re.compile(r"output:([0-9]+)$")
 # Where a filter drops a new connection that none of its rules allows.
-_RULE_TABLES = (FW_RULES_EGRESS, FW_RULES_INGRESS, RULES_EGRESS, RULES_INGRESS)
+_RULE_TABLES = (t.FW_RULES_EGRESS, t.FW_RULES_INGRESS, t.RULES_EGRESS, t.RULES_INGRESS)
 
 
 class Hop(NamedTuple):
@@ -29,7 +22,7 @@ class Hop(NamedTuple):
     def is_dead_end(self) -> bool:
         """A flood goes on to its other tunnels."""
         missing = sum("Nonexistent output port" in action for action in self.actions)
-        tunnels = sum(bool(_OUTPUT.match(action)) for action in self.actions) if self.table == FLOOD_TO_TUN else 0
+        tunnels = sum(bool(_OUTPUT.match(action)) for action in self.actions) if self.table == t.FLOOD_TO_TUN else 0
         return missing >= max(tunnels, 1)
 
 
@@ -63,7 +56,7 @@ class Trace:
 
     def last(self, bridge: str) -> Hop:
         """Where its fate on this bridge was decided."""
-        hops = [hop for hop in self.on(bridge) if hop.table != DROPPED_TRAFFIC]
+        hops = [hop for hop in self.on(bridge) if hop.table != t.DROPPED_TRAFFIC]
         return hops[-1] if hops else Hop(bridge, 0, "No match.", [])
 
     def is_filtered(self, bridge: str) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from typing import Tuple
+from typing import Optional, Tuple
 
 from .detached import drop_terminal
 from .files import write_atomically
@@ -24,9 +24,11 @@ def start(path: str, program: bytes, stdin: bytes) -> None:
     Runner(START_SECONDS).run(argv, stdin)  # Without systemd, nothing ends a login's processes.
 
 
-def _identity(path: str) -> Tuple[int, int]:
-    status = os.stat(path)
-    return status.st_ino, status.st_mtime_ns
+def _identity(path: str) -> Optional[Tuple[int, int]]:
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 class Background:
@@ -41,10 +43,7 @@ class Background:
 
     @property
     def is_wanted(self) -> bool:
-        try:
-            return _identity(self._path) == self._identity
-        except OSError:
-            return False
+        return self._identity is not None and _identity(self._path) == self._identity
 
     def end(self) -> None:
         """The caller holds the lock under which a successor would be started."""

@@ -1,7 +1,7 @@
-"""Moments whose distance does not change when the wall clock is set."""
+"""Moments and waits that do not change when the wall clock is set."""
 
 import time
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 
 class Moment(NamedTuple):
@@ -23,3 +23,13 @@ class Moment(NamedTuple):
 def now() -> Moment:
     with open("/proc/sys/kernel/random/boot_id") as boot, open("/proc/uptime") as uptime:
         return Moment(time.time(), boot.read().strip(), float(uptime.read().split()[0]))
+
+
+def wait_until(done: Callable[[], object], seconds: float, pause: float = 0.2) -> bool:
+    """False if the time ran out first."""
+    deadline = time.monotonic() + seconds
+    while not done():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause)
+    return True

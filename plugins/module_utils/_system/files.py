@@ -5,10 +5,11 @@ import fcntl
 import json
 import os
 import stat
-import time
+from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, Optional
 
 from .._base.errors import Failure
+from .clock import wait_until
 
 MAX_STORED_BYTES = 256 << 20
 
@@ -57,11 +58,7 @@ def write_with_mode(path: str, content: bytes, mode: int) -> None:
 
 
 def content_of(path: str) -> Optional[bytes]:
-    try:
-        with open(path, "rb") as source:
-            return source.read()
-    except FileNotFoundError:
-        return None
+    return Path(path).read_bytes() if os.path.exists(path) else None
 
 
 def check_version(document: Any, known: int, path: str) -> None:
@@ -76,8 +73,7 @@ def read_stored(path: str) -> bytes:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_STORED_BYTES:
         raise ValueError(f"it is not a plain file of at most {MAX_STORED_BYTES >> 20} MiB")
-    with open(path, "rb") as source:
-        return source.read()
+    return Path(path).read_bytes()
 
 
 def read_document(path: str, version: int) -> Dict[str, Any]:
@@ -95,8 +91,11 @@ def write_document(path: str, version: int, content: Dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def locked(state_dir: str, timeout: float) -> Iterator[None]:
-    """The kernel drops the lock with the process, so a killed run never blocks the next."""
+def locked(state_dir: str, timeout: float, rehearse: bool = False) -> Iterator[None]:
+    """The kernel drops the lock with the process, so a killed run never blocks the next. A rehearsal takes none."""
+    if rehearse:
+        yield
+        return
     try:
         make_directory(state_dir)
         descriptor = os.open(state_dir, os.O_RDONLY)
@@ -106,21 +105,15 @@ def locked(state_dir: str, timeout: float) -> Iterator[None]:
             "Mend it, or choose another state_dir."
         ) from error
     try:
-        deadline = time.monotonic() + timeout
-        while not try_lock(descriptor):
-            if time.monotonic() > deadline:
-                raise Failure(
-                    f"Another run holds {state_dir} after {timeout:g} s. Nothing was changed. Run again later."
-                )
-            time.sleep(0.1)
+        if not wait_until(lambda: try_lock(descriptor), timeout, 0.1):
+            raise Failure(f"Another run holds {state_dir} after {timeout:g} s. Nothing was changed. Run again later.")
         yield
     finally:
         os.close(descriptor)
 
 
 def try_lock(descriptor: int) -> bool:
-    try:
+    with contextlib.suppress(BlockingIOError):
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        return True
+    return False

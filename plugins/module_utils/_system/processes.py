@@ -21,9 +21,6 @@ def qemu_is_running() -> bool:
 
 
 def ovs_is_running() -> bool:
-    for pid in pids():
-        name = read(pid, "comm").strip()
-        # OVN's central databases are ovsdb-servers too.
-        if name == "ovs-vswitchd" or (name == "ovsdb-server" and "conf.db" in read(pid, "cmdline")):
-            return True
-    return False
+    names = {pid: read(pid, "comm").strip() for pid in pids()}
+    databases = (read(pid, "cmdline") for pid, name in names.items() if name == "ovsdb-server")
+    return "ovs-vswitchd" in names.values() or any("conf.db" in each for each in databases)  # OVN has others.

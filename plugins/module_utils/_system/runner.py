@@ -1,12 +1,13 @@
 """Runs every command: with a time-out, without a shell, and behind a container prefix if need be."""
 
 import contextlib
+import functools
 import os
 import signal
 import subprocess
 import tempfile
 import threading
-from typing import IO, Any, Callable, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple
+from typing import IO, Any, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple
 
 from .._base.errors import Failure
 
@@ -23,22 +24,11 @@ def _scratch() -> IO[bytes]:
     return tempfile.TemporaryFile(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
 
 
-def _kill_group(process: "subprocess.Popen[Any]") -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
-
-
-def _become(user: Optional[Tuple[int, int]]) -> Optional[Callable[[], None]]:
-    if user is None or user[0] == os.geteuid():
-        return None
-    uid, gid = user
-
-    def drop_privileges() -> None:
+def _drop_privileges(uid: int, gid: int) -> None:
+    if uid != os.geteuid():
         os.setgroups([])
         os.setgid(gid)
         os.setuid(uid)
-
-    return drop_privileges
 
 
 class Runner(NamedTuple):
@@ -77,7 +67,8 @@ class Runner(NamedTuple):
 
             def expire() -> None:
                 expired.set()
-                _kill_group(process)
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
 
             watchdog = threading.Timer(self.timeout, expire)
             watchdog.start()
@@ -109,7 +100,7 @@ class Runner(NamedTuple):
                 cwd=self.directory,
                 env={**os.environ, "LC_ALL": "C", **(self.environment or {})},
                 start_new_session=True,
-                preexec_fn=_become(self.user),
+                preexec_fn=functools.partial(_drop_privileges, *self.user) if self.user else None,
             )
         except OSError as error:
             raise CommandFailed((self.prefix or argv)[0], f"could not be run: {error.strerror}") from error

@@ -1,20 +1,20 @@
 """One look of the watcher at the whole host, and what it decides from that."""
 
-from typing import Dict, List, NamedTuple, Optional, Set, Union
+from typing import List, NamedTuple, Optional, Set, Union
 
-from .._audit import auditing, result
+from .._audit import result
 from .._audit.presence import NotConcerned, switch_of
 from .._audit.survey import Survey, Surveyor
 from .._base.errors import Failure
 from .._cleanup.plan import rescues_in
 from .._findings.selection import Selection
 from .._results.audit import DescribedFinding
-from .._settings.groups import CleanupSettings, SightingSettings
+from .._settings.groups import CleanupSettings
 from .._settings.task import Task
 from .._state.journal import Journal
-from .._state.records import Record
 from .._state.watcher_record import LeftAlone
 from .._system.files import locked
+from .._witnesses import memory
 from . import triage
 
 
@@ -31,14 +31,6 @@ class Overtaken(NamedTuple):
     """An undo ended during the look, which must be taken again."""
 
 
-def _newly_undone(
-    journal: Journal, bridge: str, undos: Dict[str, int], left_alone: Optional[LeftAlone]
-) -> List[Record]:
-    known = left_alone.undos if left_alone else {}
-    steps = (step for run_id, stamp in undos.items() if known.get(run_id) != stamp for step in journal.steps(run_id))
-    return [record for step in steps if step.bridge == bridge for record in step.records]
-
-
 def _alarms(survey: Survey) -> Set[str]:
     return {finding.id for finding in survey.findings if finding.needs_action}
 
@@ -49,13 +41,15 @@ def inspect(
     """A clean-up that follows takes its own two looks, so one is enough here."""
     settings, journal = task.settings, Journal(task.settings.state_dir)
     undos = journal.undos.stamps()
-    undone = _newly_undone(journal, settings.bridge, undos, left_alone)
+    known = left_alone.undos if left_alone else {}
+    steps = (step for run_id, stamp in undos.items() if known.get(run_id) != stamp for step in journal.steps(run_id))
+    newly_undone = [record for step in steps if step.bridge == settings.bridge for record in step.records]
     try:
         with switch_of(settings) as switch:
             surveyor = Surveyor(switch, settings, Selection.of(settings), task.warnings)
             survey = first = surveyor.look()
             surveyor.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
-            decision = triage.decide(first, left_alone, undos, undone, settings, may_clean)
+            decision = triage.decide(first, left_alone, undos, newly_undone, settings, may_clean)
             cleans = may_clean and bool(decision.take or rescues_in(first.findings))
             if not cleans and _alarms(first) - known_alarms:  # A port that is being plugged raises some for a moment.
                 surveyor.settle(first)
@@ -64,7 +58,7 @@ def inspect(
         raise Failure(str(why)) from why
     sightings = surveyor.memory.update()
     if sightings:
-        auditing.note_sightings(Task(SightingSettings({**settings.values, "sightings": sightings})))
+        memory.note(settings, settings.bridge, sightings, [])
     if cleans or decision.waiting_ports:
         # An undo is noted at its end, under this lock. The look may have taken what it put back for a leak.
         with locked(settings.state_dir, settings.timeout):

@@ -20,6 +20,7 @@ from .._state.journal import Journal, new_run_id
 from .._state.watcher_record import HEARTBEAT_SECONDS, READ_ITS_LOG, WatcherRecord, why_stuck
 from .._switch.monitor import Monitor
 from .._switch.switch import run_dir_of
+from .._system.clock import wait_until
 from .._system.detached import detached
 from .._system.files import locked
 from .inspection import Inspection, Overtaken, inspect
@@ -30,9 +31,7 @@ from .triage import rewiring_mark
 RECONNECT_SECONDS = 1
 JOURNAL_POLL_SECONDS = 2
 
-KILLED = Failed(
-    "A look was killed. If that was for lack of memory, raise the unit's MemoryMax.", details={"killed": True}
-)
+KILLED = Failed("A look was killed. If it lacked memory, raise the unit's MemoryMax.", details={"killed": True})
 
 Tell = Callable[[str, object], None]  # Takes a line for a person, and the result that it is about.
 
@@ -49,11 +48,8 @@ def resume(settings: WatchCommandSettings) -> str:
             return "The watcher is not halted."
         elif pid:
             os.kill(pid, signal.SIGUSR1)
-    deadline = time.monotonic() + settings.timeout
-    while stored.read().halted:
-        if time.monotonic() > deadline:
-            raise Failure(f"The watcher is still halted. {READ_ITS_LOG}")
-        time.sleep(0.2)
+    if not wait_until(lambda: not stored.read().halted, settings.timeout):
+        raise Failure(f"The watcher is still halted. {READ_ITS_LOG}")
     return "The watcher may clean again."
 
 

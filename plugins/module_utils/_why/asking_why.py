@@ -1,6 +1,6 @@
 """Answers why one VM cannot be reached, for the module and the command."""
 
-from .._audit.source import survey_of
+from .._audit.auditing import survey_of
 from .._findings.selection import Selection
 from .._results.why import WhyResult
 from .._settings.groups import WhySettings
@@ -17,4 +17,4 @@ def why(task: Task[WhySettings]) -> WhyResult:
     answer = walk.answer(survey, Tracer(survey.look, trace), settings) if survey else None
     answers = {answer.hostname or "this host": answer} if answer else {}
     explained = explanation.explain(settings.vm, settings.peer, answers)
-    return WhyResult(explanation.worded(explained, lambda cure, _host: cure.text), answer)
+    return explanation.worded(explained, lambda cure, _host: cure.text)._replace(answer=answer)

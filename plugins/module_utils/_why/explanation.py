@@ -3,27 +3,16 @@
 from typing import Callable, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from .._base.text import counted, listed, plain
-from .._findings import cures, kind
+from .._findings import cures
+from .._findings.finding import Step
 from .._model import parts
 from .._model.directory import VmPort, merged
-from .._results.why import (
-    BROKEN,
-    FILTERED,
-    FINE,
-    NOT_CHECKED,
-    OTHER_HOSTS,
-    SECURITY_GROUP,
-    Explanation,
-    HostAnswer,
-    PathStep,
-    PlacedStep,
-    PortOnHost,
-    WordedExplanation,
-)
+from .._results import why
+from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, OTHER_HOSTS, Explanation, PathStep, PlacedStep
 from .walk import STOPPED
 
 OnHost = Tuple[str, PathStep]
-PortsByHost = Mapping[str, Sequence[PortOnHost]]
+PortsByHost = Mapping[str, Sequence[why.PortOnHost]]
 
 UNKNOWN_VM, AMBIGUOUS = "no_such_vm", "ambiguous"
 MAX_CAPTURING_HOSTS = 4
@@ -37,12 +26,8 @@ def _title(port: VmPort) -> str:
     return " ".join(filter(None, [*port.labels[:1], *port.ips[:1], port.mac, port.port_id and f"port {port.port_id}"]))
 
 
-def _merged(by_host: PortsByHost) -> List[VmPort]:
-    return merged(each.port for ports in by_host.values() for each in ports)
-
-
 class _Fleet:
-    def __init__(self, answers: Mapping[str, HostAnswer], unasked: Sequence[str]) -> None:
+    def __init__(self, answers: Mapping[str, why.HostAnswer], unasked: Sequence[str]) -> None:
         self._answers = answers
         self._unasked = unasked
 
@@ -54,10 +39,10 @@ class _Fleet:
         is_elsewhere = seen[home].presence < STOPPED and seen[home].capture.state == BROKEN
         if is_elsewhere or not steps:
             bound = f"; Neutron binds it to {port.bound_to}" if port.bound_to else ""
-            home, steps = "", [("", PathStep(kind.DOMAIN, NOT_CHECKED, f"it is on no host that was asked{bound}"))]
+            home, steps = "", [("", PathStep(Step.DOMAIN, NOT_CHECKED, f"it is on no host that was asked{bound}"))]
         return steps + list(self._elsewhere(port, home, {host: each for host, each in seen.items() if host != home}))
 
-    def _elsewhere(self, port: VmPort, home: str, seen: Mapping[str, PortOnHost]) -> Iterator[OnHost]:
+    def _elsewhere(self, port: VmPort, home: str, seen: Mapping[str, why.PortOnHost]) -> Iterator[OnHost]:
         captures = {host: seen[host].capture for host in sorted(seen)}
         addresses = self._answers[home].tunnel_ips if home else []
         for host, each in seen.items():
@@ -75,10 +60,6 @@ class _Fleet:
             yield "", PathStep(OTHER_HOSTS, NOT_CHECKED, f"not seen whole: {blind}" if blind else "none was asked")
         if fine:
             yield "", PathStep(OTHER_HOSTS, FINE, f"nothing captures {port.mac} on {counted(fine, 'host')}")
-
-    def between(self) -> List[OnHost]:
-        steps = [(host, step) for host, answer in self._answers.items() for step in answer.between]
-        return steps or [("", PathStep(SECURITY_GROUP, NOT_CHECKED, "neither port is in use on a host that was asked"))]
 
 
 def _refusal(name: str, ports: Sequence[VmPort], unasked: Sequence[str]) -> Optional[Explanation]:
@@ -99,7 +80,7 @@ def _verdict(vm: str, steps: Sequence[PlacedStep]) -> Explanation:
         for _port, host, step in causes:
             if step.state == state:
                 return Explanation(verdict, step.text, host, step.cure_data)
-    of_rows = {each.step.state for each in steps if each.step.name == kind.ROW}
+    of_rows = {each.step.state for each in steps if each.step.name == Step.ROW}
     if not of_rows:
         return Explanation("not_checked", f"{vm} is on no host that was asked, and none captures it.")
     if of_rows == {NOT_CHECKED}:
@@ -109,11 +90,11 @@ def _verdict(vm: str, steps: Sequence[PlacedStep]) -> Explanation:
     return Explanation("fine", f"Nothing is wrong in the steps that were checked{remark}. {_NEXT}")
 
 
-def explain(vm: str, peer: str, answers: Mapping[str, HostAnswer], unasked: Sequence[str] = ()) -> Explanation:
+def explain(vm: str, peer: str, answers: Mapping[str, why.HostAnswer], unasked: Sequence[str] = ()) -> Explanation:
     fleet = _Fleet(answers, unasked)
     of_vm = {host: answer.ports for host, answer in answers.items()}
     of_peer = {host: answer.peer_ports for host, answer in answers.items()}
-    ports, peers = _merged(of_vm), _merged(of_peer)
+    ports, peers = (merged(each.port for own in by_host.values() for each in own) for by_host in (of_vm, of_peer))
     refusal = _refusal(vm, ports, unasked) or (_refusal(peer, peers, unasked) if peer else None)
     if refusal:
         return refusal
@@ -122,11 +103,13 @@ def explain(vm: str, peer: str, answers: Mapping[str, HostAnswer], unasked: Sequ
         path = fleet.path(port, of_peer)
         steps += [PlacedStep(f"peer {_title(port)}", host, step) for host, step in path if step.state == BROKEN]
     if peer:
-        steps += [PlacedStep(f"from {peer}", host, step) for host, step in fleet.between()]
+        between = [(host, step) for host, answer in answers.items() for step in answer.between]
+        unused = PathStep(why.SECURITY_GROUP, NOT_CHECKED, "neither port is in use on a host that was asked")
+        steps += [PlacedStep(f"from {peer}", host, step) for host, step in between or [("", unused)]]
     return _verdict(vm, steps)._replace(steps=steps)
 
 
-def worded(explanation: Explanation, word_cure: Callable[[cures.Cure, str], str]) -> WordedExplanation:
+def worded(explanation: Explanation, word_cure: Callable[[cures.Cure, str], str]) -> why.WhyResult:
     """`word_cure` makes a cure for a host into the command to show."""
     verdict, cause, cause_host, cure, steps = explanation
     on_host = f" on {cause_host}" if cause_host else ""
@@ -144,4 +127,4 @@ def worded(explanation: Explanation, word_cure: Callable[[cures.Cure, str], str]
         text = "the cause, above" if step.text == cause else step.text
         state = step.state.upper() if step.state in (BROKEN, FILTERED) else step.state
         lines.append(f"  {step.name:<14} {state:<11} {host:<{width}}  {text}")
-    return WordedExplanation(explanation, command, list(map(plain, lines)))
+    return why.WhyResult(explanation, command, list(map(plain, lines)))

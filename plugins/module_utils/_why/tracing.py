@@ -10,7 +10,7 @@ from .._model.directory import VmPort, port_of_row
 from .._model.snapshot import Row
 from .._model.tables import BASE_INGRESS, FLOOD_TO_TUN, FW_RULES_INGRESS, RULES_INGRESS
 from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
-from .._settings.groups import QuestionSettings
+from .._settings.groups import WhySettings
 from .._switch.trace import Trace
 
 _SHOW_GROUPS = cures.cloud("openstack port show -c security_group_ids {port}")
@@ -103,9 +103,8 @@ class Tracer:
             trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_packet(neighbour, port)}")
         except Failure as error:
             return NOT_CHECKED, str(error)
-        is_held_here = trace.dead_ends or any(
-            hop.table in (BASE_INGRESS, RULES_INGRESS) for hop in trace.on(self._bridge)
-        )
+        tables = {hop.table for hop in trace.on(self._bridge)}
+        is_held_here = trace.dead_ends or tables & {BASE_INGRESS, RULES_INGRESS}
         local = {each.ofport for each in self._look.topology.ports}
         if is_held_here or not local.isdisjoint(trace.outputs(self._bridge)):
             return BROKEN, f"ofproto/trace: a ping from {row.name} {self._miss(trace)}"
@@ -141,7 +140,7 @@ class Tracer:
         return PathStep(SECURITY_GROUP, FINE, what)
 
     def between(
-        self, ends: Tuple[VmPort, VmPort], rows: Tuple[Optional[Row], Optional[Row]], question: QuestionSettings
+        self, ends: Tuple[VmPort, VmPort], rows: Tuple[Optional[Row], Optional[Row]], question: WhySettings
     ) -> Iterator[PathStep]:
         """The part of the way from the first port to the second that is on this host."""
         (sender, target), (sent_by, sent_to) = ends, rows
@@ -165,10 +164,8 @@ class Tracer:
             if step.state == FILTERED and not (sender.ips and target.ips):
                 step = PathStep(SECURITY_GROUP, NOT_CHECKED, "an IP address is unknown, and a rule may depend on it")
             elif step.state == FINE and row.name.startswith("qvo"):
-                chain = f"neutron-openvswi-{'o' if end is sender else 'i'}{row.name[3:13]}"
-                step = PathStep(
-                    SECURITY_GROUP, NOT_CHECKED, f"the switch passes it; the rules are in `iptables -S {chain}`"
-                )
+                rules = f"`iptables -S neutron-openvswi-{'o' if end is sender else 'i'}{row.name[3:13]}`"
+                step = PathStep(SECURITY_GROUP, NOT_CHECKED, f"the switch passes it; the rules are in {rules}")
             yield step._replace(text=f"{what} is let {way} {row.name}") if step.state == FINE else step
             if step.state in (BROKEN, FILTERED):
                 return

@@ -5,8 +5,8 @@ from typing import Iterator, List, Optional, Sequence
 from .._audit.survey import Survey
 from .._base import names
 from .._base.text import listed
-from .._findings import cures, kind
-from .._findings.finding import Finding
+from .._findings import cures
+from .._findings.finding import Finding, Step
 from .._findings.look import Look
 from .._model import parts
 from .._model.directory import VmPort, port_of_row
@@ -14,7 +14,7 @@ from .._model.domain import Domain
 from .._model.snapshot import Row
 from .._model.tables import UCAST_TO_TUN
 from .._results.why import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, HostAnswer, PathStep, PortOnHost
-from .._settings.groups import QuestionSettings
+from .._settings.groups import WhySettings
 from .tracing import Tracer
 
 # How sure it is that a VM's port lives on this host.
@@ -45,9 +45,9 @@ class Walk:
         self._trunk = _trunk_of(survey.look, self.row)
         claimed = [*self._trunk, self.row or Row("", "", "", None, ids)]
         self._domain: Optional[Domain] = next(filter(None, map(survey.look.domain_of, claimed)), None)
+        self.presence = self._presence()
 
-    @property
-    def presence(self) -> int:
+    def _presence(self) -> int:
         row, domain = self.row, self._domain
         is_open = row and row.is_live and not row.is_closed and not self._look.lacks_device(row)
         # A qvo and a trunk's patch port stay up with no VM behind them.
@@ -63,67 +63,67 @@ class Walk:
     def _of_domain(self) -> PathStep:
         domain, row = self._domain, self.row
         if domain is None and row and (not row.serves_a_vm or row.serves_a_container):
-            return PathStep(kind.DOMAIN, NOT_CHECKED, "its row names no VM, as for a router or a container")
+            return PathStep(Step.DOMAIN, NOT_CHECKED, "its row names no VM, as for a router or a container")
         if domain is None and (self._look.domains is None or self.presence == IN_USE):
-            return PathStep(kind.DOMAIN, NOT_CHECKED, self._look.unseen.get(parts.DOMAINS, "libvirt does not know it"))
+            return PathStep(Step.DOMAIN, NOT_CHECKED, self._look.unseen.get(parts.DOMAINS, "libvirt does not know it"))
         if domain is None:
-            return PathStep(kind.DOMAIN, BROKEN, "No domain on this host has this port.")
+            return PathStep(Step.DOMAIN, BROKEN, "No domain on this host has this port.")
         if domain.running is None:
-            return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is defined; nothing shows whether it runs")
+            return PathStep(Step.DOMAIN, NOT_CHECKED, f"{domain.name} is defined; nothing shows whether it runs")
         if domain.paused:
-            return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is paused.", _UNPAUSE.filled(instance=domain.uuid))
+            return PathStep(Step.DOMAIN, BROKEN, f"{domain.name} is paused.", _UNPAUSE.filled(instance=domain.uuid))
         if domain.running:
-            return PathStep(kind.DOMAIN, FINE, f"{domain.name} is running")
+            return PathStep(Step.DOMAIN, FINE, f"{domain.name} is running")
         if self.presence == IN_USE:
-            return PathStep(kind.DOMAIN, NOT_CHECKED, f"{domain.name} is shut off, yet its port is in use")
-        return PathStep(kind.DOMAIN, BROKEN, f"{domain.name} is shut off.", _START.filled(instance=domain.uuid))
+            return PathStep(Step.DOMAIN, NOT_CHECKED, f"{domain.name} is shut off, yet its port is in use")
+        return PathStep(Step.DOMAIN, BROKEN, f"{domain.name} is shut off.", _START.filled(instance=domain.uuid))
 
     def _of_device(self) -> PathStep:
         row, interfaces = next(iter(self._trunk), self.row), self._domain.interfaces if self._domain else ()
         name = next((each.device for each in interfaces if each.mac == self.port.mac), "") or (row.name if row else "")
         reboot = cures.HARD_REBOOT.filled(instance=self._domain.uuid) if self._domain else None
         if row and row.is_closed:
-            return PathStep(kind.DEVICE, BROKEN, f"The link of {row.name} is down.", reboot)
+            return PathStep(Step.DEVICE, BROKEN, f"The link of {row.name} is down.", reboot)
         if row and row.ofport == -1:
-            return PathStep(kind.DEVICE, BROKEN, f"{row.name} has no device ({row.error}).", reboot)
+            return PathStep(Step.DEVICE, BROKEN, f"{row.name} has no device ({row.error}).", reboot)
         if (row and row.link_state) or self._look.has_device(name):
-            return PathStep(kind.DEVICE, FINE, f"{name} exists")
-        return PathStep(kind.DEVICE, NOT_CHECKED, "nothing shows it")
+            return PathStep(Step.DEVICE, FINE, f"{name} exists")
+        return PathStep(Step.DEVICE, NOT_CHECKED, "nothing shows it")
 
     def _of_switch(self) -> Iterator[PathStep]:
         row, look = self.row, self._look
         unlisted = look.unseen.get(parts.EVERY_PORT) or look.unseen.get(parts.EVERY_ROW)
         if unlisted and (row is None or row.ofport is None):
-            yield PathStep(kind.ROW, NOT_CHECKED, unlisted)
+            yield PathStep(Step.ROW, NOT_CHECKED, unlisted)
             return
         if row is None or not row.is_live:
-            yield PathStep(kind.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
+            yield PathStep(Step.ROW, BROKEN, f"{row.name} has no ofport." if row else "It has no row in any bridge.")
             return
         number = f" as ofport {row.ofport}" if row.has_ids else ""
-        yield PathStep(kind.ROW, FINE, f"{row.name} is on {row.bridge}{number}")
+        yield PathStep(Step.ROW, FINE, f"{row.name} is on {row.bridge}{number}")
         network, unseen = look.topology.networks.get(row.tag or 0), look.unseen
         if network is None and parts.AGENT not in unseen:
-            yield PathStep(kind.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
+            yield PathStep(Step.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
             return
         yield (
-            PathStep(kind.TAG, FINE, network.name) if network else PathStep(kind.TAG, NOT_CHECKED, unseen[parts.AGENT])
+            PathStep(Step.TAG, FINE, network.name) if network else PathStep(Step.TAG, NOT_CHECKED, unseen[parts.AGENT])
         )
         needed = (parts.WHOLE_FLOWS, parts.AGENT, parts.DUMP_END, parts.EVERY_PORT)
         cause = next((unseen[part] for part in needed if part in unseen), "")
-        yield PathStep(kind.FLOWS, NOT_CHECKED if cause else FINE, cause or "its own, its network's and the defaults")
+        yield PathStep(Step.FLOWS, NOT_CHECKED if cause else FINE, cause or "its own, its network's and the defaults")
         link = network.link if network else None
         if link is None:
             is_local = network and network.config.get("network_type") == "local"
             text = "its network is local to this host" if is_local else "nothing shows how its network leaves the host"
-            yield PathStep(kind.PATCH, FINE if is_local else NOT_CHECKED, text)
+            yield PathStep(Step.PATCH, FINE if is_local else NOT_CHECKED, text)
         elif not link.bridge and parts.PEERS in unseen:
-            yield from (PathStep(name, NOT_CHECKED, unseen[parts.PEERS]) for name in (kind.PATCH, kind.UPLINK))
+            yield from (PathStep(name, NOT_CHECKED, unseen[parts.PEERS]) for name in (Step.PATCH, Step.UPLINK))
         else:
-            yield PathStep(kind.PATCH, FINE, " to ".join(end.name for end in link.ends))
+            yield PathStep(Step.PATCH, FINE, " to ".join(end.name for end in link.ends))
             uplinks = listed((each.name for each in look.topology.uplinks(link)), 3) or "no tunnel yet"
             is_read = link.bridge in look.snapshot.other_flows
             text = f"{link.bridge} has {uplinks}{'' if is_read else '; its flows were not read'}"
-            yield PathStep(kind.UPLINK, FINE if is_read else NOT_CHECKED, text)
+            yield PathStep(Step.UPLINK, FINE if is_read else NOT_CHECKED, text)
         yield self._tracer.own_path(row)
 
     def steps(self) -> List[PathStep]:
@@ -131,12 +131,12 @@ class Walk:
         steps = {step.name: step for step in (self._of_domain(), self._of_device(), *self._of_switch())}
         for each in reversed([each for each in self._findings if self._concerns_it(each) and not each.is_stale]):
             known, cure = steps.get(each.kind.step), each.cure_on(self._look.snapshot)
-            is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in kind.STEPS
+            is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in Step.IN_ORDER
             if each.hurts or is_of_the_host or (cure and known and known.state == BROKEN):
                 steps[each.kind.step] = PathStep(each.kind.step, BROKEN, each.reason, cure)
             elif each.concerns_all and known and known.state != BROKEN:
                 steps[each.kind.step] = PathStep(each.kind.step, NOT_CHECKED, each.reason)
-        order = [*kind.STEPS, *steps]
+        order = [*Step.IN_ORDER, *steps]
         return sorted(steps.values(), key=lambda step: order.index(step.name))
 
     def capture(self) -> PathStep:
@@ -158,7 +158,8 @@ class Walk:
             cure = each.cure_on(self._look.snapshot) if each.needs_action else asking_neutron
             if not each.needs_action and self.row and self.row.is_live:  # A clean-up leaves a domain's live port.
                 cure = cures.DELETE_PORT.filled(name=self.row.name)
-            text = f"Flows here capture {port.mac}. {each.reason if each.needs_action else _held_for(each)}"
+            held = f"They are held as {each.why.code}, until Neutron confirms that the VM has moved."
+            text = f"Flows here capture {port.mac}. {each.reason if each.needs_action else held}"
             return PathStep(OTHER_HOSTS, BROKEN, f"{text} ({traced})" if state == BROKEN else text, cure)
         if state == BROKEN:
             cure = cures.DELETE_PORT.filled(name=self.row.name) if self.row else cures.RESTART_AGENT
@@ -185,10 +186,6 @@ class Walk:
         return PortOnHost(self.port, self.presence, steps, self.capture(), self.tunnels_to())
 
 
-def _held_for(each: Finding) -> str:
-    return f"They are held as {each.why.code}, until Neutron confirms that the VM has moved."
-
-
 def _pair(targets: Sequence[Walk], peers: Sequence[Walk]) -> Sequence[Walk]:
     """Of VMs with several ports, two on one network if there are such."""
     pairs = [(peer, target) for target in targets for peer in peers]
@@ -201,7 +198,7 @@ def _walks(survey: Survey, tracer: Tracer, name: str) -> List[Walk]:
     return [Walk(survey, tracer, port) for port in survey.look.directory.find(name) or map(VmPort, leftovers)]
 
 
-def answer(survey: Survey, tracer: Tracer, question: QuestionSettings) -> HostAnswer:
+def answer(survey: Survey, tracer: Tracer, question: WhySettings) -> HostAnswer:
     look = survey.look
     targets, peers = (_walks(survey, tracer, name) for name in (question.vm, question.peer))
     pair, between = _pair(targets, peers), []

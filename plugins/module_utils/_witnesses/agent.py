@@ -6,29 +6,24 @@ from .._agent import config
 from .._agent.locate import locate_process
 from .._agent.risks import is_connected_to_rabbitmq
 from .._base.errors import Failure
-from .._findings.look import AgentProcess, Evidence, Witness
+from .._findings.look import AgentProcess, Evidence
 from .._model.snapshot import Snapshot
-from .._settings.groups import AgentSettings
+from .._settings.groups import AgentSettings, WitnessSettings
 
 
-class AgentSeen(Evidence):
-    def __init__(self, process: Optional[AgentProcess], error: str = "") -> None:
-        self.agent = process
-        self.gaps = [f"Not checked: whether the agent runs. {error}"] if error else []
+def _process(settings: WitnessSettings) -> Optional[AgentProcess]:
+    agent = locate_process(AgentSettings({**settings.values, **(settings.values.get("agent") or {})}))
+    if agent is None or agent.process is None:
+        return agent and AgentProcess(None)
+    configured = config.read_settings(agent)
+    is_cut_off = bool(config.brokers(configured)) and not is_connected_to_rabbitmq(agent, agent.process, configured)
+    return AgentProcess(agent.process.age, is_cut_off)
 
 
-class AgentWitness(Witness):
-    def ask(self, snapshot: Snapshot) -> Evidence:
-        try:
-            return AgentSeen(None if snapshot.is_ovn else self._process())
-        except Failure as error:
-            return AgentSeen(None, str(error))
-
-    def _process(self) -> Optional[AgentProcess]:
-        values = self.settings.values
-        agent = locate_process(AgentSettings({**values, **(values.get("agent") or {})}))
-        if agent is None or agent.process is None:
-            return agent and AgentProcess(None)
-        configured = config.read_settings(agent)
-        is_cut_off = bool(config.brokers(configured)) and not is_connected_to_rabbitmq(agent, agent.process, configured)
-        return AgentProcess(agent.process.age, is_cut_off)
+def ask(settings: WitnessSettings, snapshot: Snapshot) -> Evidence:
+    evidence = Evidence()
+    try:
+        evidence.agent = None if snapshot.is_ovn else _process(settings)
+    except Failure as error:
+        evidence.gaps = [f"Not checked: whether the agent runs. {error}"]
+    return evidence

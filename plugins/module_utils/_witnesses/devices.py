@@ -5,8 +5,9 @@ import re
 import socket
 from typing import AbstractSet, Mapping, Optional
 
-from .._findings.look import PORT_ARRIVING, YES, Answer, Evidence, Witness
+from .._findings.look import PORT_ARRIVING, YES, Answer, Evidence
 from .._model.snapshot import Row, Snapshot
+from .._settings.groups import WitnessSettings
 
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _MASTER = re.compile(r"[^/]*?master(\S+?)state")
@@ -47,10 +48,9 @@ def from_listing(ip_address: str, bridge: str) -> DeviceList:
     return (_KernelListing if "ovs-system" in masters and "ovs-netdev" not in masters else DeviceList)(masters, bridge)
 
 
-class Devices(Witness):
-    def ask(self, snapshot: Snapshot) -> Evidence:
-        masters = {name: "" for _index, name in socket.if_nameindex()}
-        for path in glob.glob("/sys/class/net/qbr*/brif/*"):
-            master, _brif, name = path.split("/")[-3:]
-            masters[name] = master
-        return DeviceList(masters, snapshot.bridge)
+def ask(_settings: WitnessSettings, snapshot: Snapshot) -> Evidence:
+    masters = {name: "" for _index, name in socket.if_nameindex()}
+    for path in glob.glob("/sys/class/net/qbr*/brif/*"):
+        master, _brif, name = path.split("/")[-3:]
+        masters[name] = master
+    return DeviceList(masters, snapshot.bridge)

@@ -1,5 +1,6 @@
 """libvirt: which domains exist, and which ports they have."""
 
+import functools
 import shutil
 from typing import List, Optional, Sequence
 from xml.etree import ElementTree
@@ -8,13 +9,12 @@ from .._base.errors import Failure
 from .._base.names import UUID
 from .._findings import cures
 from .._findings.finding import alarms, waits
-from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence, Witness
-from .._model import libvirt_text
-from .._model.domain import Domain, claimed_as
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence
+from .._model.domain import Domain, claimed_as, descriptions_in, lists_all_that_run, parse_domain, states_in
 from .._model.parts import DOMAINS
 from .._model.snapshot import Row, Snapshot
-from .._system.containers import find_container
-from .._system.namespaces import contained_daemon
+from .._settings.groups import WitnessSettings
+from .._system.containers import contained_daemon, find_container
 from .._system.runner import Runner
 
 LIBVIRT_CONTAINERS = ("nova_libvirt", "nova_virtqemud")
@@ -98,12 +98,12 @@ class _DomainFiles(Domains):
 
 
 def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot, is_made_by_sos: bool) -> Domains:
-    states = libvirt_text.states(listing)
+    states = states_in(listing)
     try:
-        by_uuid = {d.uuid: d for d in (libvirt_text.parse_domain(xml, states) for xml in descriptions)}
+        by_uuid = {d.uuid: d for d in (parse_domain(xml, states) for xml in descriptions)}
     except ElementTree.ParseError as damage:
         return Domains([], snapshot, f"a domain's XML is damaged: {damage}")
-    domains, has_list = list(by_uuid.values()), libvirt_text.lists_all_that_run(listing)
+    domains, has_list = list(by_uuid.values()), lists_all_that_run(listing)
     if has_list:  # Without --all, it leaves out those that are off.
         domains = [domain._replace(running=bool(domain.running)) for domain in domains]
     undescribed = sorted(states.keys() - {domain.name for domain in domains})
@@ -114,50 +114,49 @@ def from_sosreport(descriptions: Sequence[str], listing: str, snapshot: Snapshot
     return _DomainFiles(domains, snapshot, "" if domains or has_list else lacking, is_absent)
 
 
-class Libvirt(Witness):
-    _prefix: Optional[Sequence[str]] = None
+@functools.lru_cache(maxsize=1)  # Each run has settings of its own.
+def _prefix(settings: WitnessSettings) -> Sequence[str]:
+    """A container wins over the host's virsh, which could reach an idle libvirt that knows no domain."""
+    if settings.libvirt_command_prefix:
+        return settings.libvirt_command_prefix
+    container = find_container(Runner(settings.timeout), LIBVIRT_CONTAINERS)
+    if container:
+        return container.prefix("-u", "root")
+    daemon = None if shutil.which("virsh") else contained_daemon(LIBVIRT_SOCKETS)
+    return daemon.prefix() if daemon else []
 
-    def ask(self, snapshot: Snapshot) -> Evidence:
-        try:
-            return Domains(self._domains(), snapshot)
-        except (Failure, ElementTree.ParseError) as error:
-            return Domains([], snapshot, str(error)[:200], is_absent=not self._prefix and not shutil.which("virsh"))
 
-    def runs_a_domain(self) -> bool:
-        try:
-            return bool(UUID.search(self._virsh("list --uuid")))
-        except Failure:
-            return False
+def _virsh(settings: WitnessSettings, commands: str) -> str:
+    runner = Runner(settings.timeout, _prefix(settings))
+    return runner.run(["virsh", "--readonly", "--connect", settings.libvirt_uri, commands])
 
-    def _domains(self) -> List[Domain]:
-        uuids = UUID.findall(self._virsh("list --all --uuid"))
-        try:
-            return self._described(uuids)
-        except Failure as error:
-            if getattr(error, "timed_out", False):
-                raise
-            # A domain may have gone between the list and its XML.
-            return self._described(UUID.findall(self._virsh("list --all --uuid")))
 
-    def _described(self, uuids: Sequence[str]) -> List[Domain]:
-        output = self._virsh("; ".join(["list --all", *(f"dumpxml {uuid}" for uuid in uuids)])) if uuids else ""
-        found, states = libvirt_text.descriptions(output), libvirt_text.states(output)
+def _domains(settings: WitnessSettings, retries: int = 1) -> List[Domain]:
+    uuids = UUID.findall(_virsh(settings, "list --all --uuid"))
+    try:
+        output = _virsh(settings, "; ".join(["list --all", *(f"dumpxml {uuid}" for uuid in uuids)])) if uuids else ""
+        found, states = descriptions_in(output), states_in(output)
         if len(found) != len(uuids):  # virsh reports only its last command's failure.
             raise Failure(f"virsh described {len(found)} of {len(uuids)} domains")
-        domains = (libvirt_text.parse_domain(xml, states) for xml in found)
-        return [domain._replace(running=bool(domain.running)) for domain in domains]
+    except Failure as error:
+        if getattr(error, "timed_out", False) or not retries:
+            raise
+        return _domains(settings, retries - 1)  # A domain may have gone between the list and its XML.
+    domains = (parse_domain(xml, states) for xml in found)
+    return [domain._replace(running=bool(domain.running)) for domain in domains]
 
-    def _find_virsh(self) -> Sequence[str]:
-        """A container wins over the host's virsh, which could reach an idle libvirt that knows no domain."""
-        container = find_container(Runner(self.settings.timeout), LIBVIRT_CONTAINERS)
-        if container:
-            return container.prefix("-u", "root")
-        daemon = None if shutil.which("virsh") else contained_daemon(LIBVIRT_SOCKETS)
-        return daemon.prefix() if daemon else []
 
-    def _virsh(self, commands: str) -> str:
-        if self._prefix is None:
-            self._prefix = self.settings.libvirt_command_prefix or self._find_virsh()
-        return Runner(self.settings.timeout, self._prefix).run(
-            ["virsh", "--readonly", "--connect", self.settings.libvirt_uri, commands]
-        )
+def ask(settings: WitnessSettings, snapshot: Snapshot) -> Evidence:
+    is_absent = False
+    try:
+        is_absent = not _prefix(settings) and not shutil.which("virsh")
+        return Domains(_domains(settings), snapshot)
+    except (Failure, ElementTree.ParseError) as error:
+        return Domains([], snapshot, str(error)[:200], is_absent)
+
+
+def runs_a_domain(settings: WitnessSettings) -> bool:
+    try:
+        return bool(UUID.search(_virsh(settings, "list --uuid")))
+    except Failure:
+        return False

@@ -1,18 +1,20 @@
 """The host's own memory: how long rows have been orphaned, and what earlier runs saw and removed."""
 
 import time
-from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, TypeVar
+from typing import Any, Callable, Dict, Iterable, List, Mapping, Optional, Sequence, TypeVar
 
 from .._base.errors import Failure
 from .._findings.finding import Finding
 from .._model.memory import Memory, RemovedRow, Sighting
 from .._model.snapshot import Snapshot
+from .._settings.groups import StateSettings
 from .._state.holds import Held, Holds
 from .._state.journal import Journal, JournalStep
 from .._state.records import Record
 from .._state.sightings import Sightings
 from .._state.state_dir import foreign_files
 from .._system import clock
+from .._system.files import locked
 
 T = TypeVar("T")
 
@@ -32,7 +34,7 @@ class HostMemory:
         warnings += foreign_files(state_dir)
         self._sightings = Sightings(state_dir, bridge, self.warnings)
         self._holds = Holds(state_dir, bridge, self.warnings)
-        self._steps = [step for step in Journal(state_dir).every_step(self.warnings) if step.bridge == bridge]
+        self.steps = [step for step in Journal(state_dir).every_step(self.warnings) if step.bridge == bridge]
         self._stored_moments = self._sightings.read()
         self._moments = dict(self._stored_moments)
         self._stored = self._held = self._holds.read()
@@ -42,27 +44,18 @@ class HostMemory:
         marker = snapshot.flows.marker
         if marker is not None and marker != self._journal_read_for:
             # The journal has the holds of 1.0.0, and makes up for a memory that was damaged.
-            removed = (record for step in self._steps for record in step.records_of_agent(marker))
+            removed = (record for step in self.steps for record in step.records_of_agent(marker))
             self._held = Held(marker, _former_ofports(removed), {}).joined(self._held)
             self._journal_read_for = marker
         now = clock.now()
         sightings = {uuid: Sighting(moment.wall, now.since(moment)) for uuid, moment in self._moments.items()}
         return Memory(sightings, self._held.former_ofports, self._held.of_findings, self._removed_rows())
 
-    @property
-    def steps(self) -> Sequence[JournalStep]:
-        return self._steps
-
     def _removed_rows(self) -> List[RemovedRow]:
-        recent = (step for step in self._steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
-        removed = (
-            RemovedRow(step.run_id, each.finding, row)
-            for step in recent
-            for each in step.records
-            for row in each.as_rows()
-            if row.type != "patch" and row.port_id
-        )
-        return list({each.row.name: each for each in removed}.values())
+        recent = (step for step in self.steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
+        records = ((step.run_id, record) for step in recent for record in step.records)
+        removed = (RemovedRow(run_id, each.finding, row) for run_id, each in records for row in each.as_rows())
+        return list({each.row.name: each for each in removed if each.row.type != "patch" and each.row.port_id}.values())
 
     def observe(self, findings: Sequence[Finding]) -> None:
         """Takes in one look's findings. Nothing is written yet."""
@@ -74,7 +67,7 @@ class HostMemory:
         self._held = self._held._replace(of_findings={**self._held.of_findings, **noted})
 
     def removing(self, step: JournalStep) -> None:
-        self._steps.append(step)
+        self.steps.append(step)
         self._held = self._held._replace(former_ofports={**self._held.former_ofports, **_former_ofports(step.records)})
 
     def save(self) -> bool:
@@ -95,17 +88,21 @@ class HostMemory:
         stored, wanted = self._stored_moments.keys(), self._moments.keys()
         update: Dict[str, Any] = {"seen": sorted(wanted - stored), "forget": sorted(stored - wanted)}
         if self._held.of_findings and self._held != self._stored:
-            update["memory"] = self._held.as_document()
+            update["memory"] = self._holds.encode(self._held)
         return update if any(update.values()) else {}
 
 
-def note(state_dir: str, bridge: str, update: Dict[str, Any], warnings: List[str]) -> int:
+def note(settings: StateSettings, bridge: str, update: Mapping[str, Any], warnings: List[str]) -> int:
     """Stores what `HostMemory.update` gave. Returns how many rows are watched."""
-    sightings, holds = Sightings(state_dir, bridge, warnings), Holds(state_dir, bridge, warnings)
-    moments = {**dict.fromkeys(update["seen"], clock.now()), **sightings.read()}
-    for uuid in update["forget"]:
-        moments.pop(uuid, None)
-    sightings.write(moments)
-    if update.get("memory"):
-        holds.write(Held.of(update["memory"]).joined(holds.read()))
-    return len(moments)
+    sightings, holds = Sightings(settings.state_dir, bridge, warnings), Holds(settings.state_dir, bridge, warnings)
+    try:
+        with locked(settings.state_dir, settings.timeout):
+            moments = {**dict.fromkeys(update["seen"], clock.now()), **sightings.read()}
+            moments = {uuid: moment for uuid, moment in moments.items() if uuid not in update["forget"]}
+            sightings.write(moments)
+            if update.get("memory"):
+                holds.write(holds.decode(update["memory"]).joined(holds.read()))
+        return len(moments)
+    except (Failure, OSError) as error:  # An audit is worth more than its notes.
+        warnings.append(f"First sightings cannot be noted, so orphaned rows will never be old enough to go: {error}")
+        return 0

@@ -1,4 +1,4 @@
-"""The answers that the controller got from Neutron's API."""
+"""What the controller hands to a host: the answers of Neutron's API, and the names of VMs."""
 
 import time
 from collections import defaultdict
@@ -8,11 +8,12 @@ from .._base.errors import Failure
 from .._base.json_form import from_json
 from .._findings import cures
 from .._findings.finding import Finding, alarms, removes, waits
-from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence, Witness
-from .._model.directory import VmPort
+from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence
+from .._model.directory import VmPort, read_port
 from .._model.neutron import NeutronPort, NeutronReply
 from .._model.parts import NEUTRON
 from .._model.snapshot import Row, Snapshot
+from .._settings.groups import KnownVmsSettings, WitnessSettings
 
 ANSWERS_LAST_SECONDS = 300
 _NO_ANSWER = "Neutron's API gave no usable answer"
@@ -80,6 +81,12 @@ class Answers(Evidence):
         return ports[0] if len(ports) == 1 and not self._error else None
 
 
-class Neutron(Witness):
-    def ask(self, snapshot: Snapshot) -> Evidence:
-        return Evidence() if self.settings.neutron is None else Answers(self.settings.neutron, time.time())
+def ask(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
+    return Evidence() if settings.neutron is None else Answers(settings.neutron, time.time())
+
+
+def known_vms(settings: KnownVmsSettings, _snapshot: Snapshot) -> Evidence:
+    """What other hosts and Neutron know of the named VMs. It only lends names."""
+    evidence = Evidence()
+    evidence.vm_ports = [read_port(port) for port in settings.known_vms]
+    return evidence

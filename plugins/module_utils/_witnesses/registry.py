@@ -1,13 +1,8 @@
 """Every witness outside the switch, in the order in which their objections count."""
 
-from typing import Callable, List
+from typing import Sequence
 
 from .._findings.look import Witness
-from .._settings.groups import WitnessSettings
-from .agent import AgentWitness
-from .devices import Devices
-from .fleet import Fleet
-from .libvirt import Libvirt
-from .neutron import Neutron
+from . import agent, devices, libvirt, neutron
 
-WITNESSES: List[Callable[[WitnessSettings], Witness]] = [Devices, Libvirt, Neutron, Fleet, AgentWitness]
+WITNESSES: Sequence[Witness] = (devices.ask, libvirt.ask, neutron.ask, neutron.known_vms, agent.ask)

@@ -1,17 +1,17 @@
 """The options of each awx.awx module that the set-up calls. What the operator named is given by its id."""
 
 import json
-from typing import Any, Callable, Dict, List, Optional
+from typing import Callable, List, Optional
 
 import yaml
 
 from ...module_utils._base.errors import BadSetting
+from ...module_utils._base.json_form import Json
 from .._report.artifacts import PROPOSAL, SUMMARY
 from .._run.fleet import SLICE
 from .setup_settings import AWX, SetupSettings
 from .templates import APPROVAL_SECONDS, NIGHT, TEMPLATES, Template
 
-Json = Dict[str, Any]
 Ask = Callable[..., List[Json]]
 
 NEVER_DROPPED = ("neutron_ovs_spare", "neutron_ovs_accepted", "neutron_ovs_only", "neutron_ovs_hosts")
@@ -24,9 +24,8 @@ _OFFER = f"job.artifacts.get('{PROPOSAL}', {{}}).get('lines', []) | join('\\n') 
 def _message(text: str, kind: str) -> Json:
     whole = f"{{{{ {text} }}}}"
     if kind in ("webhook", "awssns"):
-        return {
-            "body": f'{{"text": {{{{ ({text}) | tojson }}}}, "id": {{{{ job.id }}}}, "status": "{{{{ job.status }}}}"}}'
-        }
+        as_json = f"{{{{ ({text}) | tojson }}}}"
+        return {"body": '{"text": ' + as_json + ', "id": {{ job.id }}, "status": "{{ job.status }}"}'}
     if kind in ("email", "pagerduty"):
         return {"message": "{{ job.name }} #{{ job.id }} {{ job.status }}", "body": whole}
     return {"message": f"{{{{ ({text}).splitlines() | join(' ') }}}}"}
@@ -41,10 +40,10 @@ class Objects:
             raise BadSetting(f"AWX has no organization {settings.organization}. Correct {AWX}organization.")
         self._organization = found[0]["id"]
         self._shared = {"organization": settings.organization}
+        self._lookup = {"lookup_organization": settings.organization}
         # AWX looks these names up across all organizations.
-        taken = any(
-            each["organization"] != self._organization for each in ask("execution_environments", name=settings.name)
-        )
+        namesakes = ask("execution_environments", name=settings.name)
+        taken = any(each["organization"] != self._organization for each in namesakes)
         apart = f"{settings.name} ({settings.organization})"
         self._unique = apart if taken or ask("execution_environments", name=apart) else settings.name
 
@@ -114,10 +113,7 @@ class Objects:
         nodes, edges = [], []
         for node, later in zip(NIGHT, [*([each.identifier] for each in NIGHT[1:]), []]):
             own = {"identifier": node.identifier, "workflow_job_template": workflow, **self._shared}
-            runs = {
-                "unified_job_template": self._named(node.template),
-                "lookup_organization": self._settings.organization,
-            }
+            runs = {"unified_job_template": self._named(node.template), **self._lookup}
             nodes.append({**own, **(runs if node.template else {"approval_node": approval})})
             followers = {f"{edge}_nodes": later if edge == node.edge else [] for edge in _EDGES}
             edges.append({**own, **followers})
@@ -125,11 +121,7 @@ class Objects:
 
     def _roles(self, workflow: str) -> List[Json]:
         settings = self._settings
-        who = {
-            "users": settings.approvers,
-            "teams": settings.approver_teams,
-            "lookup_organization": settings.organization,
-        }
+        who = {"users": settings.approvers, "teams": settings.approver_teams, **self._lookup}
         readable = [self._named("review"), self._named("propose")]
         roles = [{"role": "approval", "workflows": [workflow]}, {"role": "read", "job_templates": readable}]
         return [{**who, **role} for role in roles] if settings.approvers or settings.approver_teams else []

@@ -1,11 +1,11 @@
 """The set-up's settings, which start with neutron_ovs_awx_."""
 
-from typing import Any, Callable, Dict, Iterable, Iterator, Mapping
+from typing import Any, Callable, Dict, Iterable, Mapping
 
 from ...module_utils._base.errors import BadSetting
 from ...module_utils._base.secrecy import shown
 from ...module_utils._base.text import nearest
-from ...module_utils._settings.setting import Document, Integer, Setting, Settings, Text, Texts
+from ...module_utils._settings.setting import Document, Integer, Settings, Text, Texts
 from .._run.roles import PREFIX, ROLES
 from .._run.spelling import misspellings
 
@@ -46,16 +46,11 @@ class SetupSettings(Settings):
     extra_vars = Variables({})
 
 
-def _strays(names: Iterable[str], declared: Mapping[str, Setting[Any]]) -> Iterator[str]:
-    for name in (name for name in names if name.startswith(AWX) and name[len(AWX) :] not in declared):
-        meant = nearest(name[len(AWX) :], declared)
-        if meant:
-            yield f"{name} is not a setting. Did you mean {AWX}{meant}?"
-
-
 def read(names: Iterable[str], value_of: Callable[[str], Any]) -> SetupSettings:
     names, declared = set(names), SetupSettings.declared()
-    problems = [*_strays(sorted(names), declared)]
+    strays = sorted({name[len(AWX) :] for name in names if name.startswith(AWX)} - declared.keys())
+    meant = {stray: nearest(stray, declared) for stray in strays}
+    problems = [f"{AWX}{name} is not a setting. Did you mean {AWX}{near}?" for name, near in meant.items() if near]
     problems += [f"Set {AWX}{name}." for name, each in declared.items() if each.required and AWX + name not in names]
     if problems:
         raise BadSetting(" ".join([*problems, "See docs/awx.md."]))

@@ -1,8 +1,8 @@
 """The job templates, and the nightly workflow that is made of some of them."""
 
-from typing import Any, Dict, List, NamedTuple, Sequence
+from typing import Any, List, NamedTuple, Sequence
 
-Json = Dict[str, Any]
+from ...module_utils._base.json_form import Json
 
 
 def _question(variable: str, text: str, kind: str = "text", **limits: Any) -> Json:

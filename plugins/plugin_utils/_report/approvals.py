@@ -8,22 +8,17 @@ import os
 import time
 import zlib
 from pathlib import Path
-from typing import Any, Dict, List, Mapping, NamedTuple
+from typing import Any, Dict, Mapping
 
 from ansible import constants
 from ansible.errors import AnsibleLookupError
 
+from ...module_utils._base.json_form import Json
 from . import artifacts
 from .document import VERSION
-from .registered import Json
 
 _SHARDS = 256
 _OF_THE_HOST = ("fleet", "database", "stale_ids", "miswired_ids")
-
-
-class Approval(NamedTuple):
-    ids: List[str]
-    description: Json
 
 
 def _shard(host: str) -> int:
@@ -79,14 +74,15 @@ def _describe(entry: Json) -> Json:
     return {key: value for key, value in description.items() if value is not None}
 
 
-def approval(source: str, variables: Mapping[str, Any]) -> Approval:
+def approval(source: str, variables: Mapping[str, Any]) -> Json:
+    """The `ids` that it approves, and its `description`."""
     host = variables["inventory_hostname"]
     try:
         path = os.path.abspath(os.path.expanduser(source))
         entry = _from_artifacts(variables, host) if source == "artifacts" else _from_report(path, host)
         if entry["version"] > VERSION:
             raise AnsibleLookupError(f"The audit in {source} is from a newer release. Upgrade the collection.")
-        return Approval([*entry.get("stale_ids", ()), *entry.get("miswired_ids", ())], _describe(entry))
+        return {"ids": [*entry.get("stale_ids", ()), *entry.get("miswired_ids", ())], "description": _describe(entry)}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise AnsibleLookupError(
             f"{source} is not an audit's JSON report ({type(error).__name__}: {error}). "

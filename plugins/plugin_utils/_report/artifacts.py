@@ -7,27 +7,13 @@ import re
 import zlib
 from typing import Any, Dict, Mapping, Sequence, Tuple
 
-from ...module_utils._base.json_form import to_json
+from ...module_utils._base.json_form import Json, to_json
 from .document import VERSION, Report
-from .registered import Json
 
 SUMMARY, PROPOSAL, PENDING = (f"neutron_ovs_result_{name}" for name in ("summary", "proposal", "pending"))
 _SLICE = "neutron_ovs_result_slice_"
-_KEPT = (
-    "name",
-    "fleet",
-    "database",
-    "status",
-    "status_words",
-    "found",
-    "removed",
-    "remaining",
-    "needs_action",
-    "stale_ids",
-    "miswired_ids",
-    "run_id",
-    "agent_state",
-)
+_OF_THE_HOST = ("name", "fleet", "database", "status", "status_words", "agent_state")
+_KEPT = (*_OF_THE_HOST, "found", "removed", "remaining", "needs_action", "stale_ids", "miswired_ids", "run_id")
 
 
 def prefix(playbook: str) -> str:

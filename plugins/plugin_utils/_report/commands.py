@@ -57,7 +57,8 @@ class Commands(NamedTuple):
         given = [*(f"@{path}" for path in self.files), *([json.dumps(variables, default=str)] if variables else [])]
         return [word for each in given for word in ("-e", each)]
 
-    def _playbook(self, name: str, limit: Optional[str], host: Optional[str], changes: Mapping[str, object]) -> str:
+    def playbook(self, name: str, limit: Optional[str], host: Optional[str] = None, **changes: object) -> str:
+        """`changes` are settings that take the place of the run's."""
         if name == "cleanup" and self.approval:
             changes = {"approved_from": self.approval, **changes}
         assigned = {PREFIX + setting: value for setting, value in changes.items()}
@@ -74,12 +75,8 @@ class Commands(NamedTuple):
         ]
         return plain(shlex.join(words))
 
-    def playbook(self, name: str, limit: Optional[str], **changes: object) -> str:
-        """`changes` are settings that take the place of the run's."""
-        return self._playbook(name, limit, None, changes)
-
     def on_host(self, name: str, host: str, **changes: object) -> str:
-        return self._playbook(name, pattern_of(host), host, changes)
+        return self.playbook(name, pattern_of(host), host, **changes)
 
     def _restart(self, host: str) -> str:
         """A module reads no variables, so it is given the host's settings as its options."""

@@ -4,14 +4,14 @@ import time
 from collections import Counter, defaultdict
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from ...module_utils._base.json_form import JsonForm
+from ...module_utils._base.json_form import JsonForm, Written
 from ...module_utils._base.text import timestamp
 from ...module_utils._history.store import new_id
 from ...module_utils._history.trend import Night
 from ...module_utils._results.audit import CLEAN_IN_PART, Counts
 from . import fleet_verdicts, hurt_vms
 from .commands import Commands
-from .host_rows import FindingRow, HostRow, host_row
+from .host_rows import HostRow
 from .hurt_vms import HurtVm
 from .registered import HostResults
 
@@ -36,24 +36,26 @@ class TrendCounts(NamedTuple):
 
 
 @JsonForm(spliced=["remaining", "trend"])
-class Totals(NamedTuple):
-    hosts: int
-    unreachable: int
-    failed: int
-    findings: int
-    clean: int
-    not_audited: int
-    not_applicable: int
-    clean_in_part: int
-    remaining: Counts
-    removed_flows: int
-    removed_rows: int
-    needs_action: int
-    accepted: int
-    hurt_vms: int
-    agents_to_fix: int
-    watchers_in_trouble: int
-    trend: TrendCounts = TrendCounts()
+class Totals(Written):
+    def __init__(self, hosts: Sequence[HostRow], hurt: Sequence[HurtVm]) -> None:
+        statuses = Counter(host.status_words for host in hosts)
+        self.hosts = len(hosts)
+        self.unreachable = statuses["unreachable"]
+        self.failed = statuses["failed"]
+        self.findings = statuses["findings"]
+        self.clean = statuses["clean"]
+        self.not_audited = statuses["not_audited"]
+        self.not_applicable = statuses["not_applicable"]
+        self.clean_in_part = statuses[CLEAN_IN_PART]
+        self.remaining = Counts(*map(sum, zip(*(host.remaining for host in hosts))))
+        self.removed_flows = sum(host.removed.flows for host in hosts)
+        self.removed_rows = sum(host.removed.rows for host in hosts)
+        self.needs_action = sum(host.needs_action for host in hosts)
+        self.accepted = sum(host.held_reasons.get("accepted", 0) for host in hosts)
+        self.hurt_vms = hurt_vms.count(hurt)
+        self.agents_to_fix = sum(host.agent_needs_work for host in hosts)
+        self.watchers_in_trouble = sum(bool(host.watcher_trouble) for host in hosts)
+        self.trend = TrendCounts()
 
 
 class GoneFinding(NamedTuple):
@@ -92,28 +94,6 @@ class Report(NamedTuple):
         return hurt
 
 
-def totals(hosts: Sequence[HostRow], hurt: Sequence[HurtVm]) -> Totals:
-    statuses = Counter(host.status_words for host in hosts)
-    return Totals(
-        hosts=len(hosts),
-        unreachable=statuses["unreachable"],
-        failed=statuses["failed"],
-        findings=statuses["findings"],
-        clean=statuses["clean"],
-        not_audited=statuses["not_audited"],
-        not_applicable=statuses["not_applicable"],
-        clean_in_part=statuses[CLEAN_IN_PART],
-        remaining=Counts(*map(sum, zip(*(host.remaining for host in hosts)))),
-        removed_flows=sum(host.removed.flows for host in hosts),
-        removed_rows=sum(host.removed.rows for host in hosts),
-        needs_action=sum(host.needs_action for host in hosts),
-        accepted=sum(host.held_reasons.get("accepted", 0) for host in hosts),
-        hurt_vms=hurt_vms.count(hurt),
-        agents_to_fix=sum(host.agent_needs_work for host in hosts),
-        watchers_in_trouble=sum(bool(host.watcher_trouble) for host in hosts),
-    )
-
-
 def _worst_first(hosts: Sequence[HostRow], hurt: Sequence[HurtVm]) -> List[HostRow]:
     hurting = Counter(vm.flows_on for vm in hurt if not vm.cleared)
     dropping = {vm.flows_on for vm in hurt if vm.dropping_traffic and not vm.cleared}
@@ -130,10 +110,10 @@ def _worst_first(hosts: Sequence[HostRow], hurt: Sequence[HurtVm]) -> List[HostR
 def build(fleet: Mapping[str, HostResults], playbook: str, check_mode: bool, stopped: str, scope: Scope) -> Report:
     """`stopped` says why the run stopped early, if it did."""
     homes = fleet_verdicts.homes(fleet)
-    hosts = [host_row(name, host, fleet_verdicts.judge(name, host, homes), check_mode) for name, host in fleet.items()]
+    hosts = [HostRow(name, host, fleet_verdicts.judge(name, host, homes), check_mode) for name, host in fleet.items()]
     hurt = [vm for row in hosts if row.findings or row.findings_omitted for vm in hurt_vms.hurt_by(row, fleet, homes)]
-    if check_mode:
-        hurt = [vm._replace(cleared=False) for vm in hurt]
+    for vm in hurt if check_mode else ():
+        vm.cleared = False
     unmatched = [set(host.first.seen.unmatched) for host in fleet.values() if host.was_inspected]
     run_ids = {host.run_id for host in hosts} - {None}
     now = time.time()
@@ -149,7 +129,7 @@ def build(fleet: Mapping[str, HostResults], playbook: str, check_mode: bool, sto
         stopped=stopped or None,
         run_id=run_ids.pop() if len(run_ids) == 1 else None,
         unmatched=sorted(set.intersection(*unmatched)) if unmatched else [],
-        totals=totals(hosts, hurt),
+        totals=Totals(hosts, hurt),
         hurt_vms=sorted(hurt, key=lambda vm: (vm.cleared, not vm.dropping_traffic, vm.mac)),
         hosts=_worst_first(hosts, hurt),
     )
@@ -157,19 +137,11 @@ def build(fleet: Mapping[str, HostResults], playbook: str, check_mode: bool, sto
 
 def with_commands(report: Report, commands: Commands, kept_as: str = "") -> Report:
     """Words the cures, clean-ups and undos for this run. `kept_as` is the path at which this very report stays."""
-
-    def with_cure(row: FindingRow, host: str) -> FindingRow:
-        cure = row.finding.cure_data
-        return row._replace(finding=row.finding._replace(cure=commands.cure(cure, host))) if cure else row
-
-    def of_host(host: HostRow) -> HostRow:
-        if not (host.findings or host.stale_ids or host.run_id):
-            return host
-        return host._replace(
-            findings=[with_cure(row, host.name) for row in host.findings],
-            cleanup_command=commands.cleanup(host.name, host.stale_ids, kept_as) if host.stale_ids else None,
-            undo_command=commands.on_host("restore", host.name, run_id=host.run_id) if host.run_id else None,
-        )
-
+    for host in report.hosts:
+        for index, row in enumerate(host.findings):
+            cure = row.finding.cure_data and commands.cure(row.finding.cure_data, host.name)
+            host.findings[index] = row._replace(finding=row.finding._replace(cure=cure or row.finding.cure))
+        host.cleanup_command = commands.cleanup(host.name, host.stale_ids, kept_as) if host.stale_ids else None
+        host.undo_command = commands.on_host("restore", host.name, run_id=host.run_id) if host.run_id else None
     undo = commands.playbook("restore", report.scope.limit, run_id=report.run_id) if report.run_id else None
-    return report._replace(hosts=list(map(of_host, report.hosts)), undo_command=undo)
+    return report._replace(undo_command=undo)

@@ -2,6 +2,7 @@
 
 from typing import Dict, Iterator, List, NamedTuple, Sequence
 
+from ...module_utils._base.errors import BadSetting
 from ...module_utils._base.json_form import to_json
 from ...module_utils._base.text import plain
 from ...module_utils._results.changes import UndoResult
@@ -54,12 +55,12 @@ def _culprits(report: Report, fail_when: str) -> List[str]:
     hurt, frame = report.hurt_by_host(), to_json(report._replace(hosts=(), hurt_vms=()))
 
     def holds(hosts: Sequence[HostRow], vms: Sequence[HurtVm]) -> bool:
-        trends = [row.trend for host in hosts for row in host.findings]
-        counts = document.TrendCounts(*map(trends.count, ("new", "ongoing", "back")))
-        part = {"totals": document.totals(hosts, vms)._replace(trend=counts), "hosts": hosts, "hurt_vms": vms}
+        trends, totals = [row.trend for host in hosts for row in host.findings], document.Totals(hosts, vms)
+        totals.trend = document.TrendCounts(*map(trends.count, ("new", "ongoing", "back")))
+        part = {"totals": totals, "hosts": hosts, "hurt_vms": vms}
         try:
             return bool(queries.search("", fail_when, {**frame, **to_json(part)}))
-        except queries.BadQuery:
+        except BadSetting:
             return False
 
     if holds([], []):

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Dict, Iterator, List
+from typing import Dict, Iterator, List, Optional
 from urllib.parse import quote
 
 from ...module_utils._base.json_form import to_json
@@ -70,15 +70,20 @@ def render(report: Report, shown: Report) -> Dict[str, str]:
     return {"json": whole, "csv": as_csv(shown), "html": as_html(whole if shown is report else as_json(shown))}
 
 
+def replace(path: Path, content: bytes, mode: Optional[int] = None) -> None:
+    """Atomically, also while other runs or hosts write the same file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        new = Path(scratch, path.name)
+        new.write_bytes(content)
+        new.chmod(mode or new.stat().st_mode)
+        new.replace(path)
+
+
 def write(directory: str, name: str, texts: Dict[str, str]) -> List[str]:
-    os.makedirs(directory, exist_ok=True)
-    paths = []
-    for suffix, text in texts.items():
-        paths.append(os.path.abspath(os.path.join(directory, f"{name}.{suffix}")))
-        with tempfile.TemporaryDirectory(dir=directory, prefix=".") as scratch:
-            new = Path(scratch, suffix)
-            new.write_bytes(text.encode("utf-8", "replace"))
-            new.replace(paths[-1])
+    paths = [os.path.abspath(os.path.join(directory, f"{name}.{suffix}")) for suffix in texts]
+    for path, text in zip(paths, texts.values()):
+        replace(Path(path), text.encode("utf-8", "replace"))
     return paths
 
 

@@ -1,14 +1,15 @@
 """What a report is made from: each host's results, and what the run was about."""
 
+import functools
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ...module_utils._base.json_form import from_json
-from .._run import origin
+from ...module_utils._base.json_form import Json, from_json
+from .._run.fleet import origin_of
 from .._run.roles import PREFIX, ROLE_OF, ROLES, VARIABLES
 from .._run.variables import Reader
 from . import artifacts, registered
 from .document import Scope
-from .registered import FLEET, Json
+from .registered import FLEET
 
 NO_SLICE = "No slice of the job reported on this host. Read that job's output."
 
@@ -29,18 +30,14 @@ def setting(reader: Reader, playbook: str, name: str) -> Any:
 
 def scope_of(reader: Reader, playbook: str) -> Scope:
     variables = reader.variables
-    only, approved_from, note, pattern = (
-        setting(reader, playbook, name) for name in ("only", "approved_from", "note", "hosts")
-    )
+    of_the_run = functools.partial(setting, reader, playbook)
+    only, approved_from, note, pattern = map(of_the_run, ("only", "approved_from", "note", "hosts"))
     if approved_from == "artifacts":
         approved_from = f"AWX workflow job {artifacts.workflow_of(variables)}"
     labels = {"note": note, "approval": approved_from if playbook in ("cleanup", "remediate") else ""}
-    whose = {**origin.of_run(variables), **{key: value for key, value in labels.items() if value}}
-    return Scope(origin.inventory_of(variables), pattern, variables.get("ansible_limit") or None, only, whose)
-
-
-def _report_name(item: Any) -> str:
-    return str(item["name"] if isinstance(item, Mapping) else item.rpartition("/")[2])
+    whose = {**origin_of(variables), **{key: value for key, value in labels.items() if value}}
+    inventory = str(variables.get("awx_inventory_name") or ", ".join(variables.get("ansible_inventory_sources", ())))
+    return Scope(inventory, pattern, variables.get("ansible_limit") or None, only, whose)
 
 
 def _of_host(hostvars: Any, name: str) -> Json:
@@ -51,7 +48,9 @@ def _of_host(hostvars: Any, name: str) -> Json:
 
 def of_this_run(options: Json, reader: Reader) -> Gathered:
     results = {name: _of_host(reader.variables["hostvars"], name) for name in options["hosts"]}
-    results.update((_report_name(each["item"]), {"stale_audit_result": each}) for each in options["sosreports"])
+    for each in options["sosreports"]:
+        name = each["item"]["name"] if isinstance(each["item"], Mapping) else each["item"].rpartition("/")[2]
+        results[str(name)] = {"stale_audit_result": each}
     if not any(FLEET in own for own in results.values()):  # A variable of the play is no host's.
         fleet = setting(reader, "", "fleet")
         results = {name: {**own, FLEET: fleet} for name, own in results.items()}

@@ -8,13 +8,12 @@ from ...module_utils._base.text import timestamp
 from ...module_utils._history import records
 from ...module_utils._history.keeping import Comparison
 from ...module_utils._history.trend import BACK, NEW, ONGOING, HostChange, kind_of
+from ...module_utils._results.agent import CHANGES
 from ...module_utils._results.changes import UndoResult
 from .document import GoneFinding, Report, TrendCounts
-from .host_rows import FindingRow, HostRow
+from .host_rows import HostRow
 from .hurt_vms import HurtVm
 from .registered import HostResults
-
-_AGENT_CHANGES = ("changed", "restarted", "rolled_back", "rollback_failed")
 
 
 def _look(row: HostRow, host: HostResults) -> records.RecordedLook:
@@ -35,7 +34,7 @@ def _look(row: HostRow, host: HostResults) -> records.RecordedLook:
 
 
 def _done(row: HostRow, host: HostResults) -> records.Done:
-    outcome = row.agent.outcome if row.agent and row.agent.outcome in _AGENT_CHANGES else None
+    outcome = row.agent.outcome if row.agent and row.agent.outcome in CHANGES else None
     done = records.Done(host.removed_ids, row.run_id, row.rewired, agent=outcome)
     if isinstance(row.restore, UndoResult) and row.restore.restored_ids:
         return done._replace(restored_ids=row.restore.restored_ids, undid=row.restore.run_id)
@@ -81,21 +80,21 @@ def record_of(report: Report, fleet: Mapping[str, HostResults], ways: Sequence[s
     return records.RunRecord(header, hosts)
 
 
-def _with_change(host: HostRow, change: HostChange) -> HostRow:
-    def with_trend(row: FindingRow) -> FindingRow:
+def _add_change(host: HostRow, change: HostChange) -> None:
+    for index, row in enumerate(host.findings):
         trend = change.trends[row.finding.id]
-        return row._replace(trend=trend.trend, since=timestamp(trend.since), back_after=trend.back_after)
-
-    unheard = [run for run in host.local_runs if run.run_id in change.local_runs]
-    return host._replace(findings=list(map(with_trend, host.findings)), local_runs=unheard, leaks=change.leaks)
+        since = timestamp(trend.since)
+        host.findings[index] = row._replace(trend=trend.trend, since=since, back_after=trend.back_after)
+    host.local_runs = [run for run in host.local_runs if run.run_id in change.local_runs]
+    host.leaks = change.leaks
 
 
 def with_trends(report: Report, past: Optional[Comparison]) -> Report:
     """With no history, nothing has a trend, and all that needs attention is news."""
     changes = past.hosts if past else {}
     if past:
-        hosts = [_with_change(host, changes[host.name]) for host in report.hosts]
-        report = report._replace(hosts=hosts, nights=past.nights)
+        for host in report.hosts:
+            _add_change(host, changes[host.name])
         news = sum(change.new_alarms + change.newly_failing for change in changes.values())
         news += len({notice.run for notice in past.notices} - {report.id})
     else:
@@ -107,5 +106,5 @@ def with_trends(report: Report, past: Optional[Comparison]) -> Report:
         for each in change.gone
     ]
     trends = Counter(each.trend for change in changes.values() for each in change.trends.values())
-    counts = TrendCounts(trends[NEW], trends[ONGOING], trends[BACK], len(gone), news)
-    return report._replace(gone=gone, totals=report.totals._replace(trend=counts))
+    report.totals.trend = TrendCounts(trends[NEW], trends[ONGOING], trends[BACK], len(gone), news)
+    return report._replace(gone=gone, nights=past.nights if past else ())

@@ -1,7 +1,8 @@
 """Finds the VMs that a host's findings hurt, on that host or on another."""
 
-from typing import Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
+from typing import Iterable, Iterator, List, Mapping, Optional, Set
 
+from ...module_utils._base.json_form import Written
 from ...module_utils._results.audit import DescribedFinding, LivePort
 from .fleet_verdicts import captured_elsewhere
 from .host_rows import HostRow
@@ -10,18 +11,19 @@ from .registered import HostResults
 _NO_FINDING = DescribedFinding("", "", "", False, "", "")  # Stands for one that max_findings left out.
 
 
-class HurtVm(NamedTuple):
-    mac: str
-    port_id: Optional[str]
-    instance_id: Optional[str]
-    vm_name: Optional[str]
-    ips: Sequence[str]
-    project_id: Optional[str]
-    cause: Optional[str]
-    flows_on: str
-    lives_on: Optional[str]
-    cleared: bool
-    dropping_traffic: bool = False
+class HurtVm(Written):
+    def __init__(self, port: LivePort, cause: DescribedFinding, flows_on: str, lives_on: Optional[str]) -> None:
+        self.mac = port.mac
+        self.port_id = port.port_id or None
+        self.instance_id = port.instance_id or None
+        self.vm_name = port.vm_name or None
+        self.ips = port.ips
+        self.project_id = cause.project_id
+        self.cause = cause.reason_code or None
+        self.flows_on = flows_on
+        self.lives_on = lives_on
+        self.cleared = False
+        self.dropping_traffic = False
 
 
 def count(vms: Iterable[HurtVm]) -> int:
@@ -45,19 +47,13 @@ def _captured(row: HostRow, fleet: Mapping[str, HostResults], homes: Mapping[str
         # A port that Neutron still binds to the host that lost it is stopped or shelved, and has no traffic to lose.
         elsewhere = finding.present_host if finding.bound_elsewhere else None
         if home or elsewhere or miswired or mac in dropping:
-            yield HurtVm(
-                mac=mac,
-                port_id=port.port_id or finding.port_id,
-                instance_id=port.instance_id or finding.instance_id,
-                vm_name=port.vm_name or finding.vm_name,
-                ips=port.ips,
-                project_id=finding.project_id,
-                cause=finding.reason_code or None,
-                flows_on=row.name,
-                lives_on=row.name if miswired else home or elsewhere,
-                cleared=mac not in still_captured or (miswired and finding.port_name in row.rewired),
-                dropping_traffic=mac in dropping,
-            )
+            vm = HurtVm(port, finding, row.name, row.name if miswired else home or elsewhere)
+            vm.port_id = port.port_id or finding.port_id
+            vm.instance_id = port.instance_id or finding.instance_id
+            vm.vm_name = port.vm_name or finding.vm_name
+            vm.cleared = mac not in still_captured or (miswired and finding.port_name in row.rewired)
+            vm.dropping_traffic = mac in dropping
+            yield vm
 
 
 def _cut_off(row: HostRow, host: HostResults, listed: Set[str]) -> Iterator[HurtVm]:
@@ -69,18 +65,9 @@ def _cut_off(row: HostRow, host: HostResults, listed: Set[str]) -> Iterator[Hurt
     ports = host.live_ports(macs)
     for mac in macs:
         port, finding = causes.get(mac) or (ports.get(mac, LivePort(mac)), _NO_FINDING)
-        yield HurtVm(
-            mac=mac,
-            port_id=port.port_id or None,
-            instance_id=port.instance_id or None,
-            vm_name=port.vm_name or None,
-            ips=port.ips,
-            project_id=finding.project_id,
-            cause=finding.reason_code or None,
-            flows_on=row.name,
-            lives_on=row.name,
-            cleared=mac not in still_cut_off,
-        )
+        vm = HurtVm(port, finding, row.name, row.name)
+        vm.cleared = mac not in still_cut_off
+        yield vm
 
 
 def hurt_by(row: HostRow, fleet: Mapping[str, HostResults], homes: Mapping[str, List[str]]) -> List[HurtVm]:

@@ -4,12 +4,11 @@ import html
 from typing import List, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from ...module_utils._base.json_form import to_json
+from ...module_utils._base.json_form import Json, to_json
 from ...module_utils._base.text import timestamp
 from ...module_utils._history.notices import Notice
 from . import summary
 from .document import Report
-from .registered import Json
 
 WAYS = ("webhook", "mail")
 MAX_EARLIER = 10
@@ -26,10 +25,8 @@ def _card(title: str, lines: Sequence[str]) -> Json:
     runs = [{"text": title, "weight": "bolder"}, *({"text": line} for line in lines)]
     body = [{"type": "RichTextBlock", "inlines": [{"type": "TextRun", **run}]} for run in runs]
     card = {"type": "AdaptiveCard", "version": "1.2", "body": body}
-    return {
-        "type": "message",
-        "attachments": [{"contentType": "application/vnd.microsoft.card.adaptive", "content": card}],
-    }
+    attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
+    return {"type": "message", "attachments": [attachment]}
 
 
 def _post(told: summary.Summary, report: Report, address: str) -> Json:

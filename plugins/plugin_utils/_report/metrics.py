@@ -34,10 +34,6 @@ def _textfile(host: HostRow, last: AuditResult, hurt: Sequence[hurt_vms.HurtVm])
 
 def by_host(report: Report, fleet: Mapping[str, HostResults]) -> Dict[str, str]:
     """A host that failed or was seen only in part keeps its old file, whose age then raises the alert."""
-    looks = ((host, fleet[host.name].last) for host in report.hosts if not host.errors)
-    hurt = report.hurt_by_host()
-    return {
-        host.name: _textfile(host, last, hurt[host.name])
-        for host, last in looks
-        if last.seen.bridge.name and not last.seen.narrowed
-    }
+    hurt, looks = report.hurt_by_host(), ((host, fleet[host.name].last) for host in report.hosts if not host.errors)
+    whole = ((host, last) for host, last in looks if last.seen.bridge.name and not last.seen.narrowed)
+    return {host.name: _textfile(host, last, hurt[host.name]) for host, last in whole}

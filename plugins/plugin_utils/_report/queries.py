@@ -3,28 +3,24 @@
 import json
 from typing import Any, List, NamedTuple
 
-from ...module_utils._base.json_form import to_json
+from ...module_utils._base.errors import BadSetting
+from ...module_utils._base.json_form import Json, to_json
 from .document import Report
-from .registered import Json
 
 HOLDS = "neutron_ovs_fail_when holds: "
-
-
-class BadQuery(Exception):
-    pass
 
 
 def search(variable: str, expression: str, document: Json) -> Any:
     try:
         import jmespath
     except ImportError as error:
-        raise BadQuery(f"{variable} needs the Python package jmespath on the controller. Install it.") from error
+        raise BadSetting(f"{variable} needs the Python package jmespath on the controller. Install it.") from error
     try:
         found = jmespath.search(expression, document)
     except (jmespath.exceptions.JMESPathError, TypeError) as error:
-        raise BadQuery(f"{variable} is not usable JMESPath: {error}") from error
+        raise BadSetting(f"{variable} is not usable JMESPath: {error}") from error
     if found is None:  # Otherwise a misspelt condition would keep the job green for ever.
-        raise BadQuery(f"{variable} gives null. Check its names against docs/report.schema.json.")
+        raise BadSetting(f"{variable} gives null. Check its names against docs/report.schema.json.")
     return found
 
 
@@ -50,5 +46,5 @@ def ask(report: Report, selection: str, fail_when: str) -> Asked:
     try:
         asked = _select(selection, report, document) if selection else asked
         return asked._replace(fails=bool(fail_when and search("neutron_ovs_fail_when", fail_when, document)))
-    except BadQuery as error:
+    except BadSetting as error:
         return asked._replace(error=str(error))

@@ -8,12 +8,12 @@ from typing import Any, List, Mapping, Optional, Sequence
 
 from ansible import constants, context
 
+from ...module_utils._base.json_form import Json
 from ...module_utils._base.secrecy import holds_credential
 from .._run import extra_vars
 from .._run.roles import HOLDING, PREFIX, ROLE_OF, ROLES, VARIABLES
 from .._run.variables import Reader
 from .commands import Commands, literal
-from .registered import Json
 
 _CONNECTION = re.compile(
     "ansible_(?:ssh_)?(?:host|user|port|connection|python_interpreter|private_key_file|become(?:_user|_method)?)"

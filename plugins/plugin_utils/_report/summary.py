@@ -75,9 +75,8 @@ def _cleanup(report: Report, shares: Sequence[proposal.Share], commands: Command
     if kept_as:
         # An approved clean-up in check mode leads to that clean-up.
         approval = commands.approval if commands.approval and report.playbook != "audit" else kept_as
-        return NextStep(
-            "Remove what is stale", commands.playbook("cleanup", report.scope.limit, approved_from=approval)
-        )
+        command = commands.playbook("cleanup", report.scope.limit, approved_from=approval)
+        return NextStep("Remove what is stale", command)
     name = shares[0].host.name
     return NextStep(f"Remove what is stale on {name}", commands.cleanup(name, shares[0].ids, ""))
 

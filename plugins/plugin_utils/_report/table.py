@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Iterable, Iterator, List, Sequence, Tuple
 
-from ...module_utils._base.text import amount, listed, plain
+from ...module_utils._base.text import amount, capped, listed, plain
 from ...module_utils._history.run_lines import journalled
 from ...module_utils._results.changes import RunList, UndoResult
 from .document import Report
@@ -12,15 +12,8 @@ from .hurt_vms import HurtVm
 
 MAX_HOSTS = 40
 MAX_DETAILS = 20
-OUTCOMES = {
-    "changed": "changed",
-    "restarted": "restarted",
-    "waiting": "not reached",
-    "skipped": "skipped",
-    "failed": "failed",
-    "rolled_back": "rolled back",
-    "rollback_failed": "ROLLBACK FAILED",
-}
+_IN_THE_FILES = "more in the report's files"
+_OUTCOMES = {"unchanged": "", "waiting": "not reached", "rollback_failed": "ROLLBACK FAILED"}  # Others are their own.
 
 
 def _agent(host: HostRow, check_mode: bool) -> str:
@@ -29,23 +22,10 @@ def _agent(host: HostRow, check_mode: bool) -> str:
         return "-"
     words = [f"{agent.release or 'unknown release'}: fix {agent.state.replace('_', ' ')}"]
     words += [] if agent.running else ["stopped"]
-    outcome = OUTCOMES.get(agent.outcome or "")
+    outcome = agent.outcome and _OUTCOMES.get(agent.outcome, agent.outcome.replace("_", " "))
     if outcome:
         words.append(f"would be {outcome}" if check_mode and outcome in ("changed", "restarted") else outcome)
     return ", ".join(words)
-
-
-def _columns(rows: Sequence[Sequence[str]]) -> List[str]:
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
-
-
-def _more(total: int, limit: int) -> List[str]:
-    return [f"... and {total - limit} more in the report's files"] if total > limit else []
-
-
-def _capped(lines: List[str], limit: int) -> List[str]:
-    return lines[:limit] + _more(len(lines), limit)
 
 
 def _hosts(hosts: Sequence[HostRow], check_mode: bool) -> List[str]:
@@ -55,7 +35,9 @@ def _hosts(hosts: Sequence[HostRow], check_mode: bool) -> List[str]:
         found = amount(host.found.stale_flows, host.found.stale_rows) or "-"
         removed = amount(*host.removed) or "-"
         rows.append([host.name, host.status_words, found, removed, held or "-", _agent(host, check_mode)])
-    return _columns(rows) + _more(len(hosts), MAX_HOSTS)
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
+    return lines + capped([host.name for host in hosts[MAX_HOSTS:]], 0, _IN_THE_FILES)
 
 
 def hurt(vm: HurtVm) -> str:
@@ -85,7 +67,7 @@ def shared(texts: Iterable[Tuple[str, str]], most: int = MAX_DETAILS) -> List[st
     hosts = defaultdict(list)
     for name, text in texts:
         hosts[text].append(name)
-    return _capped([f"{listed(names, MAX_HOSTS)}: {text}" for text, names in hosts.items()], most)
+    return capped([f"{listed(names, MAX_HOSTS)}: {text}" for text, names in hosts.items()], most, _IN_THE_FILES)
 
 
 def _accepted(hosts: Sequence[HostRow]) -> List[str]:
@@ -114,7 +96,7 @@ def lines(report: Report) -> List[str]:
         _hosts(concerned, check_mode) if concerned else [],
         [f"Passed over: {listed(host.name for host in passed)}. {whys}"] if passed else [],
         shared((host.name, error) for host in hosts for error in host.errors),
-        _capped([hurt(vm) for vm in report.hurt_vms], MAX_DETAILS),
+        capped([hurt(vm) for vm in report.hurt_vms], MAX_DETAILS, _IN_THE_FILES),
         _reasons(hosts),
         _accepted(hosts),
         [f"No such VM on any host that was inspected: {name}" for name in report.unmatched],

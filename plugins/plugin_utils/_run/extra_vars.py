@@ -2,12 +2,14 @@
 
 import os
 import re
-from typing import Any, Dict, Iterator, List, Mapping
+from typing import Any, Dict, Iterable, Iterator, List, Mapping
 
 from ansible import context
 from ansible.parsing.splitter import parse_kv
 
 from .roles import HOLDING, VARIABLES
+from .spelling import misspellings
+from .variables import Reader
 
 _HOW = (
     "Write -e NAME=VALUE with no space, and commas in a list: -e neutron_ovs_spare=MAC1,MAC2. "
@@ -51,7 +53,7 @@ def _has_stray_words(text: str, variables: Mapping[str, Any]) -> bool:
     return "_raw_params" in variables or any(name in VARIABLES for name in swallowed)
 
 
-def mistakes(loader: Any) -> Iterator[str]:
+def _mistakes(loader: Any) -> Iterator[str]:
     """The stray words themselves are not shown: they may be part of a password."""
     typed = {number: text for number, text in enumerate(_given(), 1) if not text.startswith("@")}
     for number, text in typed.items():
@@ -62,3 +64,10 @@ def mistakes(loader: Any) -> Iterator[str]:
     for name in (name for name, variable in VARIABLES.items() if variable.setting.name in HOLDING):
         if len(re.findall(rf"""\b{name}["']?\s*[=:]""", " ".join(typed.values()))) > 1:
             yield f"{name} is given twice, and Ansible would keep only the last. Give one list with all entries."
+
+
+def problems(loader: Any, reader: Reader, names: Iterable[str]) -> List[str]:
+    """With the -e options, with the spelling of the reader's variables, and with the values of these names."""
+    found = [*_mistakes(loader), *misspellings(reader.variables)]
+    reader.values({name: VARIABLES[name] for name in names if name in VARIABLES}, found)
+    return found

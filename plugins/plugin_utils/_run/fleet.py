@@ -1,14 +1,24 @@
-"""The hosts of a run, found as Ansible finds them. To Ansible, finding none is no error."""
+"""What a run is about: who started it, and its hosts. To Ansible, finding no host is no error."""
 
 import os
-from typing import Any, List, Mapping
+import socket
+from typing import Any, Dict, List, Mapping
 
 from ansible.inventory.manager import InventoryManager, split_host_pattern
 
 from ...module_utils._base.errors import BadSetting
 from ...module_utils._base.text import listed, nearest
+from ...module_utils._state import origin
 
 SLICE = "neutron_ovs_awx_slice"
+
+
+def origin_of(variables: Mapping[str, Any]) -> Dict[str, str]:
+    if "awx_job_id" not in variables:
+        return {"user": origin.login(), "controller": socket.gethostname(), "tool": origin.PLAYBOOK}
+    schedule = variables.get("awx_schedule_name") or variables.get("awx_parent_job_schedule_name")
+    user = variables.get("awx_user_name") or (f"the schedule {schedule}" if schedule else "AWX")
+    return {"user": str(user), "controller": f"AWX job {variables['awx_job_id']}", "tool": origin.PLAYBOOK}
 
 
 def matching(variables: Mapping[str, Any], pattern: Any, loader: Any) -> List[str]:
@@ -34,11 +44,6 @@ def require_hosts(variables: Mapping[str, Any], pattern: Any, found: List[str]) 
     if not found:
         named = "neutron_ovs_hosts" if "/" in str(pattern) else repr(pattern)  # No pattern, but perhaps a secret.
         limit = f" within the limit {variables['ansible_limit']}" if variables.get("ansible_limit") else ""
-        has = (
-            f"The inventory has the groups {listed(sorted(groups), 12)}."
-            if groups["all"]
-            else "The inventory is empty."
-        )
-        raise BadSetting(
-            f"No host matches {named}{limit}, so nothing was checked. {has} Correct -i or neutron_ovs_hosts."
-        )
+        has = f"has the groups {listed(sorted(groups), 12)}" if groups["all"] else "is empty"
+        advice = f"The inventory {has}. Correct -i or neutron_ovs_hosts."
+        raise BadSetting(f"No host matches {named}{limit}, so nothing was checked. {advice}")

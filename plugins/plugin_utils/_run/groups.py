@@ -15,7 +15,17 @@ from ...module_utils._settings.groups import (
     RiskSettings,
     TimeoutSettings,
 )
-from ...module_utils._settings.setting import Document, Documents, Flag, Integer, Setting, Settings, Text, Texts
+from ...module_utils._settings.setting import (
+    Document,
+    Documents,
+    Flag,
+    Handover,
+    Integer,
+    Setting,
+    Settings,
+    Text,
+    Texts,
+)
 from .rollout import deadline
 
 
@@ -70,9 +80,7 @@ class CredentialSettings(TimeoutSettings):
 
 
 class PortQuerySettings(CredentialSettings):
-    look = Document(
-        None, "What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host.", required=True, variable=False
-    )
+    look = Handover("What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host.", required=True)
     host_names = Texts(
         [],
         "Every name that Neutron may have for this host, beside those in O(look). It must know an agent by one.",
@@ -140,13 +148,6 @@ class ReportFolderSettings(Settings):
     )
 
 
-class ReportPlaceSettings(ReportFolderSettings):
-    host = Text(
-        "", "A host to which the files are also copied. Under AWX, it keeps the history.", variable="report_host"
-    )
-    host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
-
-
 class Mail(Document):
     secret = True
 
@@ -170,7 +171,9 @@ class Address(Text):
         return str(value)
 
 
-class ReportSettings(ReportPlaceSettings, RiskSettings, LabelSettings, RetentionSettings, MetricsSettings):
+class ReportSettings(ReportFolderSettings, RiskSettings, LabelSettings, RetentionSettings, MetricsSettings):
+    host = Text("", "A host that gets a copy of the files. Under AWX, it keeps the history.", variable="report_host")
+    host_dir = Text("/var/lib/neutron-ovs-report", "The folder on that host.", variable="report_host_dir")
     webhook = Address("", "An address to which the summary is posted as JSON when there is something new.")
     mail = Mail({}, "Options of community.general.mail, such as to and host, for a mail when there is something new.")
     select = Text("", "JMESPath over the report that picks what is shown.")

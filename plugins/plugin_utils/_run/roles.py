@@ -2,60 +2,33 @@
 
 from typing import Any, Dict, Mapping, NamedTuple, Sequence, Type
 
-# Importing it completes the choices.
-from ...module_utils._module import options  # noqa: F401  # pylint: disable=unused-import
-from ...module_utils._settings.groups import (
-    AgentExportSettings,
-    AgentInfoSettings,
-    AgentPackageSettings,
-    AgentPatchSettings,
-    AgentPlaceSettings,
-    AgentRestartSettings,
-    AgentRolloutSettings,
-    AuditSettings,
-    CleanupSettings,
-    HistorySettings,
-    InstallSettings,
-    LookupSettings,
-    SightingSettings,
-    SosreportSettings,
-    UndoSettings,
-    WhySettings,
-)
+from ...module_utils._module import entry  # noqa: F401  # pylint: disable=unused-import  # It completes the choices.
+from ...module_utils._settings import groups as on_hosts
 from ...module_utils._settings.setting import Document, Documents, Setting, Settings, Text
-from .groups import (
-    ApiSettings,
-    ApprovedFromSettings,
-    PlaySettings,
-    PortQuerySettings,
-    ReportFolderSettings,
-    ReportSettings,
-    RolloutSettings,
-    SearchSettings,
-)
+from . import groups
 
 PREFIX = "neutron_ovs_"
 HOLDING = ("spare", "accepted")  # An entry that gets lost lets more be removed.
 NAMING = ("only", *HOLDING)  # They name VMs.
 
 MODULES: Dict[str, Type[Settings]] = {
-    "find_vms": SearchSettings,
-    "neutron_agent_export": AgentExportSettings,
-    "neutron_agent_info": AgentInfoSettings,
-    "neutron_agent_package": AgentPackageSettings,
-    "neutron_agent_patch": AgentPatchSettings,
-    "neutron_agent_restart": AgentRestartSettings,
-    "neutron_agent_rollout": AgentRolloutSettings,
-    "neutron_ovs_command": InstallSettings,
-    "neutron_port_info": PortQuerySettings,
-    "ovs_row_sightings": SightingSettings,
-    "ovs_sosreport_info": SosreportSettings,
-    "ovs_stale": CleanupSettings,
-    "ovs_stale_info": AuditSettings,
-    "ovs_stale_restore": UndoSettings,
-    "ovs_vm_info": LookupSettings,
-    "ovs_why_info": WhySettings,
-    "report_history": HistorySettings,
+    "find_vms": groups.SearchSettings,
+    "neutron_agent_export": on_hosts.AgentExportSettings,
+    "neutron_agent_info": on_hosts.AgentInfoSettings,
+    "neutron_agent_package": on_hosts.AgentPackageSettings,
+    "neutron_agent_patch": on_hosts.AgentPatchSettings,
+    "neutron_agent_restart": on_hosts.AgentRestartSettings,
+    "neutron_agent_rollout": on_hosts.AgentRolloutSettings,
+    "neutron_ovs_command": on_hosts.InstallSettings,
+    "neutron_port_info": groups.PortQuerySettings,
+    "ovs_row_sightings": on_hosts.SightingSettings,
+    "ovs_sosreport_info": on_hosts.SosreportSettings,
+    "ovs_stale": on_hosts.CleanupSettings,
+    "ovs_stale_info": on_hosts.AuditSettings,
+    "ovs_stale_restore": on_hosts.UndoSettings,
+    "ovs_vm_info": on_hosts.LookupSettings,
+    "ovs_why_info": on_hosts.WhySettings,
+    "report_history": on_hosts.HistorySettings,
 }
 
 
@@ -102,26 +75,26 @@ _ALL = [
         "stale_audit",
         "Report stale Open vSwitch entries and the state of the agent",
         ["ovs_stale_info", "ovs_row_sightings", "neutron_port_info"],
-        [AgentPlaceSettings, ApiSettings],
+        [on_hosts.AgentPlaceSettings, groups.ApiSettings],
     ),
     Role(
         "stale_cleanup",
         "Remove stale Open vSwitch entries, with a journal for undo",
         ["ovs_stale", "ovs_stale_info", "neutron_agent_info", "neutron_port_info"],
-        [ApiSettings, ApprovedFromSettings],
+        [groups.ApiSettings, groups.ApprovedFromSettings],
     ),
     Role("stale_restore", "Undo a clean-up, or list the runs that can be undone", ["ovs_stale_restore"]),
     Role(
         "vm_path",
         "Say why a VM cannot be reached",
         ["ovs_vm_info", "ovs_why_info", "find_vms", "neutron_agent_info", "neutron_port_info"],
-        [ApiSettings, ReportFolderSettings],
+        [groups.ApiSettings, groups.ReportFolderSettings],
     ),
     Role(
         "agent_patch",
         "Put the fixes into Neutron's Open vSwitch agent, or take them out",
         ["neutron_agent_rollout"],
-        [RolloutSettings],
+        [groups.RolloutSettings],
         {"state": Text("present", "absent takes the fixes out again.", choices=["present", "absent"])},
     ),
     Role("agent_export", "Export the agent's fixes as diffs and image contexts", ["neutron_agent_export"]),
@@ -135,7 +108,7 @@ _ALL = [
         "fleet_report",
         "Report on the fleet as a table, JSON, CSV, HTML, metrics and AWX artifacts",
         [],
-        [ReportSettings],
+        [groups.ReportSettings],
         {
             "playbook": Text("audit", "What the report and its artifacts are named after."),
             "from_slices": Document({}, "For the playbook awx_review: see the module's option of this name."),
@@ -153,15 +126,10 @@ ROLE_OF = {
     "patch_agent": "agent_patch",
     "unpatch_agent": "agent_patch",
 }
-OF_PLAYS = {each.shared: each for each in shared_variables(PlaySettings).values()}
+OF_PLAYS = {each.shared: each for each in shared_variables(groups.PlaySettings).values()}
 
 
-def _by_name() -> Dict[str, Variable]:
-    found = dict(OF_PLAYS)
-    for each in (each for role in _ALL for each in role.variables.values() if each.shared):
-        found.setdefault(each.shared, each._replace(name=""))
-        found[each.name] = each
-    return found
-
-
-VARIABLES = _by_name()  # Every variable that an operator sets, the shared ones and the roles' own.
+VARIABLES = dict(OF_PLAYS)  # Every variable that an operator sets, the shared ones and the roles' own.
+for _each in (each for role in _ALL for each in role.variables.values() if each.shared):
+    VARIABLES.setdefault(_each.shared, _each._replace(name=""))
+    VARIABLES[_each.name] = _each

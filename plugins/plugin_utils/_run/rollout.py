@@ -4,8 +4,7 @@ import re
 from datetime import datetime, timedelta
 from typing import Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from ...module_utils._agent.rollout_result import CHANGED, RESTARTED, UNCHANGED, DueHost, RolloutResult
-from .batches import growing
+from ...module_utils._results.agent import CHANGED, RESTARTED, UNCHANGED, DueHost, RolloutResult
 
 _SPAN = re.compile(r"(?:([0-9]+) ?h)? ?(?:([0-9]+) ?m(?:in)?)?")
 _TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[+-][0-9:]+)?")
@@ -35,6 +34,14 @@ def deadline(text: str, now: float) -> float:
     if ":" not in text:
         raise ValueError("it has no time of day")
     return datetime.fromisoformat(text).timestamp()
+
+
+def growing(names: List[str], size: int, limit: int) -> Iterator[List[str]]:
+    """Batches that start small, so that a fault shows on few hosts."""
+    while names:
+        size = min(size, limit)
+        yield names[:size]
+        names, size = names[size:], size * 2
 
 
 def _within_domains(hosts: Sequence[DueHost], size: int, limit: int) -> Iterator[List[str]]:

@@ -6,7 +6,7 @@ from typing import Dict, Iterable, Iterator, Optional, Set
 
 from ...module_utils._base.text import nearest
 from .groups import PlaySettings
-from .roles import PREFIX, ROLES
+from .roles import PREFIX, ROLES, VARIABLES
 
 _OF_OTHER_PLAYBOOKS = ("sosreports",)
 # People have variables of their own that are as near to these as "ports" and "node".
@@ -33,9 +33,7 @@ def _known() -> Dict[str, Set[str]]:
 
 
 _KNOWN = _known()
-_PROTECTING = {
-    each.setting.variable for role in ROLES.values() for each in role.variables.values() if each.setting.protects
-}
+_PROTECTING = {each.setting.variable for each in VARIABLES.values() if each.name and each.setting.protects}
 
 
 def _behind_a_wrong_prefix(name: str) -> Optional[str]:

@@ -15,9 +15,7 @@ _UNDEFINED = re.compile(r"'(\w+)' is undefined")
 def _not_worked_out(name: str, error: AnsibleError, is_secret: bool) -> BadSetting:
     """Ansible's own message quotes the template, which may be a password with braces in it."""
     undefined = None if is_secret else _UNDEFINED.search(str(error))
-    cause = (
-        f"{undefined.group(1)} is undefined" if undefined else "a template in it fails, or a name in it is undefined"
-    )
+    cause = f"{undefined[1]} is undefined" if undefined else "a template in it fails, or a name in it is undefined"
     return BadSetting(f"{name} cannot be worked out: {cause}. If its braces are only text, put !unsafe before it.")
 
 

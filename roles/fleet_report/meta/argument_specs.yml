@@ -70,7 +70,7 @@ argument_specs:
         default: neutron-ovs-report
       fleet_report_host:
         description:
-          - A host to which the files are also copied. Under AWX, it keeps the history.
+          - A host that gets a copy of the files. Under AWX, it keeps the history.
           - The variable C(neutron_ovs_report_host) sets it for every role.
         type: str
         default: ''

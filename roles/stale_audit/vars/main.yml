@@ -1,5 +1,5 @@
 ---
-__stale_audit_asks_neutron: "{{ stale_audit_api | fleetops.neutron_ovs.asks_neutron(stale_audit_cloud) }}"
+__stale_audit_asks_neutron: "{{ __stale_audit_settings.asks_neutron }}"
 __stale_audit_agent:
   site_packages: "{{ stale_audit_site_packages }}"
   service: "{{ stale_audit_service }}"

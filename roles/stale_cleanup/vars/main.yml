@@ -1,8 +1,8 @@
 ---
-__stale_cleanup_asks_neutron: "{{ stale_cleanup_api | fleetops.neutron_ovs.asks_neutron(stale_cleanup_cloud) }}"
+__stale_cleanup_asks_neutron: "{{ __stale_cleanup_settings.asks_neutron }}"
 # If the first look failed, Neutron was not asked, and rows are held.
 __stale_cleanup_answers: "{{ __neutron_ovs_reply.answers | default({'error': 'the first look at the host failed'}) }}"
 __stale_cleanup_new_id: >-
   {{ 'awx-%s' % (neutron_ovs_result_proposal.workflow | default(awx_workflow_job_id) | default(awx_job_id)) if awx_job_id is defined
      else now(utc=true, fmt='%Y%m%dT%H%M%SZ-') ~ '%04x' % (65536 | random) }}
-__stale_cleanup_approved: "{{ query('fleetops.neutron_ovs.approved_findings', stale_cleanup_approved_from) if stale_cleanup_approved_from else [] }}"
+__stale_cleanup_approval: "{{ lookup('fleetops.neutron_ovs.approval', stale_cleanup_approved_from) if stale_cleanup_approved_from else {} }}"

@@ -1,5 +1,5 @@
 ---
-__vm_path_asks_neutron: "{{ vm_path_api | fleetops.neutron_ovs.asks_neutron(vm_path_cloud) }}"
+__vm_path_asks_neutron: "{{ __vm_path_settings.asks_neutron }}"
 __vm_path_options: "{{ __vm_path_settings.options }}"
 __vm_path_names: "{{ __neutron_ovs_names | default([vm_path_vm, vm_path_peer] | select) }}"
 __vm_path_wants_answers: "{{ __vm_path_asks_neutron | bool and vm_path_found.subjects.macs | default([]) | length > 0 }}"

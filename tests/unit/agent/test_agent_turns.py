@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.rollout_result import RolloutResult
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.agent import RolloutResult
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import Progress, gate
 from lab.simulated.agent import SOURCE, UNIT
 from lab.simulated.host import TRANSACTION, WAIT, Killed, kill

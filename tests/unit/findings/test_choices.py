@@ -6,7 +6,7 @@ import time
 import pytest
 from ansible.errors import AnsibleLookupError
 
-from ansible_collections.fleetops.neutron_ovs.plugins.lookup import approval, approved_findings
+from ansible_collections.fleetops.neutron_ovs.plugins.lookup import approval
 from lab.simulated.host import BUNDLE, codes
 from lab.simulated.vms import Vm
 
@@ -143,12 +143,8 @@ def approve(leaky, tmp_path):
         made = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(leaky.clock.time() - 3600 * hours_ago))
         path = tmp_path / "audit.json"
         path.write_text(json.dumps({"version": version, "id": "an-audit", "generated_at": made, "hosts": [entry]}))
-        terms, variables = [str(path)], {"inventory_hostname": "compute1"}
-        return {
-            "fleet": "east",
-            "approved": approved_findings.LookupModule().run(terms, variables),
-            "approval": approval.LookupModule().run(terms, variables)[0],
-        }
+        [read] = approval.LookupModule().run([str(path)], {"inventory_hostname": "compute1"})
+        return {"fleet": "east", "approved": read["ids"], "approval": read["description"]}
 
     return options
 

@@ -112,7 +112,7 @@ def test_damaged_lines_never_crash_the_judge_and_are_all_accounted_for(lines):
 def test_a_line_that_cannot_be_read_is_kept_and_reported():
     [finding] = findings_of([*SHARED_FLOWS, "table=seven nonsense"], [])
 
-    assert (finding.verdict, finding.why.code) == ("held", "unreadable")
+    assert (finding.why.reason.verdict, finding.why.code) == ("held", "unreadable")
     assert "table=seven nonsense" in finding.reason
 
 

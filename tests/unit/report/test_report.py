@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
+from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approval import LookupModule
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import (
     artifacts,
@@ -156,7 +156,7 @@ def test_an_approval_has_only_the_broken_ports_that_a_cleanup_was_shown_to_mend(
     subjects["stranded_ids"] = ["stranded:3"]
     (tmp_path / "audit.json").write_text(files.as_json(build(results)))
 
-    approved = LookupModule().run([str(tmp_path / "audit.json")], {"inventory_hostname": "hv1"})
+    approved = LookupModule().run([str(tmp_path / "audit.json")], {"inventory_hostname": "hv1"})[0]["ids"]
 
     assert sorted(approved) == ["miswired:1", "stranded:3"]
 

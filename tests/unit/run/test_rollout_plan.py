@@ -3,15 +3,16 @@ from datetime import datetime
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import decisions
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.description import (
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import BadSetting
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.agent import (
     AgentDescription,
     AgentDetails,
+    DueHost,
     FixStatus,
     Preflight,
     Risk,
+    RolloutResult,
 )
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent.rollout_result import DueHost, RolloutResult
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import BadSetting
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import AgentRolloutSettings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import RolloutSettings
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import Progress, deadline, gate

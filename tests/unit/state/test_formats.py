@@ -5,7 +5,7 @@ import shutil
 
 import jsonschema
 
-from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approved_findings import LookupModule
+from ansible_collections.fleetops.neutron_ovs.plugins.lookup.approval import LookupModule
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import deployment
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import configuration
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.agent_record import AgentRecord
@@ -26,7 +26,7 @@ def test_a_hosts_files_of_version_1_open():
 
     assert (run["run_id"], run["flows"], run["rows"]) == ("sample", 3, 1)
     assert len(Sightings(str(SAMPLES), "br-int", []).read()) == 1
-    assert AgentRecord(str(SAMPLES)).read([]).applied == ["lp1992109"]
+    assert AgentRecord(str(SAMPLES), []).read().applied == ["lp1992109"]
     assert read_document(str(SAMPLES / "agent/package/previous.json"), deployment.VERSION)["previous"] == "14.0.0"
 
 
@@ -34,8 +34,8 @@ def test_a_report_of_version_1_is_valid_and_approves():
     path = SAMPLES / "audit.json"
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
 
-    assert LookupModule().run([str(path)], {"inventory_hostname": "compute1"}) == ["flows:8:fa163e76538f"]
-    assert LookupModule().run([str(path)], {"inventory_hostname": "compute2"}) == []
+    assert LookupModule().run([str(path)], {"inventory_hostname": "compute1"})[0]["ids"] == ["flows:8:fa163e76538f"]
+    assert LookupModule().run([str(path)], {"inventory_hostname": "compute2"})[0]["ids"] == []
 
 
 def test_what_release_1_1_0_added_opens():
@@ -76,7 +76,7 @@ def test_the_undos_the_watchers_files_and_the_history_of_release_1_1_0_open():
 def test_a_rollouts_turn_of_release_1_1_0_opens():
     warnings = []
 
-    turn = TurnRecord(str(SAMPLES.with_name("1.1.0") / "host")).read(warnings)
+    turn = TurnRecord(str(SAMPLES.with_name("1.1.0") / "host"), warnings).read()
 
     assert (turn.step, turn.options["version"], turn.was_restarted) == ("rolled_back", "14.0.1", True)
     assert turn.wiring["tap813d2394-f7"] == ["VLAN", "flows", "firewall"]
