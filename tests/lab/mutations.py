@@ -1,6 +1,6 @@
 """Deliberately wrong shapes, as arguments of `Host.mutated`."""
 
-_READS_IN_PORT = "        ofport = _in_port(fields)\n"
+_READS_IN_PORT = "        ofport = flow.in_port\n"
 
 
 def _misreading_its_port(role):

@@ -81,11 +81,11 @@ def moved(old):
 
 SCENES = {
     "firewall, by number": Scene(firewall(GONE, True), HEIR, unfiltered(HEIR), moved("Sign(t.TRANSIENT, 100,")),
-    "firewall, by number, whole leak": Scene(firewall(GONE), HEIR, firewall(HEIR), moved("(71, BY_REG5")),
-    "firewall, by MAC": Scene(firewall(GONE, True), BACK, firewall(BACK), moved("(71, BY_SOURCE")),
+    "firewall, by number, whole leak": Scene(firewall(GONE), HEIR, firewall(HEIR), moved("(t.BASE_EGRESS, BY_REG5")),
+    "firewall, by MAC": Scene(firewall(GONE, True), BACK, firewall(BACK), moved("(t.BASE_EGRESS, BY_SOURCE")),
     "FWaaS, by number": Scene(fwaas(GONE, True), HEIR, fwaas(HEIR), moved("Sign(t.TRANSIENT, 105,")),
-    "FWaaS, by number, whole leak": Scene(fwaas(GONE), HEIR, fwaas(HEIR), moved("(64, BY_REG5")),
-    "FWaaS, by MAC": Scene(fwaas(GONE, True), BACK, fwaas(BACK), moved("(64, BY_SOURCE")),
+    "FWaaS, by number, whole leak": Scene(fwaas(GONE), HEIR, fwaas(HEIR), moved("(t.FW_BASE_EGRESS, BY_REG5")),
+    "FWaaS, by MAC": Scene(fwaas(GONE, True), BACK, fwaas(BACK), moved("(t.FW_BASE_EGRESS, BY_SOURCE")),
     "hybrid, by number": Scene(
         anti_spoofing(GONE)[:1], HEIR, anti_spoofing(HEIR)[:2], moved("Sign(t.LOCAL_SWITCHING, 9,")
     ),
@@ -100,10 +100,10 @@ SCENES = {
         [TO_UPLINK, *direct(GONE)],
         BACK,
         [TO_UPLINK, *direct(BACK)],
-        moved("Sign(t.ACCEPTED_EGRESS_TRAFFIC_NORMAL, 12,"),
+        moved("_DIRECT_TABLES = (t.ACCEPTED_EGRESS_TRAFFIC_NORMAL,"),
     ),
     "hybrid direct egress, by MAC": Scene(
-        [METER, *direct(GONE, 61)], BACK, [METER, *direct(BACK, 61)], moved("Sign(t.LOCAL_MAC_DIRECT, 12,")
+        [METER, *direct(GONE, 61)], BACK, [METER, *direct(BACK, 61)], ("_model/guard_signs.py", "t.LOCAL_MAC_DIRECT", "200")
     ),
     "DVR, by MAC": Scene(dvr(GONE), BACK, dvr(BACK), moved("Sign(t.TRANSIENT, 20,")),
     "Stein's DVR, by MAC": Scene(
@@ -221,7 +221,7 @@ def test_a_flow_that_no_probe_can_avoid_holds_only_what_it_concerns(switch, leak
 
 
 def test_a_shape_without_a_guard_is_never_removed(switch, leaked):
-    with switch.mutated("_model/shapes.py", "[73], [90, 80], REG5, _FIREWALL", "[73], [90, 80], REG5, ()"):
+    with switch.mutated("_model/shapes.py", "[90, 80], REG5, _FIREWALL", "[90, 80], REG5, ()"):
         assert switch.clean()["held_reasons"] == {"no_guard": 3}
 
 
