@@ -61,8 +61,8 @@ def test_a_turn_that_is_killed_outright_is_finished_by_the_next_run(vms, here, s
 
 def test_a_turn_that_is_killed_while_it_edits(vms, here):
     kill = (
-        "        self._change()\n",
-        "        self._change()\n            __import__('os').system('kill -KILL $PPID $(ps -o ppid= $PPID)')\n",
+        "        if turn.restart:\n",
+        "        __import__('os').system('kill -KILL $PPID $(ps -o ppid= $PPID)')\n        if turn.restart:\n",
     )
     agent = here.agent_pid()
     with here.mutated("_agent/turn.py", *kill):
