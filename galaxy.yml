@@ -1,7 +1,7 @@
 ---
 namespace: fleetops
 name: neutron_ovs
-version: 1.1.0
+version: 1.2.0
 readme: README.md
 authors:
   - The fleetops.neutron_ovs contributors

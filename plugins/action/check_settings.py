@@ -45,7 +45,7 @@ class ActionModule(ControllerAction):
         result: Json = {"options": {}, "named": {}, "settings": {}}
         extra_vars = self._task.get_variable_manager().extra_vars
         task = Reader.of_task(self._templar, variables)
-        reader = task if options["hosts"] is None else Reader.of_task(self._templar, extra_vars)
+        reader = task if options["hosts"] is None else task.among(extra_vars)
         # An extra variable is checked even if this run has no use for it, since printed commands pass it on.
         checked = extra_vars if options["roles"] or options["modules"] else reader.variables
         problems = _extra_vars.problems(self._loader, reader, [*OF_PLAYS, *checked])

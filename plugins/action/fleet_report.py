@@ -105,7 +105,7 @@ class ActionModule(ControllerAction):
 
     def _with_commands(self, report: Report, kept_as: str) -> Tuple[Report, summary.NextStep]:
         extra_vars = self._task.get_variable_manager().extra_vars
-        if _extra_vars.problems(self._loader, Reader.of_task(self._templar, extra_vars), extra_vars):
+        if _extra_vars.problems(self._loader, self._reader.among(extra_vars), extra_vars):
             return report, CORRECT_AND_RUN_AGAIN  # A command that repeated only the other settings could remove more.
         if self._options["sosreports"]:
             return report, summary.next_step(report, [], None, "")

@@ -29,7 +29,10 @@ class ActionModule(ControllerAction):
         errors = {host: str(each.get("msg")) for host, each in options["results"].items() if "answer" not in each}
         explained = explanation.explain(options["vm"], options["peer"], answers, sorted(errors))
         commands = commands_of(self, variables)
-        shown: Json = to_json(explanation.worded(explained, commands.cure))
+        # A recording is named after its file, and a cure is for the host that it is from.
+        recorded = {name: each.hostname for name, each in answers.items() if "item" in options["results"][name]}
+        aims = {name: host for name, host in recorded.items() if host and not host.startswith("localhost")}
+        shown: Json = to_json(explanation.worded(explained, lambda cure, at: commands.cure(cure, aims.get(at, at))))
         del shown["answer"]
         shown["lines"] += [plain(f"{host}: {error}") for host, error in sorted(errors.items())[:3]]
         shown["lines"] += commands.remarks if shown["cure"] else []

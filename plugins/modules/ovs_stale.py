@@ -106,13 +106,13 @@ stop_run:
   version_added: 1.1.0
 """
 
-from ..module_utils._cleanup import cleaning
+from ..module_utils._cleanup.job import clean
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import CleanupSettings
 
 
 def main() -> None:
-    entry.run(CleanupSettings, cleaning.clean)
+    entry.run(CleanupSettings, clean)
 
 
 if __name__ == "__main__":

@@ -103,3 +103,12 @@ def test_an_audit_of_sosreports_honours_accepted(tmp_path):
     played(["ansible-playbook", "fleetops.neutron_ovs.audit_sosreports", "-e", json.dumps(settings)], tmp_path)
 
     assert json.loads((tmp_path / "neutron-ovs-report/audit_sosreports.json").read_text())["totals"]["accepted"] == 1
+
+
+def test_why_aims_its_cure_at_the_host_that_a_recording_is_from(tmp_path):
+    shutil.copytree(FOLDER / "stein-native-leaked", tmp_path / "case" / "ticket-42")
+    settings = {"neutron_ovs_sosreports": str(tmp_path / "case"), "neutron_ovs_vm": MAC}
+
+    played(["ansible-playbook", "fleetops.neutron_ovs.why", "-e", json.dumps(settings)], tmp_path)
+
+    assert " --limit st1 " in json.loads((tmp_path / "neutron-ovs-report/why.json").read_text())["cure"]

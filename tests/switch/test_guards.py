@@ -103,7 +103,10 @@ SCENES = {
         moved("_DIRECT_TABLES = (t.ACCEPTED_EGRESS_TRAFFIC_NORMAL,"),
     ),
     "hybrid direct egress, by MAC": Scene(
-        [METER, *direct(GONE, 61)], BACK, [METER, *direct(BACK, 61)], ("_model/guard_signs.py", "t.LOCAL_MAC_DIRECT", "200")
+        [METER, *direct(GONE, 61)],
+        BACK,
+        [METER, *direct(BACK, 61)],
+        ("_model/guard_signs.py", "t.LOCAL_MAC_DIRECT", "200"),
     ),
     "DVR, by MAC": Scene(dvr(GONE), BACK, dvr(BACK), moved("Sign(t.TRANSIENT, 20,")),
     "Stein's DVR, by MAC": Scene(

@@ -11,8 +11,8 @@ QOS = "qos=@q -- --id=@q create QoS type=linux-noop external_ids:id=x external_i
 EVERY_KIND = ["flows", "row", "idle_port", "trunk_bridge", "trunk_port", "qos"]
 
 
-def define(host, port):
-    machine = "<memory>9999</memory><os><type>hvm</type></os>"
+def define(host, port, devices=""):
+    machine = f"<memory>9999</memory><os><type>hvm</type></os><devices>{devices}</devices>"
     xml = f"<domain type='qemu'><name>vm{port.number}</name><uuid>{port.id}</uuid>{machine}</domain>"
     host.write(f"/tmp/{port.id}.xml", xml)
     return f"virsh -q define /tmp/{port.id}.xml"
@@ -104,8 +104,9 @@ def test_a_stopped_vms_stays_and_raises_no_alarm(host, kind):
 def test_it_is_put_back_for_a_vm_that_comes_during_the_delete(host, kind):
     LEFTOVERS[kind](host)
     before = database(host)
+    interface = f"<interface type='ethernet'><mac address='{GONE.mac}'/><target dev='{GONE.name}'/></interface>"
 
-    with host.intercepting("ovsdb-client", '*\\"delete\\"*', define(host, GONE)):
+    with host.intercepting("ovsdb-client", '*\\"delete\\"*', define(host, GONE, interface)):
         result = host.clean(min_row_age=0, kinds=[kind, "qos"])
 
     assert (len(result["put_back"]), result["removed"]["rows"], database(host)) == (1, 0, before)

@@ -9,7 +9,7 @@ from lab.shell import REPO, run
 
 # This test is part of the second, and `make test-all` runs the first.
 WHOLE_LABS = ("make demo", "make test")
-GROUPS = ("openvswitch", "neutron_openvswitch_agent", "compute", "network")
+GROUPS = ("openvswitch", "neutron_openvswitch_agent", "compute", "network", "HOSTS")
 
 
 def commands(page):

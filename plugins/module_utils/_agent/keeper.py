@@ -10,7 +10,7 @@ from typing import Dict, List
 from .._base.errors import Failure
 from .._state.agent_record import AgentRecord
 from .._system import programs
-from .._system.files import content_of, write_with_mode
+from .._system.files import content_of, write_atomically, write_with_mode
 from .._system.runner import Runner
 from .._system.systemd import UNITS, keepers_drop_in, word
 from .fixes import FIXES, relabelled
@@ -69,7 +69,8 @@ class Keeper:
         changes = self.changes
         for path in changes if self._present else reversed(changes):
             if self._present:
-                write_with_mode(path, self._files[path], 0o644 if path.startswith(UNITS) else 0o600)
+                content = self._files[path]
+                write_with_mode(path, content, 0o644) if path.startswith(UNITS) else write_atomically(path, content)
             else:
                 os.unlink(path)
         if changes:

@@ -41,10 +41,10 @@ class Surveyor:
         """For a report, the second look at a bridge that has not changed reads only the counters."""
         first = self.look()
         acute = [finding for finding in first.findings if finding.needs_action or finding.is_stale]
-        self.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
+        self.memory.confirm([finding for finding in first.judged if not finding.kind.transient])
         if not acute:
             return first
-        if for_report and not any(finding.kind.passing for finding in acute):
+        if for_report and not any(finding.kind.transient for finding in acute):
             self.settle(first, COUNTERS_AFTER)
             with ThreadPoolExecutor(1) as reader:
                 counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})

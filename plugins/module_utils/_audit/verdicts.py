@@ -16,7 +16,7 @@ from .._model.parts import NEUTRON, WHOLE_FLOWS
 UNSETTLED = waits("unsettled", "It was not stale in both looks. The next run judges it again.")
 NOT_AGENT_BRIDGE = alarms(
     "not_agent_bridge",
-    "The bridge has no marker flow, so it is not known to be the OVS agent's. Check that the agent runs.",
+    "The bridge lacks the flow in table 23 by which the OVS agent marks it as its own. Check that the agent runs.",
     cures.RESTART_AGENT,
 )
 NO_BUNDLES = alarms(
@@ -139,7 +139,7 @@ def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
     for finding in later:
         previous = before.get(finding.id)
         if previous is None:
-            if not finding.kind.passing:
+            if not finding.kind.transient:
                 confirmed.append(finding.held(UNSETTLED()))
             continue
         # A row may come of age between the looks; that is not a change of evidence.

@@ -102,7 +102,7 @@ class OutcomeCheck:
 
     def _has_unconfirmed_alarm(self) -> bool:
         known = {finding.id for finding in self._before.judged}
-        return any(f.kind.passing and f.needs_action and f.id not in known for f in self.latest.judged)
+        return any(f.kind.transient and f.needs_action and f.id not in known for f in self.latest.judged)
 
     def _still_broken(self) -> List[Row]:
         return [f.row for name, f in _broken_ports(self.latest).items() if f.row and name in self._change.rewired]

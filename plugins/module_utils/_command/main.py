@@ -15,7 +15,8 @@ from .._audit import auditing
 from .._base.errors import BadSetting, Failure
 from .._base.json_form import to_json
 from .._base.text import plain
-from .._cleanup import cleaning, undo
+from .._cleanup import undo
+from .._cleanup.job import clean
 from .._settings import groups
 from .._settings.setting import Settings
 from .._settings.task import Failed, S, Task, failed, perform, return_values
@@ -73,7 +74,7 @@ def _work(arguments: argparse.Namespace, warnings: List[str]) -> JobResult:
         return performed(groups.AuditSettings, auditing.audit_and_note)
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
     if arguments.job == "cleanup":
-        return performed(groups.CleanupSettings, cleaning.clean)
+        return performed(groups.CleanupSettings, clean)
     return performed(groups.UndoSettings, undo.restore)
 
 

@@ -10,7 +10,7 @@ from .._settings import groups
 from .._settings.setting import Settings
 from . import configuration, flags
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"
 _STATUSES = """exit status:
   0  nothing needs action
   2  something needs action

@@ -24,11 +24,11 @@ class Step:
 
 
 class Kind(NamedTuple):
-    """What a kind of finding declares about itself. The jobs and the reports know nothing else of it."""
+    """What a kind of finding declares about itself. The jobs know nothing else of it."""
 
     name: str
     removable: bool = False  # It is removed if the setting `kinds` names it.
-    passing: bool = False  # A port that is being plugged passes through this state, so two looks must show it.
+    transient: bool = False  # A port that is being plugged passes through this state, so two looks must show it.
     is_dead_row: bool = False  # It counts among the stale or held rows.
     is_broken_port: bool = False  # A live port does not work as it should.
     step: str = Step.FLOWS  # Where it breaks the path of a VM that it hurts.
@@ -65,6 +65,7 @@ class Why(NamedTuple):
         return self.reason.text.format(**self.values)
 
 
+# The three sorts of reason: stale, held and in need of action, and held with nothing to do.
 def removes(code: str, text: str, cure: Cure = cures.CLEAN_UP) -> Reason:
     return Reason(code, STALE, True, text, cure)
 
@@ -120,7 +121,7 @@ class Finding(NamedTuple):
     row: Optional[Row] = None
     port_flows: Sequence[PortFlow] = ()
     remedy: Remedy = Remedy()
-    probes: Sequence[Probe] = ()  # The guards of its remedy, fitted to the bridge by the engine.
+    probes: Sequence[Probe] = ()  # The guards of its remedy, fitted to the bridge by _audit/verdicts.py.
     unknown_flows: Sequence[Flow] = ()
     sighting: Optional[Sighting] = None
     only_too_young: bool = False  # Only its age keeps it from being stale.

@@ -23,7 +23,7 @@ YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
 PORT_ARRIVING = waits("port_arriving", "{name} is being plugged. Nothing to do.")
 NUMBER_INHERITED = alarms(
     "number_inherited",
-    "{heir} has the old ofport of {name}. If the row went, the agent could delete the flows of {heir}. "
+    "{other} has the old ofport of {name}. If the row went, the agent could delete the flows of {other}. "
     "Restart the agent first (patch_agent with neutron_ovs_restart=always).",
     cures.RESTART_AGENT,
 )

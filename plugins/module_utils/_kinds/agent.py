@@ -7,7 +7,7 @@ from .._findings.finding import Finding, Kind, Why, alarms, waits
 from .._findings.look import Look
 from .._model.parts import AGENT
 
-KIND = Kind("agent", passing=True, step=AGENT)
+KIND = Kind("agent", transient=True, step=AGENT)
 STARTING_SECONDS = 60
 
 _COST = "No new port is wired, and no change of a security group arrives."

@@ -3,22 +3,14 @@
 from typing import Iterator, Optional
 
 from .._findings import cures
-from .._findings.finding import Finding, Kind, Remedy, Step, Why, about_row, alarms, cutting_off, waits
+from .._findings.finding import Finding, Remedy, Why, about_row, alarms, cutting_off, waits
 from .._findings.look import PORT_ARRIVING, Look
 from .._model.neutron import NeutronPort
-from .._model.parts import AGENT, NEUTRON
 from .._model.snapshot import DEAD_VLAN, Row
 from .._model.tables import LOCAL_SWITCHING
+from . import untagged
 
-KIND = Kind(
-    "dead_vlan",
-    passing=True,
-    is_broken_port=True,
-    step=Step.TAG,
-    needs=[AGENT],
-    uses=[NEUTRON],
-    checks="the tags of live ports",
-)
+KIND = untagged.KIND._replace(name="dead_vlan")  # The same evidence and step: a port's tag.
 
 _PARKED = "{name} is on VLAN 4095, which drops everything"
 DOWN_OR_UNBOUND = waits("down_or_unbound", _PARKED + ". {cause}", cures.cloud("openstack port show {port}"))

@@ -1,4 +1,4 @@
-"""The flows of an ofport that no port has."""
+"""The flows of an ofport that no port has. They are stale, unless a row or a VM may still need them."""
 
 from typing import Iterator, Optional
 

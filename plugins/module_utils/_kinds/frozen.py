@@ -7,7 +7,7 @@ from .._findings.finding import Finding, Kind, alarms
 from .._findings.look import Look
 from .._model.parts import SWITCH_SETTINGS
 
-KIND = Kind("frozen", passing=True, needs=[SWITCH_SETTINGS], checks="flow-restore-wait")
+KIND = Kind("frozen", transient=True, needs=[SWITCH_SETTINGS], checks="flow-restore-wait")
 
 FLOW_RESTORE_WAIT = alarms(
     "flow_restore_wait",

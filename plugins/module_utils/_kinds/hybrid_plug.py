@@ -8,7 +8,7 @@ from .._findings.look import YES, Look, objection
 from .._model.parts import NEUTRON
 from .._model.snapshot import Row
 
-KIND = Kind("hybrid_plug", passing=True, step=Step.DEVICE, uses=[NEUTRON])
+KIND = Kind("hybrid_plug", transient=True, step=Step.DEVICE, uses=[NEUTRON])
 
 QVO_WITHOUT_VM = alarms(
     "qvo_without_vm",

@@ -10,7 +10,7 @@ from .._model.parts import NEUTRON
 from .._model.snapshot import Row
 from . import qos
 
-KIND = Kind("idle_port", removable=True, passing=True, step=Step.DEVICE, uses=[NEUTRON], takes_qos=qos.KIND.name)
+KIND = Kind("idle_port", removable=True, transient=True, step=Step.DEVICE, uses=[NEUTRON], takes_qos=qos.KIND.name)
 
 PORT_WITHOUT_VM = alarms(
     "port_without_vm",

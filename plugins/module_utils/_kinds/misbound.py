@@ -9,7 +9,7 @@ from .._model.parts import AGENT, DOMAINS, NEUTRON
 
 KIND = Kind(
     "misbound",
-    passing=True,
+    transient=True,
     is_broken_port=True,
     is_root_cause=True,
     step=Step.TAG,

@@ -13,16 +13,16 @@ from .._model.wiring import same_network
 KIND = Kind("misdirected", removable=True, needs=[WHOLE_FLOWS], checks="MACs that are steered to another port")
 
 DEPARTED_MAC = removes(
-    "departed_mac", "{mac} is steered to {heir}, which does not have it. {story}. A clean-up removes the flows."
+    "departed_mac", "{mac} is steered to {other}, which does not have it. {cause}. A clean-up removes the flows."
 )
 MAYBE_GATEWAY = waits(
     "maybe_gateway",
-    "{mac} is steered to {heir}, which names no VM. It may be a router's port, and this its gateway's MAC. "
+    "{mac} is steered to {other}, which names no VM. It may be a router's port, and this its gateway's MAC. "
     "If Neutron says that it is not, restart the agent.",
 )
 NUMBER_TAKEN = alarms(
     "number_taken",
-    "{mac} is steered to {heir}, which has taken its old ofport. That port lacks the flows that would prove the MAC is "
+    "{mac} is steered to {other}, which has taken its old ofport. That port lacks the flows that prove the MAC is "
     "not its own, so a clean-up leaves these. Restart the agent.",
     cures.RESTART_AGENT,
 )
@@ -37,7 +37,7 @@ def _may_be_a_gateway(stranger: Stranger) -> bool:
     return heir.row.is_neutron_port and not (heir.row.serves_a_vm or secured or through_a_firewall)
 
 
-def _story(look: Look, stranger: Stranger) -> str:
+def _cause(look: Look, stranger: Stranger) -> str:
     """The same flows stay when an address pair is removed, and when a departed port's number is reused."""
     mac, heir = stranger.mac, stranger.heir
     is_of_a_port = mac in look.memory.former_ofports or any(port.mac == mac for port in look.vm_ports)
@@ -53,9 +53,9 @@ def judge(look: Look) -> Iterator[Finding]:
         mac, heir, flows, is_proven = stranger
         row = next(iter(look.leftovers.waiting_rows.get(mac, ())), None)
         if row:
-            why = NUMBER_INHERITED(heir=heir.row.name, name=row.name)
+            why = NUMBER_INHERITED(other=heir.row.name, name=row.name)
         else:
             reason = MAYBE_GATEWAY if _may_be_a_gateway(stranger) else DEPARTED_MAC if is_proven else NUMBER_TAKEN
-            why = reason(mac=mac, heir=heir.row.name, story=_story(look, stranger))
+            why = reason(mac=mac, other=heir.row.name, cause=_cause(look, stranger))
         remedy = Remedy(remove_flows=flows, heir=heir.row)
         yield Finding(flows_id(KIND, heir.ofport, {mac}), KIND, why, heir.ofport, (mac,), row, flows, remedy)

@@ -15,7 +15,7 @@ from .._model.topology import PROVIDER_TYPES, Link, Topology
 
 KIND = Kind(
     "missing_flows",
-    passing=True,
+    transient=True,
     needs=[AGENT, WHOLE_FLOWS, DUMP_END, EVERY_PORT],
     checks="default and per-network flows",
 )

@@ -12,7 +12,9 @@ from .._model.shapes import FILTERS, PortFlow
 from .._model.tables import CANARY
 from .._model.wiring import WiredPort
 
-KIND = Kind("miswired", passing=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports")
+KIND = Kind(
+    "miswired", transient=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports"
+)
 
 _REWIRE = "Rewire {name}: set rewire, or update the port in Neutron."
 STEERED_TO_DEAD_PORT = alarms(

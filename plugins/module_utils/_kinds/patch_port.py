@@ -7,7 +7,7 @@ from .._findings.finding import Finding, Kind, Step, about_row, alarms
 from .._findings.look import Look
 from .._model.parts import PEERS
 
-KIND = Kind("patch_port", passing=True, step=Step.PATCH, needs=[PEERS], checks="patch ports")
+KIND = Kind("patch_port", transient=True, step=Step.PATCH, needs=[PEERS], checks="patch ports")
 
 PATCH_WITHOUT_PEER = alarms(
     "patch_without_peer",

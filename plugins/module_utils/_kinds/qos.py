@@ -8,7 +8,7 @@ from .._findings.look import Look
 from .._findings.orphans import sighting_of
 from .._model.parts import QOS_ROWS
 
-KIND = Kind("qos", removable=True, passing=True, needs=[QOS_ROWS], checks="unused QoS rows")
+KIND = Kind("qos", removable=True, transient=True, needs=[QOS_ROWS], checks="unused QoS rows")
 
 UNREFERENCED = waits(
     "unreferenced", "Nothing refers to it, so it shapes no traffic. To tidy: ovs-vsctl destroy {table} {uuid}"

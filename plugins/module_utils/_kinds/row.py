@@ -73,7 +73,7 @@ def judge(look: Look) -> Iterator[Finding]:
         number, macs = former.get(row.mac) or number, sorted({*macs, *unnoticed.get(row.mac, ())})
         heir = look.wiring.live_ports.get(number or 0)
         if heir:
-            finding = finding.held(NUMBER_INHERITED(heir=heir.row.name, name=row.name))
+            finding = finding.held(NUMBER_INHERITED(other=heir.row.name, name=row.name))
         hurts = [row] if finding.needs_action and look.running_domain(row) else []
         remedy = Remedy(remove_row=row, remove_extras=Extras(qos=row.os_vif_qos), unless_taken=number, former_macs=macs)
         yield finding._replace(remedy=remedy, remember=[number, *macs] if macs else number, hurts=hurts)

@@ -6,7 +6,7 @@ from .._findings import cures
 from .._findings.finding import Finding, Kind, Remedy, Step, alarms, cutting_off
 from .._findings.look import YES, Look
 
-KIND = Kind("stranded", passing=True, is_broken_port=True, step=Step.ROW)
+KIND = Kind("stranded", transient=True, is_broken_port=True, step=Step.ROW)
 
 ROW_NEEDED_AGAIN = alarms(
     "row_needed_again",

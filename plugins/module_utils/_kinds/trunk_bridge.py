@@ -10,7 +10,7 @@ from .._model.parts import EVERY_ROW
 from .._model.snapshot import Row
 from .._model.topology import TRUNK_BRIDGE
 
-KIND = Kind("trunk_bridge", removable=True, passing=True, step=Step.ROW, needs=[EVERY_ROW], checks="trunks")
+KIND = Kind("trunk_bridge", removable=True, transient=True, step=Step.ROW, needs=[EVERY_ROW], checks="trunks")
 
 TRUNK_WITHOUT_VM = alarms(
     "trunk_without_vm",

@@ -8,7 +8,7 @@ from .._findings.look import Look
 from .._findings.orphans import abandoned
 from .._model.parts import PEERS
 
-KIND = Kind("trunk_port", removable=True, passing=True, step=Step.ROW, needs=[PEERS], checks="patch ports")
+KIND = Kind("trunk_port", removable=True, transient=True, step=Step.ROW, needs=[PEERS], checks="patch ports")
 
 TRUNK_WITHOUT_PEER = alarms(
     "trunk_without_peer",

@@ -11,7 +11,7 @@ from .._model.shapes import UNICAST_MAC
 from .._model.tables import FLOOD_TO_TUN, LOCAL_SWITCHING
 from .._model.topology import Link
 
-KIND = Kind("tunnel", passing=True, step=Step.UPLINK)
+KIND = Kind("tunnel", transient=True, step=Step.UPLINK)
 
 TUNNEL_IN_ERROR = alarms(
     "tunnel_in_error",

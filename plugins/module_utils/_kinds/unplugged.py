@@ -9,7 +9,7 @@ from .._model.domain import Domain, Interface
 from .._model.parts import DOMAINS, EVERY_ROW
 
 KIND = Kind(
-    "unplugged", passing=True, step=Step.ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"
+    "unplugged", transient=True, step=Step.ROW, needs=[DOMAINS, EVERY_ROW], checks="whether ports and running VMs match"
 )
 
 _CAUSE = "{domain} is running, but {name} is in no bridge. "

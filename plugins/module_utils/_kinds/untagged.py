@@ -9,7 +9,7 @@ from .._model.parts import AGENT, NEUTRON
 
 KIND = Kind(
     "untagged",
-    passing=True,
+    transient=True,
     is_broken_port=True,
     step=Step.TAG,
     needs=[AGENT],

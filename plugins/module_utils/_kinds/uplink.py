@@ -9,7 +9,7 @@ from .._model.parts import PEERS
 from .._model.snapshot import Row
 from .._model.topology import Link
 
-KIND = Kind("uplink", passing=True, step=Step.UPLINK)
+KIND = Kind("uplink", transient=True, step=Step.UPLINK)
 
 _ADD_CARD = cures.ovs("ovs-vsctl -- add-port {bridge} CARD")
 UPLINK_IN_ERROR = alarms(

@@ -7,7 +7,7 @@ from .._findings.finding import Finding, Kind, alarms, bridge_id
 from .._findings.look import Look
 from .._model.snapshot import Row
 
-KIND = Kind("wiped_bridge", passing=True)
+KIND = Kind("wiped_bridge", transient=True)
 
 NO_FLOWS = alarms(
     "no_flows",

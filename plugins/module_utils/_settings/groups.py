@@ -322,7 +322,7 @@ class RiskSettings(Settings):
 class AgentRolloutSettings(AgentPatchSettings, PackageSettings, SyncSettings, RiskSettings):
     restart = Text(
         "needed",
-        "needed restarts for a fix alone, remembering also where the agent has leaked ports.",
+        "Which agents restart: needed for a fix alone, remembering also those that remember leaked ports, or always.",
         choices=["needed", "remembering", "always"],
     )
     keep_fixed = Flag(

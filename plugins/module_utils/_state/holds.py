@@ -1,4 +1,4 @@
-"""What holds for as long as one agent process runs. It is apart from the journal, so pruning lifts no hold."""
+"""Facts that are kept until the agent restarts. They are apart from the journal, so pruning does not lose them."""
 
 from typing import Any, Dict, NamedTuple, Optional
 

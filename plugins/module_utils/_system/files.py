@@ -58,7 +58,9 @@ def write_with_mode(path: str, content: bytes, mode: int) -> None:
 
 
 def content_of(path: str) -> Optional[bytes]:
-    return Path(path).read_bytes() if os.path.exists(path) else None
+    with contextlib.suppress(FileNotFoundError):
+        return Path(path).read_bytes()
+    return None
 
 
 def check_version(document: Any, known: int, path: str) -> None:

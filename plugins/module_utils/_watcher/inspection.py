@@ -48,7 +48,7 @@ def inspect(
         with switch_of(settings) as switch:
             surveyor = Surveyor(switch, settings, Selection.of(settings), task.warnings)
             survey = first = surveyor.look()
-            surveyor.memory.confirm([finding for finding in first.judged if not finding.kind.passing])
+            surveyor.memory.confirm([finding for finding in first.judged if not finding.kind.transient])
             decision = triage.decide(first, left_alone, undos, newly_undone, settings, may_clean)
             cleans = may_clean and bool(decision.take or rescues_in(first.findings))
             if not cleans and _alarms(first) - known_alarms:  # A port that is being plugged raises some for a moment.

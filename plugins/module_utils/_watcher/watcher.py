@@ -1,4 +1,4 @@
-"""Judges the whole host again and again, and has the engine remove what is new. An event only makes it look sooner."""
+"""Judges the whole host again and again, and has a clean-up remove what is new. An event only makes it look sooner."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ from typing import Callable, List, Optional, Set, Union
 from .._audit.verdicts import UNSETTLED
 from .._base.errors import Failure
 from .._base.text import listed
-from .._cleanup import cleaning
+from .._cleanup.job import clean
 from .._cleanup.outcome import HARMED, UNPROVEN
 from .._results.changes import CleanupResult
 from .._settings.groups import CleanupSettings, WatchCommandSettings
@@ -201,7 +201,7 @@ class Watcher:
         record, run_id = self._record, new_run_id()
         if not record.note(open_run=run_id):  # A crash in the middle of the run would go unnoticed.
             return Failed("Its record cannot be written, so it removes nothing. Check state_dir's free space.")
-        result = self._in_own_process(cleaning.clean, approved=approved, run_id=run_id)
+        result = self._in_own_process(clean, approved=approved, run_id=run_id)
         cleaned = _cleanup_in(result)
         if result is KILLED:
             record.close_unchecked_run()

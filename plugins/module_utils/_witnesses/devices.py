@@ -11,7 +11,7 @@ from .._settings.groups import WitnessSettings
 
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _MASTER = re.compile(r"[^/]*?master(\S+?)state")
-_OUT_OF_SIGHT = "Not checked: whether ports still have their devices, because the switch's own are not in sight."
+_OUT_OF_SIGHT = "Not checked: whether ports still have their devices, because no list of the host's devices was seen."
 
 
 class DeviceList(Evidence):

@@ -76,7 +76,8 @@ def replace(path: Path, content: bytes, mode: Optional[int] = None) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         new = Path(scratch, path.name)
         new.write_bytes(content)
-        new.chmod(mode or new.stat().st_mode)
+        if mode:  # Some shared folders refuse this.
+            new.chmod(mode)
         new.replace(path)
 
 

@@ -29,7 +29,8 @@ def _counted(counts: Mapping[str, int]) -> str:
 def _facts(report: Report) -> Iterator[str]:
     hosts, totals, trend = report.hosts, report.totals, report.totals.trend
     statuses = Counter(host.status_words for host in hosts)
-    counts = _counted({**{status: statuses[status] for status in _STATUSES}, "passed over": totals.not_applicable})
+    by_words = {status.replace("findings", "with findings"): statuses[status] for status in _STATUSES}
+    counts = _counted({**by_words, "passed over": totals.not_applicable})
     fleet = f" of {report.fleet}" if report.fleet else ""
     mode = ". Check mode: nothing was changed." if report.check_mode else ""
     yield f"Hosts{fleet}: {totals.hosts}{f' ({counts})' if counts else ''}{mode}"

@@ -1,7 +1,7 @@
 """Reads Ansible's variables as settings. Whatever shows or stores a variable's value gets it from here."""
 
 import re
-from typing import Any, Callable, Dict, List, Mapping
+from typing import Any, Callable, Dict, Iterable, List, Mapping
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
@@ -27,6 +27,11 @@ class Reader:
     @classmethod
     def of_task(cls, templar: Any, variables: Mapping[str, Any]) -> "Reader":
         return cls(variables, lambda name: templar.template({"value": variables[name]}).get("value", _OMITTED))
+
+    def among(self, names: Iterable[str]) -> "Reader":
+        """Blind to all other variables. Before ansible-core 2.19, `omit` is one."""
+        kept = (name for name in (*names, "omit") if name in self.variables)
+        return Reader({name: self.variables[name] for name in kept}, self._worked_out)
 
     @classmethod
     def of_host(cls, hostvars: Any, host: str) -> "Reader":

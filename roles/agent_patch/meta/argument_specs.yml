@@ -121,7 +121,7 @@ argument_specs:
           - second_row
       agent_patch_restart:
         description:
-          - needed restarts for a fix alone, remembering also where the agent has leaked ports.
+          - 'Which agents restart: needed for a fix alone, remembering also those that remember leaked ports, or always.'
           - The variable C(neutron_ovs_restart) sets it for every role.
         type: str
         default: needed

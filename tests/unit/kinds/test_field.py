@@ -60,7 +60,7 @@ def test_hosts_without_a_fault_are_clean(case, healthy, tunnelled):
     for host in (healthy, tunnelled, case("container-port")):
         assert host.audit()["status"] == "clean"
     assert healthy.audit()["not_checked"] == [
-        "Not checked: whether ports still have their devices, because the switch's own are not in sight."
+        "Not checked: whether ports still have their devices, because no list of the host's devices was seen."
     ]
 
 
