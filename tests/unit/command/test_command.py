@@ -163,3 +163,13 @@ def test_the_command_the_wheel_and_the_collection_have_one_version():
     assert (
         parser.VERSION == setup["metadata"]["version"] == yaml.safe_load((REPO / "galaxy.yml").read_text())["version"]
     )
+
+
+
+
+def test_the_wheel_has_every_folder_but_the_one_that_needs_ansible():
+    setup = configparser.ConfigParser()
+    setup.read(REPO / "setup.cfg")
+    folders = {path.parent.name for path in (REPO / "plugins/module_utils").glob("*/*.py")} - {"_module"}
+
+    assert setup["options"]["packages"].split() == sorted(f"neutron_ovs.{name}" for name in folders)
