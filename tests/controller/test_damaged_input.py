@@ -40,7 +40,7 @@ def test_a_garbled_report_gets_a_result_or_a_refusal(tmp_path, host):
         path.write_text(garbled(chance, whole))
         try:
             survey, notes = survey_sosreport(chosen)
-            answers.append(result.report(survey, chosen, notes)["status"])
+            answers.append(result.report(survey, chosen, notes))
         except Failure as refusal:
             assert str(report) in str(refusal)
         path.write_text(whole)

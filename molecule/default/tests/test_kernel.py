@@ -88,7 +88,13 @@ def test_a_row_stays_while_its_domain_exists_and_works_again_after_an_undo(kerne
 def test_a_port_that_lost_its_flows_is_rewired_on_its_number(kernel, network):
     neighbour, vm = (NovaVm(network, kernel).plug().finish_booting() for _ in range(2))
     neighbour.wait_to_reach(vm)
-    kernel.sh(f"ovs-ofctl del-flows br-int reg5={vm.ofport}; ovs-appctl revalidator/purge")
+
+    def is_cut_off():
+        kernel.sh(f"ovs-ofctl del-flows br-int reg5={vm.ofport}; ovs-appctl revalidator/purge")
+        kernel.settle(5)  # An emulated agent may still be working off the boots, and then writes the flows again.
+        return not kernel.flows(f"reg5={vm.ofport}")
+
+    wait_for("the port to stay without its flows", is_cut_off, timeout=120)
     assert not neighbour.reaches(vm)
 
     result = kernel.clean(rewire=True)

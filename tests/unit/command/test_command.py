@@ -165,8 +165,6 @@ def test_the_command_the_wheel_and_the_collection_have_one_version():
     )
 
 
-
-
 def test_the_wheel_has_every_folder_but_the_one_that_needs_ansible():
     setup = configparser.ConfigParser()
     setup.read(REPO / "setup.cfg")
