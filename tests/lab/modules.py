@@ -5,6 +5,7 @@ import importlib
 import io
 import json
 
+from ansible.module_utils.common import warnings
 from ansible.module_utils.testing import patch_module_args
 
 COLLECTION = "ansible_collections.fleetops.neutron_ovs"
@@ -18,6 +19,7 @@ def run_module(name, fails=False, check=False, **arguments):
         "_ansible_check_mode": check,
         "_ansible_no_log": True,
     }
+    warnings._global_warnings.clear()  # A real module has a process of its own.
     with patch_module_args(arguments), contextlib.redirect_stdout(output), contextlib.suppress(SystemExit):
         module.main()
     result = json.loads(output.getvalue())

@@ -138,7 +138,7 @@ def main() -> None:
     settings = LookSettings(values)
     switch = find_switch(settings, settings.bridge)
     if switch is None:
-        sys.exit("Open vSwitch does not run")
+        raise SystemExit("Open vSwitch does not run")
     syslog.openlog("neutron-ovs")
     rescuer, process = Rescuer(switch, settings, runs), background.Background(sys.argv[0])
     _wait(rescuer, process)

@@ -68,13 +68,13 @@ class Shell:
             return None
         commands = []
         for text in _SEPARATOR.split(_ERRORS_REDIRECTED.sub("", _REMARK.sub("", typed))):
-            first, bar, pipes = text.partition("|")
+            first, pipe, pipes = text.partition("|")
             saved = [self._saved[word] for word in first.split()[1:] if word in self._saved and ">" not in first]
             to_file = _TO_FILE.search(text)
             if to_file:
                 self._saved[to_file.group(1)] = text[: to_file.start()]
             elif saved:
-                commands += [_command(each + bar + pipes)._replace(is_piped=True) for each in saved]
+                commands += [_command(each + pipe + pipes)._replace(is_piped=True) for each in saved]
             else:
                 commands.append(_command(text))
         return commands
