@@ -114,6 +114,7 @@ def test_with_keep_fixed_an_upgrade_does_not_take_the_fixes_away(debian):
         )
         return f"DEBIAN_FRONTEND=noninteractive apt-get install -qy --allow-downgrades {packages} >/dev/null 2>&1"
 
+    debian.sh(f"cp {source} /tmp/stock")
     playbook("patch_agent", [debian])
     assert after(install(f"{old}+up1")) == "lost"
     playbook("patch_agent", [debian], keep_fixed=True)
@@ -121,10 +122,9 @@ def test_with_keep_fixed_an_upgrade_does_not_take_the_fixes_away(debian):
 
     assert after(install(old)) == "running"
 
-    reinstall = "apt-get install -qy --reinstall python3-neutron >/dev/null 2>&1"
-    unknown = r"sed -i -E 's/\bprevious\b/earlier/; s/(current.. - skipped_devices)/\1 - set()/'"
-    assert after(f"{reinstall}; {unknown} {source}; cp {source} /tmp/unknown") == "unrecognised"
+    unknown = r"s/current.. - skipped_devices/& - set()/; s/now running/running/; s/(attached-mac. in) port/\1 (port)/"
+    assert after(f"sed -E '{unknown}' /tmp/stock | tee /tmp/unknown > {source}") == "unrecognised"
     assert debian.succeeds(f"cmp {source} /tmp/unknown")
-    assert after(f"echo junk > {STATE_DIR}/agent/keep-fixed.pyz; {reinstall}") == "lost"
+    assert after(f"echo junk > {STATE_DIR}/agent/keep-fixed.pyz; cat /tmp/stock > {source}") == "lost"
     playbook("unpatch_agent", [debian])
     assert not debian.sh("find /etc/systemd/system -name '*keep-fixed*'")
