@@ -109,7 +109,7 @@ def test_two_rollouts_at_once_converge(network, trio, here):
 
     playbook("patch_agent", [here])
     assert here.agent()["state"] == "running"
-    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "3\n"
+    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "4\n"  # Each fix that 14.0.0 needs, once.
     assert vms[0].reaches(vms[1])
 
 
