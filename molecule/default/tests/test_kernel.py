@@ -6,6 +6,8 @@ from lab.guests import NovaVm, kernel_host
 from lab.playbooks import playbook
 from lab.shell import wait_for
 
+pytestmark = pytest.mark.slow  # The host is emulated.
+
 
 @pytest.fixture(scope="module")
 def kernel():
@@ -44,7 +46,6 @@ def test_the_leak_appears_by_itself_and_a_cleanup_cures_it(kernel, network, ther
     assert (run.host(kernel)["status"], run.host(kernel)["removed"]["flows"]) == ("clean", len(leaked))
 
 
-@pytest.mark.slow
 def test_audit_cleanup_and_undo_lose_no_ping(kernel, network, there):
     neighbour, bystander, other, vm = (NovaVm(network, kernel).plug() for _ in range(4))
     evacuate(other, vm, kernel)
@@ -64,7 +65,6 @@ def test_audit_cleanup_and_undo_lose_no_ping(kernel, network, there):
     assert not neighbour.reaches(moved)
 
 
-@pytest.mark.slow
 def test_a_row_stays_while_its_domain_exists_and_works_again_after_an_undo(kernel, network):
     neighbour, vm = (NovaVm(network, kernel).plug().finish_booting() for _ in range(2))
     vm.power_off()
@@ -84,7 +84,6 @@ def test_a_row_stays_while_its_domain_exists_and_works_again_after_an_undo(kerne
     neighbour.wait_to_reach(vm.plug())
 
 
-@pytest.mark.slow
 def test_a_port_that_lost_its_flows_is_rewired_on_its_number(kernel, network):
     neighbour, vm = (NovaVm(network, kernel).plug().finish_booting() for _ in range(2))
     neighbour.wait_to_reach(vm)
@@ -104,7 +103,6 @@ def test_a_port_that_lost_its_flows_is_rewired_on_its_number(kernel, network):
     neighbour.wait_to_reach(vm)
 
 
-@pytest.mark.slow
 def test_the_rollout_keeps_traffic_flowing_and_ends_the_leak(kernel, network, capsys):
     neighbour, other, vm = (NovaVm(network, kernel).plug() for _ in range(3))
 
