@@ -60,7 +60,7 @@ lint: $(READY)
 	ansible-lint --offline
 
 unit: $(READY)
-	pytest
+	pytest --numprocesses=2
 
 mutants: $(READY)
 	python -m mutants
