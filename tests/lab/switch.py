@@ -15,7 +15,7 @@ class Switch(Host):
     def reset(self):
         """The last test's rescuer ends with its file. Until then it could put a row into the new bridge."""
         self.sh(f"""
-            rm -f {STATE_DIR}/rescue-*
+            rm -rf {STATE_DIR}/rescue-*
             for _ in $(seq 200); do pgrep -f '{STATE_DIR}/rescue-[a-z]' >/dev/null || break; sleep 0.05; done
             ovs-vsctl --if-exists del-br br-int
             ovs-vsctl --all destroy QoS -- --all destroy Queue -- remove Open_vSwitch . external_ids ovn-remote
