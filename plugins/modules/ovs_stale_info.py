@@ -66,6 +66,7 @@ findings:
           V(host_command) and V(cloud_command) with the words of its C(commands) and any C(prefix) for them.
       type: dict
       version_added: 1.2.0
+    trace: {description: The C(ovs-appctl) command that shows where a packet fails., type: str, version_added: 1.2.0}
     help: {description: The reason's section of the manual., type: str, version_added: 1.2.0}
     hurts:
       description: Up to 10 ports here that it cuts off, each as in RV(live_ports) and with its C(port_name).

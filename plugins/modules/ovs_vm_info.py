@@ -14,7 +14,6 @@ EXAMPLES = "# fmt: text\nSee the role vm_path."
 
 from ..module_utils._audit.auditing import survey_of
 from ..module_utils._base.json_form import Json
-from ..module_utils._findings.selection import Selection
 from ..module_utils._model.directory import merged
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import LookupSettings
@@ -22,9 +21,10 @@ from ..module_utils._settings.task import Task
 
 
 def look_up(task: Task[LookupSettings]) -> Json:
-    survey, _trace = survey_of(task.settings, Selection(), task.warnings, confirmed=False)
-    if survey is None:
-        return {"ports": [], "subjects": {"port_ids": [], "macs": []}}
+    with survey_of(task.settings, [], task.warnings) as found:
+        if found is None:
+            return {"ports": [], "subjects": {"port_ids": [], "macs": []}}
+    survey = found[0]
     ports = merged(port for name in task.settings.names for port in survey.look.directory.find(name))
     own = [port for port in ports if port.labels]
     return {

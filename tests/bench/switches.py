@@ -15,19 +15,20 @@ from lab.switch import Switch
 
 START = """
     /usr/share/openvswitch/scripts/ovs-ctl --no-ovs-vswitchd start
-    ovs-vswitchd --enable-dummy=override --pidfile --detach --log-file 2>/dev/null
+    ovs-vswitchd --enable-dummy={} --pidfile --detach --log-file 2>/dev/null
 """
 OFCTL = "ovs-ofctl -O OpenFlow13"
 
 
 @contextlib.contextmanager
-def dummy_switch():
+def dummy_switch(level="override"):
+    """At the level `system`, tunnels stay real."""
     name = f"novs-bench-{os.getpid()}"
     with container(name, NODE, "--network=none", command=["sleep", "infinity"]):
         switch = Switch(name)
-        switch.sh(START)
+        switch.sh(START.format(level))
         switch.install_modules()
-        for script in ("timed.py", "longest_silence.py"):
+        for script in ("timed.py", "longest_silence.py", "bare_traces.py"):
             switch.write(f"/tmp/{script}", Path(__file__).with_name(script).read_text())
         yield switch
 
@@ -54,3 +55,12 @@ def timed_module(switch, name, **arguments):
     script = f"PYTHONPATH=/opt/lab python3 /tmp/timed.py module {COLLECTION}.plugins.modules.{name}"
     figures = json.loads(switch.sh(script, stdin=arguments))
     return {**figures, "kilobytes": len(figures["output"]) / 1000, "result": json.loads(figures["output"])}
+
+
+def record_traces(switch):
+    """Notes those of one audit for `bare_trace_seconds`, and returns their number."""
+    return int(switch.sh("PYTHONPATH=/opt/lab python3 /tmp/bare_traces.py record"))
+
+
+def bare_trace_seconds(switch, at_once):
+    return float(switch.sh(f"python3 /tmp/bare_traces.py {at_once}"))

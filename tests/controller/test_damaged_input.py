@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import Failure
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 from lab import pastes
+from lab.recordings import survey_sosreport
 
 pytestmark = pytest.mark.slow
 

@@ -79,7 +79,8 @@ class Neutron:
 class Network:
     def __init__(self, neutron, cidr, **fields):
         self.neutron = neutron
-        self.id = neutron.create("network", **fields)["id"]
+        network = neutron.create("network", **fields)
+        self.id, self.mtu = network["id"], network["mtu"]
         self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=False)
         self.open_group = neutron.security_group(allow_ping=True)
         self._ready_hosts = set()
@@ -96,7 +97,7 @@ class Network:
             "device_id": str(uuid.uuid4()),
         }
         port = self.neutron.create("port", network_id=self.id, **{**defaults, **fields})
-        return {**port, "prefix_length": self.subnet["cidr"].partition("/")[2]}
+        return {**port, "prefix_length": self.subnet["cidr"].partition("/")[2], "mtu": self.mtu}
 
     def boot(self, host, prefix="tap", **fields):
         return Vm(self.neutron, self.port(host, **fields), host, prefix).plug()
@@ -116,9 +117,10 @@ class Vm:
     @property
     def device_script(self):
         """The tap is up from the start, since a switch that opens it writes back the flags that it has just read."""
+        mtu = f"mtu {self.port['mtu']}"
         return f"""
             ip netns add {self.namespace}
-            ip link add {self.tap} up type veth peer name eth0 address {self.mac} netns {self.namespace}
+            ip link add {self.tap} up {mtu} type veth peer name eth0 {mtu} address {self.mac} netns {self.namespace}
             ip -n {self.namespace} address add {self.ip}/{self.port["prefix_length"]} dev eth0
             ip -n {self.namespace} link set eth0 up
         """

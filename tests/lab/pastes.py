@@ -8,13 +8,13 @@ import textwrap
 from typing import NamedTuple
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.errors import Failure
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 
 from . import recordings
 from .field import FIELD
+from .recordings import survey_sosreport
 from .sosreports import RECORDED
 
 SMALL_HOSTS = [

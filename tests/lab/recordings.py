@@ -4,6 +4,9 @@ import re
 import shlex
 from pathlib import Path
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import surveyed
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.selection import Selection
+
 FOLDER = Path(__file__).parents[1] / "data" / "recordings"
 NAMES = sorted(path.name for path in FOLDER.iterdir() if path.is_dir())
 DEPARTED_MAC = "fa:16:3e:8c:69:f1"  # In stein-ofport-reused, steered to the heir of its number.
@@ -14,6 +17,12 @@ ONLY_OPENFLOW10 = re.compile(r"priority=65535,reg2=0,|priority=20,dl_dst=\S+ act
 def bare(flow):
     """Without what differs between two dumps of one flow."""
     return re.sub(r"(duration|n_packets|n_bytes|idle_age|hard_age)=[^,]*, |reset_counts |table=0, ", "", flow.strip())
+
+
+def survey_sosreport(settings):
+    """With the reader's notes."""
+    with surveyed(settings, Selection()) as recorded:
+        return recorded.survey, recorded.notes
 
 
 class Recording:

@@ -27,7 +27,12 @@ def incomplete_report(report):
     report.edit("*dump-flows_br-int", r"priority=9,in_port=\d+", "priority=9,in_port=77")
 
 
+def port_switched_off(report):
+    report.edit("*ports-desc_br-int", r"(\(tap.*\n +config: +)\S+", r"\1NO_FWD")
+
+
 SOSREPORT_SCENES = {
+    port_switched_off: (HELD, ACTION),
     vm_defined: (HELD, NO_ACTION),
     age_unknown: (HELD, ACTION),
     cut_dump: (HELD, ACTION),

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from lab.recordings import Recording
+from lab.serverless.host import serverless_host
 from lab.switch import switch_host
 
 
@@ -21,3 +22,9 @@ def switch(running_switch):
 def leaked(switch):
     """Three lost ports and 75 stale flows."""
     return Recording("stein-native-leaked").load(switch)
+
+
+@pytest.fixture(scope="session")
+def serverless():
+    with serverless_host() as host:
+        yield host

@@ -11,7 +11,7 @@ from lab.shell import REPO
 
 ROOT = REPO / "plugins/module_utils"
 # A folder imports only from those before it.
-PURE = ["_base", "_settings", "_model", "_guards", "_findings", "_results", "_kinds"]
+PURE = ["_base", "_settings", "_model", "_guards", "_paths", "_findings", "_results", "_kinds"]
 SOURCES = ["_system", "_switch", "_sosreport", "_state", "_history", "_agent", "_witnesses"]
 JOBS = ["_audit", "_cleanup", "_why", "_watcher"]
 FOLDERS = [*PURE, *SOURCES, *JOBS, "_command", "_install", "_module"]
@@ -36,6 +36,7 @@ WITHOUT_IO = {
     "time",
     "typing",
     "xml.etree",
+    "zlib",
 }
 
 

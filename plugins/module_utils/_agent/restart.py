@@ -46,7 +46,7 @@ class Restart:
     def run(self) -> Dict[str, float]:
         timeout, sync_timeout = self._settings.timeout, self._settings.sync_timeout
         before = self._switch.look()
-        expected = self._settings.wiring or sync.wiring(before)
+        expected = self._settings.wiring or sync.wiring(self._switch, before)
         relabel_record(self._settings.state_dir)
         started = time.monotonic()
         self._issue(sync_timeout)
@@ -60,10 +60,11 @@ class Restart:
         agent = require_agent(self._settings)
         bridges = sweep.swept_tables(self._switch.bridge, config.read_settings(agent), self._sweeps_late)
         self._wait(sync_timeout, lambda: self._unless_swept(agent, bridges), SWEEP_POLL_SECONDS)
+        self._wait(timeout, lambda: self._unless_wired(expected))  # An old flow may have stood in for a missing one.
         return {"sync_seconds": round(seconds, 1), "ports_checked": len(expected)}
 
     def _unless_wired(self, expected: Wiring) -> str:
-        lost = sync.losses(expected, sync.wiring(self._switch.look()))
+        lost = sync.losses(expected, sync.wiring(self._switch, self._switch.look()))
         return f"did not give {len(lost)} ports back what they had: {', '.join(lost[:10])}" if lost else ""
 
     def _unless_swept(self, agent: Agent, bridges: Dict[str, Sequence[int]]) -> str:

@@ -68,7 +68,8 @@ def _with_bridge(
     remembers = bool(process and held.former_ofports and held.agent == switch.marker())
     if settings.preflight:
         snapshot = switch.look()
-        ports = LivePorts(sync.wiring(snapshot), any(r.name.startswith(ROUTER_PORT_PREFIXES) for r in snapshot.rows))
+        has_routers = any(row.name.startswith(ROUTER_PORT_PREFIXES) for row in snapshot.rows)
+        ports = LivePorts(sync.wiring(switch, snapshot), has_routers)
         if process and _has_leaked(switch, snapshot, process.age):
             remembers = True
     return details._replace(synced=synced, remembers_leaks=details.remembers_leaks or remembers), ports

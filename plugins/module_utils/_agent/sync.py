@@ -1,11 +1,15 @@
 """What the bridge shows of the agent's work."""
 
-from typing import List
+from typing import List, Set
 
 from .._model import ovsdb
 from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
 from .._model.snapshot import Row, Snapshot
 from .._model.tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
+from .._model.topology import Topology
+from .._model.wiring import Wiring as PortFlows
+from .._paths.blame import UNROUTED
+from .._paths.proof import Scope, Untraceable, prove
 from .._results.agent import Wiring
 from .._switch.switch import Switch
 from .process import Process
@@ -54,14 +58,34 @@ def has_replaced(switch: Switch, old_cookie: int, sweeps_late: bool) -> bool:
     return _are_mere_leftovers(switch, old_flows, sweeps_late)
 
 
-def wiring(snapshot: Snapshot) -> Wiring:
-    """For each live Neutron port, which of these it has: a VLAN, flows, a firewall."""
+def _failing_traces(switch: Switch, snapshot: Snapshot) -> Set[str]:
+    """Whether an address pair gets DVR's flows depends on the order in which the agent meets its ports."""
+    try:
+        proof = prove(snapshot, Topology(snapshot), PortFlows(snapshot), switch.tracer, Scope())
+    except Untraceable:
+        return set()
+    return {
+        row.name
+        for failure in proof.failures
+        for row in failure.hurts
+        if failure.owner != UNROUTED or failure.fault.path.to_mac == row.mac
+    }
+
+
+def wiring(switch: Switch, snapshot: Snapshot) -> Wiring:
+    """For each live Neutron port, which of these it has: a VLAN, flows, a firewall, paths that pass their traces."""
+    failing = _failing_traces(switch, snapshot)
     entered = {flow.fields.get("in_port") for flow in snapshot.flows.others if flow.actions != "drop"}
     filtered = set().union(*snapshot.flows.senders.values())
     marks = {}
     for row in snapshot.rows:
         if row.is_live and row.port_id:
-            has = {"VLAN": True, "flows": str(row.ofport) in entered, "firewall": row.ofport in filtered}
+            has = {
+                "VLAN": True,
+                "flows": str(row.ofport) in entered,
+                "firewall": row.ofport in filtered,
+                "paths": row.name not in failing,
+            }
             marks[row.name] = [mark for mark in has if has[mark] and row.is_enabled]
     return marks
 

@@ -1,11 +1,12 @@
 """Audits a host or a recording, for the modules and the command."""
 
 import contextlib
-from typing import Callable, List, Optional, Tuple
+from typing import Iterator, List, Optional, Sequence, Tuple
 
 from .._agent import status
 from .._base.errors import Failure
 from .._findings.selection import Selection
+from .._paths.proof import Tracer
 from .._results.audit import AuditResult
 from .._settings.groups import AgentInfoSettings, AuditSettings, SosreportSettings, SourceSettings
 from .._settings.task import Task
@@ -14,22 +15,27 @@ from .._state.undos import Undos
 from .._state.watcher_record import WatcherRecord
 from .._witnesses import memory
 from . import result
-from .offline import survey_sosreport
+from .offline import surveyed
 from .presence import NotConcerned, switch_of
 from .survey import Survey, Surveyor
 from .verdicts import ports_to_ask_about
 
 
+@contextlib.contextmanager
 def survey_of(
-    settings: SourceSettings, selection: Selection, warnings: List[str], confirmed: bool
-) -> Tuple[Optional[Survey], Optional[Callable[[str], str]]]:
-    """Of a live host or a recording, with what runs a trace. There is none of a host that has nothing to judge."""
-    if settings.path:
-        return survey_sosreport(settings, selection)[0], None
-    with contextlib.suppress(NotConcerned), switch_of(settings) as switch:
-        surveyor = Surveyor(switch, settings, selection, warnings)
-        return surveyor.survey(for_report=True) if confirmed else surveyor.look(), switch.trace
-    return None, None
+    settings: SourceSettings, vms: Sequence[str], warnings: List[str]
+) -> Iterator[Optional[Tuple[Survey, Tracer]]]:
+    """What a live host or a recording shows of these VMs, if it has anything to judge. With none, it is one look."""
+    with contextlib.ExitStack() as stack:
+        found = None
+        if settings.path:
+            found = stack.enter_context(surveyed(settings, Selection(vms), vms))[:2]
+        else:
+            with contextlib.suppress(NotConcerned), switch_of(settings) as switch:
+                surveyor = Surveyor(switch, settings, Selection(vms), warnings)
+                surveyor.traced_vms = vms
+                found = surveyor.survey(for_report=True) if vms else surveyor.look(), switch.tracer
+        yield found
 
 
 def _inspect(task: Task[AuditSettings]) -> AuditResult:
@@ -63,8 +69,8 @@ def audit(task: Task[AuditSettings]) -> AuditResult:
 
 
 def audit_recording(task: Task[SosreportSettings]) -> AuditResult:
-    survey, notes = survey_sosreport(task.settings, Selection.of(task.settings))
-    return result.report(survey, task.settings, notes)
+    with surveyed(task.settings, Selection.of(task.settings)) as recorded:
+        return result.report(recorded.survey, task.settings, recorded.notes)
 
 
 def audit_and_note(task: Task[AuditSettings]) -> AuditResult:

@@ -1,21 +1,29 @@
 """Judges a sosreport or pasted text, which is one look and has no memory."""
 
-from typing import List, Tuple
+import contextlib
+from typing import Iterator, List, NamedTuple, Optional, Sequence
 
 from .._findings.finding import Finding
 from .._findings.look import INCOMPLETE_REPORT, Look
 from .._findings.selection import Selection
 from .._model.memory import Memory
 from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
+from .._paths.proof import Tracer
 from .._settings.groups import RecordingSettings, RowAgeSettings
+from .._sosreport.replay import Replay
 from .._sosreport.sosreport import Sosreport
 from .._witnesses.devices import from_listing
 from .._witnesses.libvirt import from_sosreport
 from .._witnesses.neutron import known_vms
 from .survey import Survey
+from .tracing import trace_paths
 from .verdicts import judge
 
-_EVERYTHING = Selection()
+
+class Recorded(NamedTuple):
+    survey: Survey
+    tracer: Tracer
+    notes: List[str]  # The reader's.
 
 
 def _may_be_a_live_ports(finding: Finding, look: Look) -> bool:
@@ -24,8 +32,11 @@ def _may_be_a_live_ports(finding: Finding, look: Look) -> bool:
     return names_no_port and not look.unseen.keys().isdisjoint((EVERY_ROW, EVERY_PORT, WHOLE_FLOWS))
 
 
-def survey_sosreport(settings: RecordingSettings, selection: Selection = _EVERYTHING) -> Tuple[Survey, List[str]]:
-    """With the reader's notes."""
+@contextlib.contextmanager
+def surveyed(
+    settings: RecordingSettings, selection: Selection, traced_vms: Optional[Sequence[str]] = None
+) -> Iterator[Recorded]:
+    """The switch that replays it runs for as long as the context."""
     report = Sosreport(settings)
     snapshot = report.snapshot()
     evidence = [
@@ -34,8 +45,11 @@ def survey_sosreport(settings: RecordingSettings, selection: Selection = _EVERYT
         known_vms(settings, snapshot),
     ]
     look = Look(snapshot, evidence, Memory(), RowAgeSettings())
-    judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]
-    findings = selection.apply(judged, look)
-    if EVERY_PORT in snapshot.unseen:
-        findings = [finding.held(INCOMPLETE_REPORT(part="list of ports")) for finding in findings]
-    return Survey(look, judged, findings), report.notes
+    with contextlib.ExitStack() as stack:
+        replay = Replay(stack, snapshot, report.whole_dumps)
+        trace_paths(look, replay, traced_vms)
+        judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]
+        findings = selection.apply(judged, look)
+        if EVERY_PORT in snapshot.unseen:
+            findings = [finding.held(INCOMPLETE_REPORT(part="list of ports")) for finding in findings]
+        yield Recorded(Survey(look, judged, findings), replay, report.notes)

@@ -56,6 +56,7 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
         reason=finding.reason,
         cure=cure.text if cure else None,
         cure_data=cure,
+        trace=finding.trace_on(look.snapshot),
         accepted=audit.AcceptedUntil(finding.accepted.why, finding.accepted.until) if finding.accepted else None,
         hurts=[audit.HurtPort(each.name, _port(each, look)) for each in finding.hurts[:MAX_HURT_PORTS]],
         hurts_omitted=len(finding.hurts[MAX_HURT_PORTS:]),

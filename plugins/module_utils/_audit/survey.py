@@ -13,6 +13,7 @@ from .._settings.groups import LookSettings
 from .._switch.switch import Switch
 from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
+from .tracing import trace_paths
 from .verdicts import confirm, judge, mark_dropping
 
 COUNTERS_AFTER = 0.8  # Of the settle time, so that reading them is over when that is.
@@ -30,6 +31,7 @@ class Survey(NamedTuple):
 
 class Surveyor:
     witnesses: Sequence[Witness] = WITNESSES
+    traced_vms: Optional[Sequence[str]] = None  # All, unless it names some.
 
     def __init__(self, switch: Switch, settings: LookSettings, selection: Selection, warnings: List[str]) -> None:
         self.switch = switch
@@ -59,7 +61,7 @@ class Surveyor:
         time.sleep(max(0.0, since.snapshot.read_at + share * self.settings.settle_seconds - time.monotonic()))
 
     def look_again(self, earlier: Survey) -> Survey:
-        later = self.look(earlier.snapshot)
+        later = self.look(earlier)
         if later.snapshot.flows.marker != earlier.snapshot.flows.marker:
             raise Failure(
                 "The agent restarted between two looks, so nothing more is removed. Run again once it has synced."
@@ -74,9 +76,12 @@ class Surveyor:
     def hear(self, snapshot: Snapshot) -> List[Evidence]:
         return [ask(self.settings, snapshot) for ask in self.witnesses]
 
-    def look(self, earlier: Optional[Snapshot] = None) -> Survey:
-        snapshot = self.switch.look(earlier)
+    def look(self, earlier: Optional[Survey] = None) -> Survey:
+        snapshot = self.switch.look(earlier.snapshot if earlier else None)
         look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
+        trace_paths(look, self.switch.tracer, self.traced_vms, earlier.look if earlier else None)
+        crossed = {hop.bridge for each in look.paths.failures for hop in each.fault.trace.hops}
+        look.snapshot = snapshot._replace(port_flags=self.switch.port_flags(sorted(crossed)))
         judged = judge(look)
         self.memory.observe(judged)
         return Survey(look, judged, self.selection.apply(judged, look))

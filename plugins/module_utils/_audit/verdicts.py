@@ -5,7 +5,7 @@ from typing import Dict, List
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import Finding, alarms, waits
+from .._findings.finding import Finding, alarms, traced, waits
 from .._findings.look import INCOMPLETE_REPORT, Look
 from .._guards.probes import Blocked, Prober
 from .._kinds.registry import KINDS
@@ -96,11 +96,32 @@ def _without_symptoms(findings: List[Finding]) -> List[Finding]:
     return [each for each in findings if each.id not in symptoms]
 
 
+def _one_for_each_cause(findings: List[Finding]) -> List[Finding]:
+    """A trace that fails for a port which is known to be cut off says nothing new. The others are put together."""
+    by_id = {each.id: each for each in findings if not each.failures}
+    causes = [each for each in by_id.values() if each.needs_action and each.kind.fails_traces]
+    explained = {row.name for each in causes for row in each.hurts}
+    groups: Dict[str, List[Finding]] = defaultdict(list)
+    for finding in (each for each in findings if each.failures):
+        failure = finding.failures[0].less(explained)
+        if failure:
+            groups[finding.id].append(traced(finding, failure))
+    for first, *rest in groups.values():
+        hurts = {row.name: row for each in (first, *rest) for row in each.hurts}
+        by_flow = {(f.hop.bridge, f.hop.flow.key): f for each in reversed((first, *rest)) for f in each.failures}
+        failures = [first.failures[0], *(each for each in by_flow.values() if each is not first.failures[0])]
+        by_id[first.id] = first._replace(hurts=list(hurts.values()), failures=failures)
+    return [by_id.pop(each.id) for each in findings if each.id in by_id]
+
+
 def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
     prober, unseen = Prober(look.snapshot), look.unseen.keys()
     found = [finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look)]
-    named, remote = (_named(finding, look) for finding in _without_symptoms(found)), RemotePorts(look.topology)
+    named, remote = (
+        (_named(finding, look) for finding in _without_symptoms(_one_for_each_cause(found))),
+        RemotePorts(look.topology),
+    )
     harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
     return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
 
@@ -124,7 +145,7 @@ def not_checked(look: Look) -> List[str]:
     by_cause: Dict[str, List[str]] = defaultdict(list)
     for kind, _judge in KINDS:
         missing = [part for part in kind.needs if part in unseen]
-        if missing and (look.neutron_host is not None or NEUTRON not in missing):
+        if missing and kind.checks and (look.neutron_host is not None or NEUTRON not in missing):
             by_cause[unseen[missing[0]]].append(kind.checks)
     unread = {link.bridge for link in look.topology.links} - {"", *snapshot.other_flows}
     if unread and not snapshot.is_ovn:

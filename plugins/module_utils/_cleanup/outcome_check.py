@@ -1,7 +1,7 @@
 """The outcome check: after each change, every port that was wired must still be."""
 
 import time
-from typing import Callable, Dict, Iterable, List, Optional, Sequence
+from typing import Callable, Container, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 from .._audit.survey import Survey, Surveyor
 from .._base.errors import Failure
@@ -64,7 +64,7 @@ class OutcomeCheck:
             raise Failure(f"The agent has not rewired {names}. Check it, or restart it.")
 
     def _look(self) -> None:
-        self.latest = self._surveyor.confirmed(self.latest, self._surveyor.look(self.latest.snapshot))
+        self.latest = self._surveyor.confirmed(self.latest, self._surveyor.look(self.latest))
 
     def _has_slipped(self, harm: Harm) -> bool:
         return any(harm.name == row.name for row in self._slipped)
@@ -82,7 +82,18 @@ class OutcomeCheck:
             is_worse = not before_it or (name in self._change.rewired and finding.why.code != before_it.why.code)
             if is_worse and (name, finding.ofport) in was_well and finding.ofport not in excused:
                 found.setdefault(name, Harm(finding.row, f"is now {finding.kind.name} ({finding.why.code})"))
+        for row, failure in self._newly_cut_off(excused):
+            found.setdefault(row.name, Harm(row, f"fails a trace that it passed before ({failure})"))
         return sorted(found.values(), key=lambda harm: harm.name)
+
+    def _newly_cut_off(self, excused: Container[Optional[int]]) -> Iterator[Tuple[Row, str]]:
+        """The switch's own word, whichever flow it is that a packet now misses."""
+        earlier = self._before.look.paths
+        passed = {(name, earlier.ports[name].row.ofport) for name in earlier.passed}
+        for finding in (each for each in self.latest.judged if each.failures and each.needs_action):
+            for row in finding.hurts:
+                if (row.name, row.ofport) in passed and row.ofport not in excused:
+                    yield row, finding.failures[0].text
 
     def _await_rewiring(self) -> None:
         """For a port that it had lost track of, the Stein agent only adds flows. Asked twice, it also deletes."""

@@ -39,6 +39,8 @@ def _findings(verdicts: Verdicts, advice: Advice) -> Iterator[str]:
             yield f"       Accepted until {finding.accepted.until}: {finding.accepted.why}"
         if finding.hurts:
             yield f"       Cuts off: {listed(each.port.instance_id or each.port_name for each in finding.hurts)}"
+        if finding.trace:
+            yield f"       Trace: {finding.trace}"
         if finding.cure_data and finding.needs_action:
             yield f"       Cure: {advice.cure(finding.cure_data)}"
         yield f"       Help: {finding.help}"

@@ -9,11 +9,13 @@ from .._model.memory import RemovedRow, Sighting
 from .._model.neutron import NeutronPort
 from .._model.shapes import STEERS, PortFlow
 from .._model.snapshot import Row, Snapshot
+from .._paths.blame import Failure as FailedTrace
 from .._settings.acceptance import Acceptance
 from . import cures
 from .cures import Cure
 
 STALE, HELD = "stale", "held"
+MAX_TRACES_TOLD = 2
 
 
 class Step:
@@ -37,6 +39,7 @@ class Kind(NamedTuple):
     checks: str = ""  # and the result says that this was not checked.
     uses: Sequence[str] = ()  # Parts that it can do without. They are fetched too, where they can be.
     takes_qos: str = ""  # A removed row's QoS goes with it if the setting `kinds` names this kind too.
+    fails_traces: bool = True  # It accounts for any failed trace of a port that it hurts.
 
 
 class Reason(NamedTuple):
@@ -132,6 +135,7 @@ class Finding(NamedTuple):
     captures: Sequence[PortFlow] = ()  # Flows that steer to its port, and that the agent removes with it.
     concerns_all: bool = False  # `only` does not leave it out.
     accepted: Optional[Acceptance] = None
+    failures: Sequence[FailedTrace] = ()  # The traces that it rests on, one for each flow at which packets end.
 
     @property
     def subject(self) -> str:
@@ -151,7 +155,11 @@ class Finding(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return self.why.text
+        return " ".join([self.why.text, *(each.text for each in self.failures[:MAX_TRACES_TOLD])])
+
+    def trace_on(self, host: Snapshot) -> Optional[str]:
+        """The command that shows it."""
+        return self.failures[0].fault.path.packet.command(host.tools) if self.failures else None
 
     def cure_on(self, host: Snapshot) -> Optional[Cure]:
         cure = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
@@ -198,6 +206,11 @@ def about_row(kind: Kind, row: Row, why: Why) -> Finding:
 
 def cutting_off(kind: Kind, row: Row, why: Why) -> Finding:
     return about_row(kind, row, why)._replace(hurts=[row] if why.reason.needs_action else [])
+
+
+def traced(finding: Finding, failure: FailedTrace) -> Finding:
+    """Findings of one id that rest on traces become one."""
+    return finding._replace(failures=[failure], hurts=failure.hurts)
 
 
 def bridge_id(kind: Kind, bridge: str) -> str:

@@ -3,14 +3,17 @@
 from typing import AbstractSet, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
 
 from .._model import parts
+from .._model.devices import Device
 from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_switch
 from .._model.domain import Domain
 from .._model.leftovers import Leftovers
 from .._model.memory import Memory
 from .._model.neutron import NeutronPort
 from .._model.snapshot import Row, Snapshot
-from .._model.topology import Topology
+from .._model.tables import CANARY
+from .._model.topology import Link, Topology
 from .._model.wiring import Wiring
+from .._paths.proof import Proof
 from .._settings.groups import RowAgeSettings, WitnessSettings
 from . import cures
 from .finding import Finding, Why, alarms, waits
@@ -18,6 +21,10 @@ from .finding import Finding, Why, alarms, waits
 T = TypeVar("T")
 
 YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
+_RECORDING_SECONDS = 300  # Two dumps of one sosreport may be so far apart.
+_NO_PORT_IS_FILTERED = (
+    "Not checked: whether VMs should have firewall flows. None has any, which is right if enable_security_group is off."
+)
 
 # Reasons that several kinds give.
 PORT_ARRIVING = waits("port_arriving", "{name} is being plugged. Nothing to do.")
@@ -46,6 +53,10 @@ class AgentProcess(NamedTuple):
 
     age: Optional[float]  # None if it does not run.
     lacks_rabbitmq: bool = False
+    # From its settings. None where they do not show it.
+    has_l2population: Optional[bool] = None
+    has_security_groups: Optional[bool] = None
+    mapped_bridges: Optional[AbstractSet[str]] = None
 
 
 class Evidence:
@@ -54,6 +65,8 @@ class Evidence:
     domains: Optional[Sequence[Domain]] = None  # All of the host's, if this witness can be believed.
     agent: Optional[AgentProcess] = None
     neutron_host: Optional[str] = None  # Neutron's name for this host. Empty if Neutron was asked and gave none.
+    devices: Optional[Mapping[str, Device]] = None  # By name, if they are those of the switch's own host.
+    router_prefixes: Optional[Mapping[str, Sequence[str]]] = None  # By the name of a router's port.
     vm_ports: Sequence[VmPort] = ()  # Ports that may be on any host.
     unseen: Mapping[str, str] = {}  # The parts that this witness should have given, and why it could not.
     gaps: Sequence[str] = ()  # What else it could not see, and what was therefore not checked.
@@ -76,9 +89,6 @@ class Evidence:
         return None
 
     def has_device(self, name: str) -> Optional[bool]:
-        return None
-
-    def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
         return None
 
 
@@ -104,9 +114,21 @@ class Look:
         self.domains = self._first(lambda each: each.domains)
         self.agent = self._first(lambda each: each.agent)
         self.neutron_host = self._first(lambda each: each.neutron_host)  # None in a run that does not ask Neutron.
+        self.devices = self._first(lambda each: each.devices) or {}
+        self.router_prefixes = self._first(lambda each: each.router_prefixes) or {}
+        self.paths = Proof()  # Set once the switch has traced them,
+        self.untraced = "the switch was not asked"  # and this is then empty.
         self.vm_ports = [port for each in evidence for port in each.vm_ports]
         self.gaps = [*snapshot.gaps, *(gap for each in evidence for gap in each.gaps)]
         self._directory: Optional[Directory] = None
+        if snapshot.flows.has_firewall and self.has_security_groups is None:
+            vms = (port for port in self.wiring.live_ports.values() if port.row.is_enabled and port.row.is_vm_port)
+            self.gaps += [_NO_PORT_IS_FILTERED] if any(not port.firewall_entries for port in vms) else []
+
+    @property
+    def has_security_groups(self) -> Optional[bool]:
+        """With enable_security_group off, the native firewall writes its default flows and none for any VM."""
+        return bool(self.snapshot.flows.senders) or (self.agent.has_security_groups if self.agent else None)
 
     def _first(self, ask: Callable[[Evidence], Optional[T]]) -> Optional[T]:
         return next((answer for answer in map(ask, self.evidence) if answer is not None), None)
@@ -125,7 +147,17 @@ class Look:
         return row.is_live and row.has_kernel_device and self.has_device(row.name) is False
 
     def members_of(self, linux_bridge: str) -> Optional[AbstractSet[str]]:
-        return self._first(lambda each: each.members_of(linux_bridge))
+        return {name for name, device in self.devices.items() if device.master == linux_bridge} or None
+
+    def is_unmapped(self, link: Link) -> bool:
+        """The agent writes all flows of a bridge in bridge_mappings when it starts, and leaves any other as it is."""
+        if link.is_tunnel or not link.bridge or self.topology.behind(link):
+            return False
+        if self.agent and self.agent.mapped_bridges is not None:
+            return link.bridge not in self.agent.mapped_bridges
+        started = [flow.age for flow in self.snapshot.flows.others if flow.table == CANARY]
+        ages = [flow.age for flow in self.topology.flows_on(link)]
+        return bool(started and ages) and min(ages) > max(started) + _RECORDING_SECONDS
 
     @property
     def directory(self) -> Directory:
@@ -174,6 +206,8 @@ class Look:
             unseen[parts.WHOLE_FLOWS] = f"the dump of {snapshot.bridge} is cut"
         if snapshot.backend == "unknown":
             unseen[parts.AGENT] = unseen.get(parts.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
+        if self.untraced:
+            unseen[parts.PATHS] = self.untraced
         if self.neutron_host is None:
             unseen[parts.NEUTRON] = "Neutron is not asked"
         if snapshot.awaits_flows is None:

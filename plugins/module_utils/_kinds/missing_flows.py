@@ -1,17 +1,22 @@
-"""A default flow, or a flow of a network or a tunnel, that the agent wrote and that is gone."""
+"""A default flow, or a flow of a network or a tunnel, that the agent wrote and that is gone or wrong.
+
+A failed trace decides. The rules here put its cause into words, and stand in for it where nothing can be traced.
+"""
 
 from collections import defaultdict
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
 from .._base.text import listed
 from .._findings import cures
-from .._findings.finding import Finding, Kind, alarms, bridge_id
+from .._findings.finding import Finding, Kind, alarms, bridge_id, traced
 from .._findings.look import Look
 from .._model import tables as t
 from .._model.flow import Flow, jumps
 from .._model.parts import AGENT, DUMP_END, EVERY_PORT, WHOLE_FLOWS
 from .._model.snapshot import Row
-from .._model.topology import PROVIDER_TYPES, Link, Topology
+from .._model.topology import PROVIDER_TYPES, TRUNK_BRIDGE, Link, Topology
+from .._paths.blame import SHARED
+from .._paths.faults import ASTRAY
 
 KIND = Kind(
     "missing_flows",
@@ -50,17 +55,10 @@ def _on_integration_bridge(look: Look) -> Iterator[Lack]:
     # The flows that lead to ACCEPTED_EGRESS_TRAFFIC are each port's own, and are not parsed.
     entered = {t.ACCEPTED_EGRESS_TRAFFIC} if any(flow.table == t.DROPPED_TRAFFIC for flow in flows) else set()
     yield from (Lack(bridge, what, topology.ports) for what in _defaults(flows, _INTEGRATION_DEFAULTS, entered))
-    has_direct_egress = any(flow[:2] == (t.TRANSIENT, 9) for flow in flows)
-    by_port_alone = [flow for flow in flows if "," not in flow.match]
-    dropped = {flow.in_port for flow in by_port_alone if flow[:2] == (t.LOCAL_SWITCHING, 2)}
-    passed_on = {flow.in_port for flow in by_port_alone if flow[:2] == (t.TRANSIENT, 4)}
-    for link in topology.links:
-        near, behind = link.near, topology.behind(link)
-        if near and near.is_live and link.bridge:
-            if not link.is_tunnel and near.ofport not in dropped:
-                yield Lack(bridge, f"the flow in table 0 that drops unknown VLANs from {near.name}", [])
-            if has_direct_egress and behind and near.ofport not in passed_on:
-                yield Lack(bridge, f"the flow in table 60 for what comes from {near.name}", behind)
+    dropped = {flow.in_port for flow in flows if flow[:2] == (t.LOCAL_SWITCHING, 2) and "," not in flow.match}
+    for link in (link for link in topology.links if link.bridge and not link.is_tunnel and topology.behind(link)):
+        if link.near and link.near.is_live and link.near.ofport not in dropped:
+            yield Lack(bridge, f"the flow in table 0 that drops unknown VLANs from {link.near.name}", [])
     providers = [link for link in topology.links if link.bridge and not link.is_tunnel]
     entering = {tag for link in providers for tag in topology.tags_in(link)}
     for network in topology.networks.values():
@@ -93,7 +91,8 @@ def _on_tunnel_bridge(topology: Topology, link: Link) -> Iterator[Lack]:
         yield Lack(bridge, f"the flow from table {t.PATCH_LV_TO_TUN} to table {table}", behind)
     tunnels = [row for row in topology.uplinks(link) if row.is_live and "remote_ip" in row.options]
     heard = {flow.in_port for flow in flows if flow.table == t.LOCAL_SWITCHING}
-    for row in [*filter(None, [link.far]), *tunnels]:
+    used = {number for flow in flows if flow.table == t.UCAST_TO_TUN for number in flow.outputs}
+    for row in [*filter(None, [link.far]), *(row for row in tunnels if row.ofport in used)]:
         if row.is_live and row.ofport not in heard:
             yield Lack(bridge, f"the flow in table 0 for what comes from {row.name}", behind)
     entering, flooded = topology.tags_in(link), topology.tags_out(link)
@@ -112,7 +111,17 @@ def judge(look: Look) -> Iterator[Finding]:
     by_bridge: Dict[str, List[Lack]] = defaultdict(list)
     for lack in lacks:
         by_bridge[lack.bridge].append(lack)
-    for bridge, own in by_bridge.items():
-        why = FLOWS_MISSING(bridge=bridge, what=listed(lack.what for lack in own))
-        hurts = {row.name: row for lack in own for row in lack.hurts}
-        yield Finding(bridge_id(KIND, bridge), KIND, why, hurts=list(hurts.values()))
+
+    def finding(bridge: str) -> Finding:
+        what = listed(lack.what for lack in by_bridge[bridge]) or "a flow, or has a wrong one"
+        hurts = {row.name: row for lack in by_bridge[bridge] for row in lack.hurts}
+        return Finding(
+            bridge_id(KIND, bridge), KIND, FLOWS_MISSING(bridge=bridge, what=what), hurts=list(hurts.values())
+        )
+
+    if look.untraced or not look.paths.has_ports:
+        yield from map(finding, list(by_bridge))
+    for failure in (each for each in look.paths.failures if each.owner == SHARED and each.fault.sort != ASTRAY):
+        on_a_trunk = failure.hop.bridge.startswith(TRUNK_BRIDGE)
+        if not on_a_trunk or failure.hop.is_switched:
+            yield traced(finding(failure.hop.bridge), failure)

@@ -3,7 +3,7 @@
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
-from .._findings.finding import Finding, Kind, Remedy, Why, about_row, alarms
+from .._findings.finding import Finding, Kind, Remedy, Why, about_row, alarms, traced
 from .._findings.look import Look
 from .._model import shapes
 from .._model.flow import Flow
@@ -11,6 +11,8 @@ from .._model.parts import AGENT, WHOLE_FLOWS
 from .._model.shapes import FILTERS, PortFlow
 from .._model.tables import CANARY
 from .._model.wiring import WiredPort
+from .._paths.blame import OF_THE_PORT, Failure
+from .._paths.endpoints import Endpoint
 
 KIND = Kind(
     "miswired", transient=True, is_broken_port=True, needs=[AGENT, WHOLE_FLOWS], checks="the flows of live ports"
@@ -27,11 +29,13 @@ STEERED_TO_OTHER_PORT = alarms(
     "steered_to_other_port", "{mac} of the live port {name} is steered to {other}. " + _REWIRE, cures.RESTART_AGENT
 )
 LOST_FLOWS = alarms(
-    "lost_flows", "The live port {name} lacks firewall flows and may be unfiltered. " + _REWIRE, cures.RESTART_AGENT
+    "lost_flows",
+    "The live port {name} lacks some of its flows, so it is cut off or unfiltered. " + _REWIRE,
+    cures.RESTART_AGENT,
 )
 WRONG_VLAN = alarms(
     "wrong_vlan",
-    "The flows of {name} use VLAN {vlan}, but its tag is {tag}. " + _REWIRE + " If that fails, restart the agent.",
+    "The agent wired {name} for VLAN {vlan}, but its tag is {tag}. " + _REWIRE + " If that fails, restart the agent.",
     cures.RESTART_AGENT,
 )
 DROPPED_WHILE_UP = alarms(
@@ -74,21 +78,43 @@ def _of_misrouted_flows(look: Look) -> Dict[int, Finding]:
     return found
 
 
-def _missing_or_wrong(port: WiredPort, has_firewall: bool, steered: Steering) -> Optional[Why]:
-    row, entries = port.row, port.firewall_entries
+def _wrong(port: WiredPort) -> Optional[Why]:
+    row = port.row
     if port.with_role(shapes.DROP):
         return DROPPED_WHILE_UP(name=row.name)
-    if has_firewall and not any(entry.shape.feature == "firewall" for entry in entries):
-        return LOST_FLOWS(name=row.name)
+    noted = (row.port_config or {}).get("tag", "")
+    wired_for = [entry.vlans for entry in port.firewall_entries] + (
+        [frozenset([int(noted)])] if noted.isdecimal() else []
+    )
+    other = next((vlans for vlans in wired_for if vlans and row.tag not in vlans), None)
+    return WRONG_VLAN(name=row.name, vlan=min(other), tag=row.tag) if other else None
+
+
+def _lacks_flows(look: Look, port: WiredPort, steered: Steering) -> bool:
+    """A trace decides, unless there is none, or so little is left that nothing shows what the port may send."""
+    row, entries = port.row, port.firewall_entries
+    is_traced = row.name in look.paths.ports
+    filters_ports = look.snapshot.flows.has_firewall and look.has_security_groups
+    if filters_ports and not any(entry.shape.feature == "firewall" for entry in entries):
+        return not is_traced or port.ofport not in look.snapshot.flows.lines_by_reg5
     # An address pair may have a multicast MAC, and flows that steer those are not read as a port's.
     sources = set(filter(shapes.UNICAST_MAC.fullmatch, port.sends_from))
-    for entry in entries:
-        if entry.vlans and row.tag not in entry.vlans:
-            return WRONG_VLAN(name=row.name, vlan=min(entry.vlans), tag=row.tag)
+    for entry in (entry for entry in entries if entry.leads_to_filter):
         needed = {(*place, mac, row.tag) for mac in sources for place in FILTERS[entry.shape.feature].steering}
-        if entry.leads_to_filter and not (sources and needed <= steered):
-            return LOST_FLOWS(name=row.name)
-    return None
+        if not sources or not (is_traced or needed <= steered):
+            return True
+    return False
+
+
+def _has_no_address(look: Look, port: Endpoint) -> bool:
+    domain = look.domain_of(port.device)
+    return any(each.is_addressless and each.mac == port.row.mac for each in (domain.interfaces if domain else ()))
+
+
+def _of_failure(look: Look, failure: Failure) -> Iterator[Finding]:
+    port = failure.fault.path.port
+    if port and failure.owner == OF_THE_PORT and (port.addresses or not _has_no_address(look, port)):
+        yield traced(_finding(look.wiring.live_ports[port.row.ofport or 0], LOST_FLOWS(name=port.row.name)), failure)
 
 
 def _older_rules(look: Look, port: WiredPort, entry: PortFlow) -> List[Flow]:
@@ -139,7 +165,7 @@ def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
 
 
 def judge(look: Look) -> Iterator[Finding]:
-    misrouted, has_firewall = _of_misrouted_flows(look), look.snapshot.flows.has_firewall
+    misrouted = _of_misrouted_flows(look)
     yield from misrouted.values()
     steered = {
         (each.flow.table, each.flow.priority, each.mac, vlan)
@@ -151,7 +177,9 @@ def judge(look: Look) -> Iterator[Finding]:
     for ofport, port in look.wiring.live_ports.items():
         row = port.row
         if ofport not in misrouted and row.is_neutron_port and (row.mac or not row.has_ids) and row.is_enabled:
-            why = _missing_or_wrong(port, has_firewall, steered)
+            why = _wrong(port) or (LOST_FLOWS(name=row.name) if _lacks_flows(look, port, steered) else None)
             finding = _finding(port, why) if why else _inherited(look, port)
             if finding:
                 yield finding
+    for failure in look.paths.failures:
+        yield from _of_failure(look, failure)

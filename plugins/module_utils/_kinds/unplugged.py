@@ -5,6 +5,7 @@ from typing import Iterator
 from .._findings import cures
 from .._findings.finding import Finding, Kind, Step, Why, alarms, flows_id
 from .._findings.look import Look
+from .._model.devices import representors
 from .._model.domain import Domain, Interface
 from .._model.parts import DOMAINS, EVERY_ROW
 
@@ -36,8 +37,11 @@ def _why(look: Look, domain: Domain, interface: Interface) -> Why:
 
 def judge(look: Look) -> Iterator[Finding]:
     rows = {row.name for row in look.snapshot.every_row}
+    # With hardware offload the domain has a virtual function, as with SR-IOV, and the switch has its representor.
+    offloaded = {mac: name for mac, name in representors(look.devices).items() if not look.devices[name].master}
     for domain in look.domains or ():
-        for interface in domain.interfaces if domain.running else ():
+        for own in domain.interfaces if domain.running else ():
+            interface = own._replace(row_name=own.row_name or offloaded.get(own.mac, ""))
             if interface.row_name and interface.row_name not in rows:
                 row, mac, why = domain.row_for(interface), interface.mac, _why(look, domain, interface)
                 yield Finding(flows_id(KIND, None, {mac}), KIND, why, macs=(mac,), row=row, hurts=[row])

@@ -38,5 +38,5 @@ def judge(look: Look) -> Iterator[Finding]:
     if was_the_agents and not len(snapshot.flows) and snapshot.bridge not in snapshot.cut_dumps:
         yield _finding(look, snapshot.bridge, topology.ports)
     for link in topology.links:
-        if link.bridge in snapshot.other_flows and not topology.flows_on(link):
+        if link.bridge in snapshot.other_flows and not topology.flows_on(link) and not look.is_unmapped(link):
             yield _finding(look, link.bridge, topology.behind(link))

@@ -21,6 +21,7 @@ class Interface(NamedTuple):
     row_name: str  # Empty where it needs no row, as with SR-IOV.
     port_id: str = ""
     ips: Sequence[str] = ()
+    is_addressless: bool = False  # Nova lists its port, and no address for it.
 
 
 class Domain(NamedTuple):
@@ -88,7 +89,7 @@ def _interface(element: ElementTree.Element, ips_by_port: Mapping[str, List[str]
     fitting = (port for port in ips_by_port if row_name and port[:11] == row_name[3:])
     port_id = _attribute(element, "virtualport/parameters", "interfaceid") or next(fitting, "")
     mac = _attribute(element, "mac", "address").lower()
-    return Interface(mac, device, row_name, port_id, ips_by_port.get(port_id, ()))
+    return Interface(mac, device, row_name, port_id, ips_by_port.get(port_id, ()), ips_by_port.get(port_id) == [])
 
 
 def parse_domain(xml: str, listed: Mapping[str, str]) -> Domain:

@@ -9,12 +9,12 @@ Record = Dict[str, Any]
 Operation = Dict[str, Any]
 Tables = Dict[str, List[Record]]
 
-_REPORTED = ["ofport", "error", "link_state"]  # ovs-vswitchd fills these in.
+_REPORTED = ["ofport", "error", "link_state", "mtu"]  # ovs-vswitchd fills these in.
 COLUMNS = {
     "Open_vSwitch": ["_uuid", "cur_cfg", "next_cfg", "external_ids", "other_config"],
     "Bridge": ["name", "ports", "protocols", "datapath_id", "controller"],
     "Controller": ["_uuid", "is_connected"],
-    "Port": ["_uuid", "_version", "interfaces", "tag", "other_config", "qos"],
+    "Port": ["_uuid", "_version", "interfaces", "tag", "vlan_mode", "trunks", "other_config", "qos"],
     "Interface": ["_uuid", "_version", "name", "type", "options", "external_ids", "ofport_request", *_REPORTED],
     "QoS": ["_uuid", "queues", "external_ids"],
     "Queue": ["_uuid"],
@@ -80,6 +80,9 @@ def _row(interface: Record, port: Record, bridge: str, of_os_vif: Set[str]) -> R
         port_version=atom(port.get("_version", "")),
         link_state=optional(interface["link_state"]) or "",
         os_vif_qos=optional(port["qos"]) if optional(port["qos"]) in of_os_vif else "",
+        vlan_mode=optional(port.get("vlan_mode")) or "",
+        trunks=tuple(members(port.get("trunks"))),
+        mtu=optional(interface.get("mtu")),
     )
 
 

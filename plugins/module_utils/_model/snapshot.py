@@ -1,7 +1,7 @@
 """The switch at one moment, as plain data."""
 
 import re
-from typing import AbstractSet, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
+from typing import AbstractSet, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from .._base.names import PORT_NAME
 from .flow import Flow, FlowDump
@@ -33,6 +33,9 @@ class Row(NamedTuple):
     link_state: str = ""
     os_vif_qos: str = ""  # The UUID of the QoS row that os-vif made for it.
     has_ids: bool = True  # `ovs-vsctl show` prints no external_ids.
+    vlan_mode: str = ""
+    trunks: Sequence[int] = ()
+    mtu: Optional[int] = None
 
     @property
     def peer(self) -> str:
@@ -125,6 +128,8 @@ class Snapshot(NamedTuple):
     read_at: float = 0.0  # By the same clock, when the switch had answered for its flows and its ports.
     other_flows: Mapping[str, Sequence[Flow]] = {}  # By bridge, for those that could be read whole.
     cut_dumps: Mapping[str, str] = {}  # By bridge, how it shows.
+    # By bridge and ofport, what `ovs-ofctl mod-port` has turned off. A live host is asked only where a trace fails.
+    port_flags: Mapping[Tuple[str, int], Sequence[str]] = {}
     datapath_ids: Mapping[str, str] = {}
     awaits_flows: Optional[bool] = False  # flow-restore-wait. None where it could not be seen.
     has_ovn_remote: bool = False

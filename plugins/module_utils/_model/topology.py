@@ -1,5 +1,6 @@
 """How the agent's bridges hang together, and which of them each network leaves by."""
 
+import re
 from collections import defaultdict
 from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence
 
@@ -11,6 +12,8 @@ TUNNEL_TYPES = ("vxlan", "gre", "geneve", "ip6gre")
 PROVIDER_TYPES = ("vlan", "flat")
 TRUNK_BRIDGE = "tbr-"
 FROM_TUNNEL = (GRE_TUN_TO_LV, VXLAN_TUN_TO_LV, GENEVE_TUN_TO_LV)
+# The agent names a tunnel after its type and its peer's address. BGPVPN and TaaS have tunnels and bridges of their own.
+_AGENTS_TUNNEL = re.compile(r"(?:vxlan|gre|geneve)-[0-9a-z]{8,}")
 
 
 class Link(NamedTuple):
@@ -41,9 +44,13 @@ class Network(NamedTuple):
         return f"network {self.config['net_uuid']} (local VLAN {self.tag})" if self.config else f"local VLAN {self.tag}"
 
 
+def _is_agents_tunnel(row: Row) -> bool:
+    return row.type in TUNNEL_TYPES and bool(_AGENTS_TUNNEL.fullmatch(row.name))
+
+
 def links_of(rows: Sequence[Row], bridge: str) -> List[Link]:
     elsewhere = {row.name: row for row in rows if row.bridge != bridge}
-    with_tunnels = {row.bridge for row in elsewhere.values() if row.type in TUNNEL_TYPES} | {"br-tun"}
+    with_tunnels = {row.bridge for row in elsewhere.values() if _is_agents_tunnel(row)} | {"br-tun"}
     links = []
     for near in (row for row in rows if row.bridge == bridge and not row.port_id):
         far = elsewhere.get(near.peer)
@@ -73,11 +80,25 @@ class Topology:
         self.rows_on: Dict[str, List[Row]] = defaultdict(list)
         for row in snapshot.every_row:
             self.rows_on[row.bridge].append(row)
+        self._on_trunks = {row.name: row for row in snapshot.other_rows if row.bridge.startswith(TRUNK_BRIDGE)}
         self.ports = [row for row in snapshot.rows if row.is_live and row.is_neutron_port]
         # Each lets a provider network in.
         self.entries = [flow for flow in snapshot.flows.others if flow[:2] == (LOCAL_SWITCHING, 3)]
         self._by_flows = {tag: link for link in self.links for tag in [*self.tags_in(link), *self.tags_out(link)]}
         self.networks = {network.tag: network for network in self._networks()}
+
+    def trunk_end(self, row: Row) -> Optional[Row]:
+        """For a trunk's parent or subport, the patch port's other end, on the trunk's own bridge."""
+        return self._on_trunks.get(row.peer)
+
+    def device_of(self, row: Row) -> Optional[Row]:
+        """The row by which a port's packets leave the switch: its own, or that of the VM on its trunk's bridge."""
+        if row.type != "patch":
+            return row
+        end = self.trunk_end(row)
+        beyond = (each for each in self.rows_on[end.bridge] if each.is_live) if end else ()
+        devices = (each for each in beyond if each.type not in ("patch", "internal"))
+        return max(devices, key=lambda each: each.is_neutron_port, default=None)
 
     def flows_on(self, link: Link) -> Sequence[Flow]:
         return self._snapshot.other_flows.get(link.bridge, ())

@@ -45,6 +45,7 @@ class DescribedFinding(NamedTuple):
     reason: str
     cure: Optional[str] = None
     cure_data: Optional[Cure] = None
+    trace: Optional[str] = None
     accepted: Optional[AcceptedUntil] = None
     hurts: Sequence[HurtPort] = ()
     hurts_omitted: int = 0

@@ -7,6 +7,7 @@ from .._findings.cures import Cure
 from .._model.directory import VmPort
 
 FINE, BROKEN, NOT_CHECKED, FILTERED = "fine", "broken", "not checked", "filtered"
+FAILED = "failed"  # Of one trace. Whether that is a fault is said by the step that has its finding.
 TRACE, OTHER_HOSTS, SECURITY_GROUP = "trace", "other hosts", "security group"
 
 

@@ -105,8 +105,11 @@ def _ending(flows: Sequence[Flow], is_integration: bool) -> Tuple[str, str]:
     """How it is cut, and why it may be. Only the agent's tables tell: anybody may write others, in any way."""
     known = _INTEGRATION_TABLES if is_integration else _OTHER_TABLES
     last = max(flow.table for flow in flows)
-    if max(jumps(flow for flow in flows if flow.table in known) & known, default=0) > last:
+    entered = jumps(flow for flow in flows if flow.table in known) & known
+    if max(entered, default=0) > last:
         return f"it ends in table {last}", ""
+    if not is_integration and last not in {tables.LOCAL_SWITCHING, *entered}:
+        return "", ""  # The agent gives a default only to a table that packets are sent to.
     in_last = [flow for flow in flows if flow.table == last]
     if last not in known or not all(flow.match for flow in in_last) or not any(flow.cookie for flow in in_last):
         return "", ""

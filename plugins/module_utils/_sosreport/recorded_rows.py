@@ -3,6 +3,7 @@
 import re
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
+from .._model.port_lists import port_flags
 from .._model.snapshot import LooseQos, Row
 from . import conf_db, outputs, show_text
 from . import vsctl_text as text
@@ -20,6 +21,7 @@ class PortList(NamedTuple):
 
     numbers: Dict[str, int]
     is_whole: bool
+    flags: Dict[int, List[str]] = {}
 
 
 def _port_lists(found: Sequence[Output]) -> Dict[str, PortList]:
@@ -30,7 +32,8 @@ def _port_lists(found: Sequence[Output]) -> Dict[str, PortList]:
         is_whole = start and own_port and not each.is_partial and not outputs.ELISION.search(above, start.end())
         numbers = {name: int(number) for number, name in _LISTED_PORT.findall(each.text)}
         earlier = lists.get(each.bridge, PortList({}, False))
-        lists[each.bridge] = PortList({**earlier.numbers, **numbers}, earlier.is_whole or bool(is_whole))
+        flags = {**earlier.flags, **port_flags(each.text)}
+        lists[each.bridge] = PortList({**earlier.numbers, **numbers}, earlier.is_whole or bool(is_whole), flags)
     return lists
 
 
@@ -77,7 +80,7 @@ class RecordedRows:
         for name, shown in self._show.rows.items():
             place = (shown.bridge or (placed[name].bridge if name in placed else ""), shown.tag)
             placed[name] = text.row(interfaces[name], *place) if name in interfaces else shown
-        self.rows = self._with_configs(placed)
+        self.rows = self._with_vlan_settings(self._with_configs(placed))
         self.root = next(iter(self._tables["Open_vSwitch"].values()), None)
         self.unfinished = self._show.unfinished - interfaces.keys()
         # Some deployments never set the version, with which the output ends.
@@ -117,6 +120,14 @@ class RecordedRows:
             name: row._replace(port_config=text.mapping(configs[name, row.tag])) if (name, row.tag) in configs else row
             for name, row in rows.items()
         }
+
+    def _with_vlan_settings(self, rows: Dict[str, Row]) -> Dict[str, Row]:
+        for port in self._tables["Port"].values():
+            row = rows.get(text.string(port["name"]))
+            if row and row.tag == text.number(port["tag"]):
+                trunks = tuple(int(each) for each in text.members(port.get("trunks", "")) if text.number(each))
+                rows[row.name] = row._replace(vlan_mode=text.string(port.get("vlan_mode", "")), trunks=trunks)
+        return rows
 
     def has_every_row_of(self, bridge: str) -> bool:
         return self.is_whole or bridge in self._show.closed_bridges

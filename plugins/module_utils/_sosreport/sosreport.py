@@ -149,6 +149,11 @@ class Sosreport:
             hostname=ids.get("hostname", ""),
             other_flows={name: parse_flows(each.lines) for name, each in whole.items() if each is not own},
             cut_dumps=cut,
+            port_flags={
+                (bridge, number): flags
+                for bridge, ports in self._recorded.port_lists.items()
+                for number, flags in ports.flags.items()
+            },
             datapath_ids=self._recorded.datapath_ids,
             awaits_flows=ovsdb.awaits_flows(text.mapping(root["other_config"])) if root else None,
             has_ovn_remote=has_ovn_remote,
@@ -157,6 +162,11 @@ class Sosreport:
             partial_bridges=partial,
             gaps=[] if is_ovn else list(self._gaps(rows, partial & linked)),
         )
+
+    def whole_dumps(self) -> Dict[str, List[str]]:
+        """By bridge, with each port as its number."""
+        whole = (item for item in self._bridges.items() if item[1].dump and not item[1].dump.cut)
+        return {name: bridge.lines for name, bridge in whole if bridge is self._own or not bridge.unnumbered}
 
     def domain_descriptions(self) -> List[str]:
         """virsh's come last, and count: they show a domain as it runs. A file with no whole one is damaged."""

@@ -106,4 +106,5 @@ def row(interface: Record, bridge: str, tag: Optional[int]) -> Row:
         options=mapping(interface.get("options", "")),
         link_state=string(interface.get("link_state", "")),
         tag=tag,
+        mtu=number(interface.get("mtu", "")),
     )

@@ -9,11 +9,12 @@ import re
 import shutil
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, Dict, Generator, Iterable, Iterator, List, Optional, Sequence, Set
+from typing import Any, Dict, Generator, Iterable, Iterator, List, Optional, Sequence, Set, Tuple
 
 from .._base.errors import Failure
 from .._model import ovsdb
 from .._model.flow import Flow, FlowDump, marker_cookie, parse_flows
+from .._model.port_lists import port_flags, switch_ports
 from .._model.snapshot import Row, Snapshot
 from .._model.tables import CANARY
 from .._model.topology import is_ovns, links_of
@@ -21,6 +22,7 @@ from .._settings.groups import ToolSettings
 from .._system.containers import contained_daemon, find_container
 from .._system.processes import ovs_is_running
 from .._system.runner import CommandFailed, Runner
+from .control import ControlSocket
 
 RUN_DIRS = ("/run/openvswitch", "/usr/local/var/run/openvswitch")
 OVS_CONTAINERS = ("openvswitch_vswitchd", "ovsdpdk_vswitchd")
@@ -29,12 +31,7 @@ PROTOCOLS = "OpenFlow10,OpenFlow13"
 UNICAST_DESTINATION = "dl_dst=00:00:00:00:00:00/01:00:00:00:00:00"
 CATCH_UP_SECONDS = 10
 
-_SWITCH_PORT = re.compile(r"^ (\d+)\((.*)\): addr:", re.MULTILINE)
 _TABLE_SIZE = re.compile(r"^  tables? (\d+)(?:\.\.\.(\d+))?.*:\s+(?:active=(\d+)|ditto)", re.MULTILINE)
-
-
-def switch_ports(description: str) -> Dict[int, str]:
-    return {int(number): name for number, name in _SWITCH_PORT.findall(description)}
 
 
 def table_sizes(tables: str) -> Dict[int, int]:
@@ -60,6 +57,7 @@ class Switch:
         self.runner = runner
         self.bridge = bridge
         self.run_dir = run_dir
+        self.tracer = ControlSocket(runner, run_dir)
         # Killing `docker exec` leaves the tool running in the container; this ends it there too.
         self._backstop = f"--timeout={int(runner.timeout) + 1}"
 
@@ -193,16 +191,13 @@ class Switch:
         own, others = ([row for row in rows if (row.bridge == self.bridge) is wanted] for wanted in (True, False))
         return Snapshot(self.bridge, FlowDump(), frozenset(), own, others, [])
 
-    def trace(self, packet: str) -> str:
-        """Sends nothing, and teaches the switch nothing."""
-        # From outside its container, ovs-appctl cannot find the daemon by its pid file.
-        sockets = glob.glob(os.path.join(glob.escape(self.run_dir), "ovs-vswitchd.*.ctl"))
-        command = ["ofproto/trace", self.bridge, packet]
-        for target in sorted(sockets, key=os.path.getmtime)[-1:]:
-            answer = self.runner.ask(["ovs-appctl", self._backstop, f"--target={target}", *command])
-            if answer:
-                return answer
-        return self.runner.run(["ovs-appctl", self._backstop, *command])
+    def port_flags(self, bridges: Iterable[str]) -> Dict[Tuple[str, int], List[str]]:
+        flags: Dict[Tuple[str, int], List[str]] = {}
+        for bridge in bridges:
+            with contextlib.suppress(CommandFailed):
+                shown = Switch(self.runner, bridge, self.run_dir).ofctl("dump-ports-desc", options=["-O", "OpenFlow10"])
+                flags.update({(bridge, number): own for number, own in port_flags("".join(shown)).items()})
+        return flags
 
     def _flows_beyond(self, rows: Sequence[Row]) -> Dict[str, List[Flow]]:
         """A bridge that cannot be read is left out, and the result says so."""

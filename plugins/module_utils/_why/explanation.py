@@ -18,7 +18,7 @@ UNKNOWN_VM, AMBIGUOUS = "no_such_vm", "ambiguous"
 MAX_CAPTURING_HOSTS = 4
 _NEXT = (
     "Look next at its security groups (give a peer, a protocol and a port), the guest's own address and firewall, "
-    "its router and floating IP, the MTU, and the physical network."
+    "a connection that conntrack has marked invalid, its router and floating IP, and the physical network."
 )
 
 
@@ -125,6 +125,6 @@ def worded(explanation: Explanation, word_cure: Callable[[cures.Cure, str], str]
             lines += ["", port]
             last_port = port
         text = "the cause, above" if step.text == cause else step.text
-        state = step.state.upper() if step.state in (BROKEN, FILTERED) else step.state
+        state = step.state.upper() if step.state in (BROKEN, FILTERED, why.FAILED) else step.state
         lines.append(f"  {step.name:<14} {state:<11} {host:<{width}}  {text}")
     return why.WhyResult(explanation, command, list(map(plain, lines)))

@@ -1,23 +1,22 @@
-"""The switch's second opinion on a VM's path. It does not depend on the table of shapes."""
+"""Traces one packet between two VMs, or from a neighbour to a VM that lives on another host."""
 
 import ipaddress
-from typing import Callable, Iterator, Optional, Sequence, Tuple
+from typing import Iterator, List, Optional, Sequence, Tuple
 
-from .._base.errors import Failure
 from .._findings import cures
 from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
 from .._model.snapshot import Row
-from .._model.tables import BASE_INGRESS, FLOOD_TO_TUN, FW_RULES_INGRESS, RULES_INGRESS
-from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, TRACE, PathStep
+from .._model.tables import BASE_INGRESS, FW_RULES_INGRESS, RULES_INGRESS
+from .._paths import packets
+from .._paths.faults import RULE_TABLES
+from .._paths.proof import Tracer, Untraceable
+from .._paths.trace import Trace
+from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, PathStep
 from .._settings.groups import WhySettings
-from .._switch.trace import Trace
 
 _SHOW_GROUPS = cures.cloud("openstack port show -c security_group_ids {port}")
-_STRANGERS_MAC = "02:00:00:00:00:01"
 _SOME_ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
-# Port security lets every port send this, whatever its addresses and its groups.
-_DHCP_REQUEST = "udp,dl_dst=ff:ff:ff:ff:ff:ff,nw_src=0.0.0.0,nw_dst=255.255.255.255,udp_src=68,udp_dst=67"
 
 
 def _address(ips: Sequence[str], version: int) -> Optional[str]:
@@ -34,18 +33,19 @@ def _packet(source: VmPort, target: VmPort, protocol: str = "icmp", port: int = 
     return f"{protocol}{'6' if version == 6 else ''},{addresses},nw_ttl=64,{rest}"
 
 
-class Tracer:
-    def __init__(self, look: Look, run: Optional[Callable[[str], str]]) -> None:
+class PeerTracer:
+    def __init__(self, look: Look, tracer: Tracer) -> None:
         self._look = look
         self._bridge = look.snapshot.bridge
-        self._run = run
+        self._tracer = tracer
 
-    def _trace(self, packet: str) -> Trace:
-        if self._run is None:
-            raise Failure("a trace needs the live host")
+    def _trace(self, fields: str) -> Trace:
         if self._look.snapshot.is_ovn:
-            raise Failure("OVN runs this bridge; use ovn-trace")
-        return Trace(self._run(packet))
+            raise Untraceable("OVN runs this bridge; use ovn-trace")
+        text = "".join(self._tracer.traces([packets.Packet(self._bridge, fields)]))
+        if not text:
+            raise Untraceable("the switch refused the trace")
+        return Trace(text, self._bridge)
 
     def _from_outside(self, row: Row, packet: str) -> Trace:
         network = self._look.topology.networks.get(row.tag or 0)
@@ -56,36 +56,28 @@ class Tracer:
         elif network and near and network.config:
             segment = network.config.get("segmentation_id", "")
             entry = f"in_port={near.ofport}" + (f",dl_vlan={segment}" if segment.isdecimal() else "")
-        return self._trace(f"{entry},dl_src={_STRANGERS_MAC},dl_dst={row.mac},{packet}")
+        return self._trace(f"{entry},dl_src={packets.STRANGERS_MAC},dl_dst={row.mac},{packet}")
+
+    def _outputs(self, trace: Trace) -> List[int]:
+        return [number for hop in trace.on(self._bridge) for number in hop.flow.outputs]
+
+    def _is_switched(self, trace: Trace) -> bool:
+        """Left to ordinary MAC learning, or answered by the agent itself."""
+        return any(hop.is_switched or "CONTROLLER" in hop.flow.actions for hop in trace.on(self._bridge))
+
+    def _leaves(self, trace: Trace) -> bool:
+        return self._is_switched(trace) or bool(self._outputs(trace))
 
     def _arrives(self, trace: Trace, row: Row) -> bool:
-        return row.ofport in trace.outputs(self._bridge) or trace.is_switched(self._bridge)
+        return row.ofport in self._outputs(trace) or self._is_switched(trace)
 
     def _miss(self, trace: Trace) -> str:
         ports = self._look.wiring.live_ports
-        others = [ports[number].row.name for number in trace.outputs(self._bridge) if number in ports]
-        return f"is sent to {others[0]}" if others and not trace.dead_ends else trace.ending(self._bridge)
-
-    def _broadcast_fault(self, row: Row) -> str:
-        trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},{_DHCP_REQUEST}")
-        network = self._look.topology.networks.get(row.tag or 0)
-        beyond = network.link.bridge if network and network.link else ""
-        if trace.dead_ends or not trace.leaves(self._bridge):
-            return trace.ending(self._bridge)
-        # With l2population, a network that no other host has is flooded nowhere.
-        is_alone = trace.last(beyond)[1:3] == (FLOOD_TO_TUN, "priority 0")
-        return trace.ending(beyond) if trace.on(beyond) and not trace.leaves(beyond) and not is_alone else ""
-
-    def own_path(self, row: Row) -> PathStep:
-        try:
-            fault, inbound = self._broadcast_fault(row), self._from_outside(row, "arp,arp_op=2")
-        except Failure as error:
-            return PathStep(TRACE, NOT_CHECKED, str(error))
-        if fault:
-            return PathStep(TRACE, BROKEN, f"Its broadcast {fault}.", cures.RESTART_AGENT)
-        if not self._arrives(inbound, row):
-            return PathStep(TRACE, BROKEN, f"ARP for it {self._miss(inbound)}.", cures.RESTART_AGENT)
-        return PathStep(TRACE, FINE, "the switch lets its broadcast out and ARP in")
+        others = [ports[number].row.name for number in self._outputs(trace) if number in ports]
+        if others and not trace.dead_ends:
+            return f"is sent to {others[0]}"
+        hop = next(iter(trace.dead_ends), trace.last(self._bridge))
+        return f"{hop.fate} {hop.place}"
 
     def _neighbour(self, port: VmPort, tags: Sequence[int]) -> Optional[Tuple[Row, VmPort]]:
         for network in self._look.topology.networks.values():
@@ -101,14 +93,14 @@ class Tracer:
             if row is None or neighbour is None:
                 return NOT_CHECKED, "no port here is on its network"
             trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_packet(neighbour, port)}")
-        except Failure as error:
+        except Untraceable as error:
             return NOT_CHECKED, str(error)
-        tables = {hop.table for hop in trace.on(self._bridge)}
+        tables = {hop.flow.table for hop in trace.on(self._bridge)}
         is_held_here = trace.dead_ends or tables & {BASE_INGRESS, RULES_INGRESS}
         local = {each.ofport for each in self._look.topology.ports}
-        if is_held_here or not local.isdisjoint(trace.outputs(self._bridge)):
+        if is_held_here or not local.isdisjoint(self._outputs(trace)):
             return BROKEN, f"ofproto/trace: a ping from {row.name} {self._miss(trace)}"
-        if not trace.leaves(self._bridge):
+        if not self._leaves(trace):
             return NOT_CHECKED, f"{row.name} may not send a ping"
         return FINE, f"a ping from {row.name} goes on"
 
@@ -119,8 +111,9 @@ class Tracer:
         return any(flow.table == table and "conjunction(" in flow.actions for flow in flows)
 
     def _judged(self, trace: Trace, what: str, is_through: bool, sender: VmPort, target: VmPort) -> PathStep:
-        if trace.is_filtered(self._bridge):
-            table = trace.last(self._bridge).table
+        last = trace.last(self._bridge).flow
+        if not self._leaves(trace) and last.table in RULE_TABLES and "reg5=" in last.match:
+            table = last.table
             direction, owner = ("ingress", target) if table in (FW_RULES_INGRESS, RULES_INGRESS) else ("egress", sender)
             whose = "firewall group" if table <= FW_RULES_INGRESS else "security groups"
             text = (
@@ -152,14 +145,14 @@ class Tracer:
                 continue
             try:
                 if row is sent_by:
-                    to_mac = target.mac if sender.network_id == target.network_id else _STRANGERS_MAC
+                    to_mac = target.mac if sender.network_id == target.network_id else packets.STRANGERS_MAC
                     trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={to_mac},{packet}")
                 else:
                     trace = self._from_outside(row, packet)
-            except Failure as error:
+            except Untraceable as error:
                 yield PathStep(SECURITY_GROUP, NOT_CHECKED, str(error))
                 return
-            is_through = trace.leaves(self._bridge) if row is sent_by else self._arrives(trace, row)
+            is_through = self._leaves(trace) if row is sent_by else self._arrives(trace, row)
             step = self._judged(trace, what, is_through, sender, target)
             if step.state == FILTERED and not (sender.ips and target.ips):
                 step = PathStep(SECURITY_GROUP, NOT_CHECKED, "an IP address is unknown, and a rule may depend on it")

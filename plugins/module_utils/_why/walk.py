@@ -15,7 +15,8 @@ from .._model.snapshot import Row
 from .._model.tables import UCAST_TO_TUN
 from .._results.why import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, HostAnswer, PathStep, PortOnHost
 from .._settings.groups import WhySettings
-from .tracing import Tracer
+from . import own_paths
+from .tracing import PeerTracer
 
 # How sure it is that a VM's port lives on this host.
 ABSENT, LEFTOVER, STOPPED, IN_USE = range(4)
@@ -37,7 +38,7 @@ def _trunk_of(look: Look, row: Optional[Row]) -> List[Row]:
 
 
 class Walk:
-    def __init__(self, survey: Survey, tracer: Tracer, port: VmPort) -> None:
+    def __init__(self, survey: Survey, tracer: PeerTracer, port: VmPort) -> None:
         self.port = port
         self.row = _row_of(survey.look, port)
         self._look, self._tracer, self._findings = survey.look, tracer, survey.findings
@@ -124,7 +125,6 @@ class Walk:
             is_read = link.bridge in look.snapshot.other_flows
             text = f"{link.bridge} has {uplinks}{'' if is_read else '; its flows were not read'}"
             yield PathStep(Step.UPLINK, FINE if is_read else NOT_CHECKED, text)
-        yield self._tracer.own_path(row)
 
     def steps(self) -> List[PathStep]:
         """A finding about the port says more than the walk itself can."""
@@ -137,7 +137,8 @@ class Walk:
             elif each.concerns_all and known and known.state != BROKEN:
                 steps[each.kind.step] = PathStep(each.kind.step, NOT_CHECKED, each.reason)
         order = [*Step.IN_ORDER, *steps]
-        return sorted(steps.values(), key=lambda step: order.index(step.name))
+        traces = own_paths.steps(self._look, self.row) if self.row and Step.FLOWS in steps else []
+        return [*sorted(steps.values(), key=lambda step: order.index(step.name)), *traces]
 
     def capture(self) -> PathStep:
         """What this host does with packets for the VM, supposing that it lives elsewhere."""
@@ -192,13 +193,13 @@ def _pair(targets: Sequence[Walk], peers: Sequence[Walk]) -> Sequence[Walk]:
     return max(pairs, key=lambda pair: pair[0].port.network_id == pair[1].port.network_id, default=())
 
 
-def _walks(survey: Survey, tracer: Tracer, name: str) -> List[Walk]:
+def _walks(survey: Survey, tracer: PeerTracer, name: str) -> List[Walk]:
     """Of a port that has left, only the MAC in its flows may be known."""
     leftovers = names.normal([name]) & {mac for each in survey.findings for mac in each.macs}
     return [Walk(survey, tracer, port) for port in survey.look.directory.find(name) or map(VmPort, leftovers)]
 
 
-def answer(survey: Survey, tracer: Tracer, question: WhySettings) -> HostAnswer:
+def answer(survey: Survey, tracer: PeerTracer, question: WhySettings) -> HostAnswer:
     look = survey.look
     targets, peers = (_walks(survey, tracer, name) for name in (question.vm, question.peer))
     pair, between = _pair(targets, peers), []

@@ -17,7 +17,16 @@ def _process(settings: WitnessSettings) -> Optional[AgentProcess]:
         return agent and AgentProcess(None)
     configured = config.read_settings(agent)
     is_cut_off = bool(config.brokers(configured)) and not is_connected_to_rabbitmq(agent, agent.process, configured)
-    return AgentProcess(agent.process.age, is_cut_off)
+    # A default is believed only if the file that would override it has been read.
+    mappings, driver = configured.get(("ovs", "bridge_mappings")), configured.get(("securitygroup", "firewall_driver"))
+    groups = ("securitygroup", "enable_security_group")
+    return AgentProcess(
+        agent.process.age,
+        is_cut_off,
+        config.is_on(configured, "agent", "l2_population") if ("agent", "tunnel_types") in configured else None,
+        config.is_on(configured, *groups) if groups in configured else True if driver else None,
+        None if mappings is None else {each.partition(":")[2].strip() for each in mappings.split(",")},
+    )
 
 
 def ask(settings: WitnessSettings, snapshot: Snapshot) -> Evidence:

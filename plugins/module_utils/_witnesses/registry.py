@@ -3,6 +3,6 @@
 from typing import Sequence
 
 from .._findings.look import Witness
-from . import agent, devices, libvirt, neutron
+from . import agent, devices, libvirt, neutron, routers
 
-WITNESSES: Sequence[Witness] = (devices.ask, libvirt.ask, neutron.ask, neutron.known_vms, agent.ask)
+WITNESSES: Sequence[Witness] = (devices.ask, libvirt.ask, neutron.ask, neutron.known_vms, agent.ask, routers.ask)

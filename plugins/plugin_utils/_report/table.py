@@ -83,6 +83,7 @@ def _reasons(hosts: Sequence[HostRow]) -> List[str]:
             code, cure = row.finding.reason_code, row.finding.cure
             if row.finding.verdict == "held" and row.needs_action:
                 examples[code] = [f"{code} on {host.name}: {row.reason}"]
+                examples[code] += [f"    Trace, on {host.name}: {row.finding.trace}"] if row.finding.trace else []
                 examples[code] += [f"    Cure: {cure}"] if cure else []
     return [line for example in sorted(examples.values()) for line in example]
 

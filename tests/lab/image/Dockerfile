@@ -38,6 +38,8 @@ STOPSIGNAL SIGKILL
 CMD ["/usr/local/sbin/lab-init"]
 
 FROM software AS node
+# A later release of Stein, whose direct egress has flows of its own. It runs on the libraries of 14.0.0.
+RUN /openstack/venvs/neutron-14/bin/pip install -q --no-cache-dir --no-deps --target /opt/neutron-14.4 neutron==14.4.0
 COPY bin/ /usr/local/sbin/
 RUN lab-configure image
 

@@ -733,6 +733,102 @@ def dead_vlan_flow(host, vm):
     host.agent.write("table=0,priority=65534,in_port=11 actions=push_vlan:0x8100,set_field:8191->vlan_vid,NORMAL")
 
 
+def note_network(host, name, network, kind="vlan", segment="210"):
+    config = {"net_uuid": network, "network_type": kind, "segmentation_id": segment}
+    host.switch.set("Port", name, other_config=as_map(config))
+
+
+@provokes(HELD, ACTION)
+def shared_vlan(host, vm):
+    note_network(host, host.resident.name, "one")
+    note_network(host, vm.name, "another", segment="211")
+
+
+@provokes(HELD, ACTION)
+def stray_arp_answer(host, vm):
+    note_network(host, vm.name, "one")
+    host.agent.write("table=21,priority=1,arp,dl_vlan=1,arp_tpa=192.0.2.9 actions=IN_PORT", bridge="br-tun")
+
+
+@provokes(HELD, ACTION)
+def wrong_vlan_mode(host, vm):
+    host.switch.set("Port", vm.name, vlan_mode="trunk", trunks=4095)
+
+
+@provokes(HELD, ACTION)
+def vlan_not_carried(host, vm):
+    note_network(host, vm.name, "one")
+    host.switch.set("Port", "eth1", trunks=["set", [7, 8]])
+
+
+@provokes(HELD, ACTION, with_trunk)
+def trunk_tagged(host, vm):
+    host.switch.set("Port", vm.name, tag=4095)
+
+
+@provokes(HELD, ACTION, with_trunk)
+def subport_not_wired(host, vm):
+    host.switch.set_ids(vm.name, {"subport_ids": f'["{Vm.numbered(12).id}"]'})
+
+
+@provokes(HELD, ACTION)
+def link_down(host, vm):
+    host.links[vm.name] = "<BROADCAST> mtu 1500 state DOWN"
+
+
+def with_linux_bridge(host):
+    vm = with_hybrid_plug(host)
+    tap, qbr, qvb = (prefix + vm.name[3:] for prefix in ("tap", "qbr", "qvb"))
+    host.devices.update([tap, qbr, qvb])
+    host.links.update(dict.fromkeys([tap, qvb], f"<BROADCAST,UP> mtu 1500 master {qbr} state UP"))
+    return vm
+
+
+@provokes(HELD, ACTION, with_linux_bridge)
+def not_in_linux_bridge(host, vm):
+    del host.links["qvb" + vm.name[3:]]
+
+
+@provokes(HELD, ACTION, with_linux_bridge)
+def no_linux_bridge(host, vm):
+    host.devices.remove("qbr" + vm.name[3:])
+
+
+@provokes(HELD, ACTION)
+def card_too_small(host, vm):
+    host.switch.set("Interface", "eth1", mtu=1500)
+    host.switch.set("Interface", vm.name, mtu=1501)
+
+
+def on_a_tunnel_that_just_fits(host):
+    vm = on_a_tunnel(host)
+    host.switch.set("Interface", "vxlan-c0000202", options=as_map({"remote_ip": "192.0.2.2", "local_ip": "192.0.2.1"}))
+    host.links["eth1"] = "<BROADCAST,UP> mtu 1500 state UP\n    inet 192.0.2.1/24"
+    host.switch.set("Interface", vm.name, mtu=1450)
+    return vm
+
+
+@provokes(HELD, ACTION, on_a_tunnel_that_just_fits)
+def tunnel_too_small(host, vm):
+    host.switch.set("Interface", vm.name, mtu=1451)
+
+
+def with_a_virtual_function(host):
+    """On a card that is not in switchdev mode, where it needs no row."""
+    vm = Vm.numbered(11)
+    host.libvirt.define(vm, is_hostdev=True)
+    host.devices.add("eth5")
+    host.links["eth5"] = f"<BROADCAST,UP> mtu 1500 state UP\n    vf 3     link/ether {vm.mac} brd ff:ff:ff:ff:ff:ff"
+    return vm
+
+
+@provokes(HELD, ACTION, with_a_virtual_function)
+def vm_unplugged__as_its_representor_is_in_no_bridge(host, vm):
+    host.devices.add("eth5_3")
+    host.links["eth5"] += "\n    portname p0 switchid 5a1b"
+    host.links["eth5_3"] = "<BROADCAST,UP> mtu 1500 state UP\n    portname pf0vf3 switchid 5a1b"
+
+
 # Bridges.
 
 

@@ -50,6 +50,7 @@ class Host:
         self.run_dir = folder / "run"
         self.clock = Clock()
         self.devices = {"lo", "eth1"}
+        self.links = {}  # By device, what `ip address` shows after its name, where that is not the usual.
         self.switch = Switch(self.clock, self.devices)
         self.libvirt = Libvirt()
         self.agent = Agent(folder, self.switch, self.clock)
@@ -87,6 +88,11 @@ class Host:
     def path(self, path):
         """No file of the machine that runs the tests is this host's."""
         return path if path.startswith(str(self.folder)) else f"{self.folder}{path}"
+
+    def ip(self, *arguments):
+        assert arguments == ("-d", "address"), f"ip {arguments} is not simulated"
+        usual = "<BROADCAST,UP> mtu 1500 state UP"
+        return "".join(f"{n}: {name}: {self.links.get(name, usual)}\n" for n, name in enumerate(self.devices, 1))
 
     def flows_of(self, vm):
         return self.flows.matching(rf"{vm.mac}|(reg5={vm.number:#x}|in_port={vm.number})\b")
@@ -234,3 +240,8 @@ class Host:
 
 def codes(result):
     return sorted(finding["reason_code"] for finding in result["findings"])
+
+
+def gaps(result):
+    """What was not checked, apart from the paths, which only a real switch can trace."""
+    return [gap for gap in result["not_checked"] if "(not traced)" not in gap]

@@ -82,6 +82,10 @@ def _answer(host, program, arguments, stdin):
         return host.venv.run(program, *arguments)
     if program == "python3":
         return host.agent.python(arguments[-1], stdin)
+    if program == "ip":
+        return host.ip(*arguments)
+    if program == "sh":  # It would run ovs-appctl. Only a real switch can trace a packet.
+        return "\x1e"
     if program == "stat":  # Of the bridge's socket.
         return str(host.switch.starts)
     assert program == "ls", f"{program} {arguments} is not simulated"
@@ -102,7 +106,7 @@ def _connect_commands(host, patch):
 
     patch(runner.Runner, "lines", lines)
     patch(runner.Runner, "raw", lambda *arguments: "".join(lines(*arguments)).encode())
-    patch(shutil, "which", lambda name: f"/usr/bin/{name}" if name in _INSTALLED else None)
+    patch(shutil, "which", lambda name, path=None: f"/usr/bin/{name}" if name in _INSTALLED else None)
 
 
 def _connect_clocks(host, patch):

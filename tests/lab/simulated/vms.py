@@ -42,13 +42,15 @@ class Libvirt:
         self.is_running = True
         self._domains = {}
 
-    def define(self, vm, state="running", hybrid=False, has_interface=True):
+    def define(self, vm, state="running", hybrid=False, has_interface=True, is_hostdev=False):
         source = f"<source bridge='qbr{vm.name[3:]}'/>" if hybrid else ""
         parameters = "" if hybrid else f"<virtualport><parameters interfaceid='{vm.id}'/></virtualport>"
         interface = (
             f"<interface type='{'bridge' if hybrid else 'ethernet'}'>"
             f"<mac address='{vm.mac}'/><target dev='{vm.name}'/>{source}{parameters}</interface>"
         )
+        if is_hostdev:
+            interface = f"<interface type='hostdev'><mac address='{vm.mac}'/></interface>"
         name = f"instance-{vm.instance[:8]}"
         xml = f"<name>{name}</name><uuid>{vm.instance}</uuid><devices>{interface if has_interface else ''}</devices>"
         self._domains[vm.instance] = (name, state, f"<domain type='kvm'>{xml}\n</domain>\n")

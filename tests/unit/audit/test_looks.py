@@ -4,15 +4,15 @@ import pytest
 
 from lab.modules import run_module
 from lab.recordings import FOLDER
-from lab.simulated.host import BUNDLE, DUMP, PORTS, QUERY, WAIT, codes
+from lab.simulated.host import BUNDLE, DUMP, PORTS, QUERY, WAIT, codes, gaps
 from lab.simulated.ovsdb import as_map
 from lab.simulated.vms import Vm
 
 
-def test_a_healthy_host_is_clean_in_full_and_never_waits(host):
+def test_a_healthy_host_is_clean_and_never_waits(host):
     result = host.cleanup()
 
-    assert (result["status"], result["not_checked"], result["changed"]) == ("clean", [], False)
+    assert (result["status"], gaps(result), result["changed"]) == ("clean", [], False)
     assert WAIT not in host.moments
 
 
@@ -274,3 +274,10 @@ def test_only_is_named_as_not_checked(host):
 
 def test_a_sosreport_that_lacks_a_file_says_what_was_not_checked():
     assert "br-ex" in " ".join(run_module("ovs_sosreport_info", path=FOLDER / "taas")["not_checked"])
+
+
+def test_a_switch_that_cannot_trace_leaves_its_host_clean_only_in_part(host):
+    result = host.audit()
+
+    assert result["status_words"] == "clean in part"
+    assert "paths of the ports (not traced), because ovs-vswitchd answers neither" in result["not_checked"][0]

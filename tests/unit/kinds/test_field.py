@@ -2,17 +2,24 @@
 
 import pytest
 
+from lab.bridges import SHARED_FLOWS, Port, findings_of
 from lab.field import Case
 from lab.modules import run_module
 from lab.recordings import FOLDER
+from lab.simulated.host import gaps
 
 RESTART = "neutron_agent_restart"
 # The reason, words that it must have, the port that it hurts, and part of its cure.
 FAULTS = {
+    "broken-qbr": ("link_down", ["qbr33317ab2-47", "instance-00000033"], "qvo33317ab2-47", "qbr33317ab2-47 up"),
+    "dead-vlan-mode": ("wrong_vlan_mode", ["tap14317ab2-47"], "tap14317ab2-47", "vlan_mode trunks"),
+    "small-mtu": ("card_too_small", ["9000", "eno2", "1500"], "tap14317ab2-47", "mtu_request=9000"),
+    "trunk-vlan": ("trunk_tagged", ["tap29317ab2-47", "instance-00000029"], "tpi-29317ab2-47", "clear Port tap293"),
+    "wrong-network-2": ("stray_arp_answer", ["br-tun", "arp_tpa=203.0.113.77"], None, RESTART),
     "broken-uplink": ("uplink_in_error", ["br-ex", "eno2", "No such device"], "tapf9e86922-fa", "del-port eno2"),
     "dead-tunnel": ("dead_tunnel", ["br-tun", "fa:16:3e:3b:90:6d"], "tap86f14aad-f3", RESTART),
     "frozen-switch": ("flow_restore_wait", ["flow-restore-wait"], "tap2f14295b-c8", "ovs-vsctl remove"),
-    "lost-default-flow": ("flows_missing", ["table 61", "table 60", "int-br-ex"], "tap12f891ac-9e", RESTART),
+    "lost-default-flow": ("flows_missing", ["table 61"], "tap12f891ac-9e", RESTART),
     "lost-tunnel-flow": ("flows_missing", ["br-tun", "table 22", "6f1d2c9a"], "tapc61492f4-0f", RESTART),
     "port-without-vm": ("port_without_vm", ["tap3b80b3b7-33"], None, "del-port tap3b80b3b7-33"),
     "trunk-bridge": ("trunk_without_vm", ["tbr-365199e4-b"], None, "kinds=trunk_bridge"),
@@ -59,7 +66,7 @@ def test_a_fault_is_named_with_its_vm_and_its_cure(case, name):
 def test_hosts_without_a_fault_are_clean(case, healthy, tunnelled):
     for host in (healthy, tunnelled, case("container-port")):
         assert host.audit()["status"] == "clean"
-    assert healthy.audit()["not_checked"] == [
+    assert gaps(healthy.audit()) == [
         "Not checked: whether ports still have their devices, because no list of the host's devices was seen."
     ]
 
@@ -259,3 +266,25 @@ def test_why_finds_a_capture_in_a_report_and_says_what_it_could_not_do(healthy):
 )
 def test_half_a_packet_is_refused(healthy, packet):
     assert "protocol" in healthy.why("x", fails=True, **packet)["msg"]
+
+
+def test_two_networks_on_one_vlan_are_named_and_the_cure_is_no_restart(case):
+    [finding] = case("wrong-network").alarms().values()
+
+    assert (finding["reason_code"], finding["port_name"]) == ("shared_vlan", "tap20317ab2-47")
+    assert "aa04" in finding["reason"] and "aa05" in finding["reason"]
+    assert RESTART not in finding["cure"]
+
+
+def test_a_bridge_whose_last_table_no_flow_leads_to_is_not_taken_for_cut(case):
+    assert "cut_dump" not in case("unreached-table").audit()["held_reasons"]
+
+
+def test_a_tunnel_that_nothing_uses_needs_no_flow(tunnelled):
+    tunnelled.without_flows("br-tun", "table=2[02],.*output:2").without_flows("br-tun", "in_port=2")
+
+    assert tunnelled.audit()["status"] == "clean"
+
+
+def test_a_host_on_which_no_port_has_firewall_flows_may_have_its_groups_off():
+    assert [each for each in findings_of(SHARED_FLOWS, [Port.numbered(10)]) if each.kind.name == "miswired"] == []

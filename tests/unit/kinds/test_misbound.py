@@ -8,7 +8,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_fo
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PortQuerySettings
 from lab.simulated.faults import park
-from lab.simulated.host import codes
+from lab.simulated.host import codes, gaps
 from lab.stand_ins import neutron, neutron_port
 
 
@@ -39,7 +39,7 @@ def test_a_host_that_looks_clean_has_it_once_neutron_has_answered(host, monkeypa
 
     [finding] = host.audit(neutron=to_json(reply))["findings"]
 
-    assert look["status_words"] == "clean"
+    assert (look["status"], gaps(look)) == ("clean", [])
     assert (finding["reason_code"], finding["needs_action"], finding["cure"]) == (code, True, cure.format(vm))
     assert [each["mac"] for each in finding["hurts"]] == [vm.mac]
 
@@ -92,5 +92,5 @@ def test_a_port_that_came_after_neutron_was_asked_is_not_judged(host):
 def test_it_is_a_gap_only_in_a_run_that_asks_neutron(host):
     unasked, failed = host.audit(), host.audit(neutron={"error": "HTTP 503"})
 
-    assert (unasked["not_checked"], unasked["unchecked_kinds"]) == ([], ["misbound"])
-    assert "where the ports of running VMs are bound" in failed["not_checked"][0]
+    assert (gaps(unasked), "misbound" in unasked["unchecked_kinds"]) == ([], True)
+    assert "where the ports of running VMs are bound" in gaps(failed)[0]

@@ -5,6 +5,7 @@ import importlib
 import re
 
 from lab.modules import COLLECTION
+from lab.serverless.faults import FAULTS
 from lab.shell import REPO
 from lab.simulated.faults import SCENES
 from lab.sosreport_faults import SOSREPORT_SCENES
@@ -38,4 +39,12 @@ def test_each_reason_has_a_fault_that_provokes_it():
     of_files = {(fault.__name__, *answer) for fault, answer in SOSREPORT_SCENES.items()}
     of_fleets = {("live_elsewhere", "held", True)}  # tests/unit/report provokes it.
 
-    assert of_hosts | of_files | of_fleets == REASONS, "Add the fault to tests/lab/simulated/faults.py."
+    # These rest on traces, which take a real switch. tests/switch provokes them.
+    of_switches = {(fault.code, "held", True) for fault in FAULTS.values() if fault.is_traced}
+    of_switches |= {
+        ("unmapped_bridge", "held", True),
+        ("maybe_not_routed", "held", False),
+        ("pair_not_routed", "held", False),
+    }
+
+    assert of_hosts | of_files | of_fleets | of_switches == REASONS, "Add the fault to tests/lab/simulated/faults.py."

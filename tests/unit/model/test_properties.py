@@ -8,8 +8,8 @@ from ovs.flow.ofp import OFPFlow
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.verdicts import confirm
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._guards.probes import cover_all_but
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.flow import FlowDump, parse_flow
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.port_lists import switch_ports
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._sosreport import show_text, vsctl_text
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._switch.switch import switch_ports
 from lab.bridges import SHARED_FLOWS, Port, condemned, findings_of, keys
 from lab.recordings import FOLDER
 
@@ -70,7 +70,8 @@ def test_only_what_is_stale_in_both_looks_stays_stale():
 def test_a_miswired_port_is_named(change, code):
     port = Port.numbered(10)
 
-    findings = findings_of(SHARED_FLOWS + change(port), [port])
+    neighbour = Port.numbered(12)
+    findings = findings_of(SHARED_FLOWS + neighbour.flows() + change(port), [port, neighbour])
 
     assert [finding.why.code for finding in findings if finding.kind.name == "miswired"] == [code]
 

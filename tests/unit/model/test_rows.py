@@ -27,7 +27,7 @@ def answers(asked=("p",), age=0):
 def verdict(row, sightings=None, devices=(), domains=(LIVE_VM,), neutron=(), live=(LIVE,), others=()):
     snapshot = snapshot_of([], live, [row, *others])
     memory = Memory({"u": Sighting(0, NOW)} if sightings is None else sightings)
-    witnesses = [DeviceList(dict.fromkeys(devices, ""), "br-int"), Domains(domains, snapshot), *neutron]
+    witnesses = [DeviceList(set(devices), {}, "br-int"), Domains(domains, snapshot), *neutron]
     [finding] = [each for each in judge(Look(snapshot, witnesses, memory, RowAgeSettings())) if each.kind.name == "row"]
     return finding.why.code
 

@@ -2,12 +2,11 @@
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.shapes import SHAPES
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.snapshot import Row
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 from lab.bridges import SHARED_FLOWS, Port, findings_of
-from lab.recordings import FOLDER, NAMES
+from lab.recordings import FOLDER, NAMES, survey_sosreport
 
 PORT = Port.numbered(10)
 MAC = PORT.mac

@@ -5,10 +5,9 @@ import tarfile
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit.offline import survey_sosreport
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._settings.groups import SosreportSettings
 from lab.modules import run_module
-from lab.recordings import FOLDER, NAMES, Recording, bare
+from lab.recordings import FOLDER, NAMES, Recording, bare, survey_sosreport
 
 OF13, OF10 = "ovs-ofctl_-O_OpenFlow13_dump-flows_br-int", "ovs-ofctl_dump-flows_br-int"
 ERROR = "ovs-ofctl: br-int: failed to connect to socket (Broken pipe)\n"

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from lab.field import Case
+from lab.simulated.host import gaps
 from lab.sosreports import DEPARTED_MAC, NETWORK, RECORDED, TAP
 
 CONF_DB = "var/lib/openvswitch/conf.db"
@@ -52,7 +53,7 @@ def says_networks_were_not_checked(report):
 def test_everything_is_checked(tmp_path):
     result = Case(RECORDED.name, tmp_path, RECORDED.parent).audit()
 
-    assert (result["subjects"]["macs"], result["needs_action"], result["not_checked"]) == ([DEPARTED_MAC], 1, [])
+    assert (result["subjects"]["macs"], result["needs_action"], gaps(result)) == ([DEPARTED_MAC], 1, [])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_fo
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PortQuerySettings
 from lab.simulated.faults import park, with_hybrid_plug
-from lab.simulated.host import codes
+from lab.simulated.host import codes, gaps
 from lab.simulated.ovsdb import NOTHING
 from lab.stand_ins import neutron, neutron_port
 
@@ -70,8 +70,8 @@ def test_every_live_port_is_to_be_asked_about(host):
 
 
 def test_a_healthy_host_is_clean_without_neutron_and_in_part_when_neutron_fails(host):
-    assert host.audit()["status_words"] == "clean"
-    assert host.audit(neutron={"error": "HTTP 503"})["status_words"] == "clean in part"
+    assert gaps(host.audit()) == []
+    assert "HTTP 503" in gaps(host.audit(neutron={"error": "HTTP 503"}))[0]
 
 
 @pytest.mark.parametrize("tag", [NOTHING, 4095])

@@ -131,7 +131,7 @@ function findingRow(host, finding) {
   const vms = [finding.vm_name, ...hurtBy(host, finding).map((vm) => vm.vm_name)];
   const subject = lines(...new Set(vms), ...[finding.port_name, ...finding.macs, finding.instance_id].map(small));
   const cure = finding.verdict === "held" ? command("Cure", finding.cure) : null;
-  const reason = lines(element("b", "", finding.reason_code), finding.reason, cure, small(finding.help && `See ${finding.help}`));
+  const reason = lines(element("b", "", finding.reason_code), finding.reason, command("Trace, on the host", finding.trace), cure, small(finding.help && `See ${finding.help}`));
   const trend = { new: "new", ongoing: `since ${finding.since?.slice(0, 10)}`, back: `back since run ${finding.back_after}` }[finding.trend];
   return tableRow([lines(`${verdict} ${words(finding.kind)}`, small(trend)), subject, `${finding.flow_count || ""}`, reason]);
 }

@@ -1,0 +1,75 @@
+"""A VM whose largest packets do not fit the network card, or the device that carries its tunnels."""
+
+from typing import Iterator, List, Sequence, Tuple
+
+from .._base.text import listed
+from .._findings import cures
+from .._findings.finding import Finding, Kind, Step, about_row, alarms, bridge_id
+from .._findings.look import Look
+from .._model.snapshot import Row
+from .._model.topology import Link
+from .._paths import segments
+
+KIND = Kind("mtu", transient=True, step=Step.UPLINK, fails_traces=False)
+
+_ADVICE = (
+    "Small packets pass, and large ones are lost. If the physical network carries {needed} bytes, raise the MTU. If "
+    "not, lower the network's MTU in Neutron and hard-reboot its VMs."
+)
+CARD_TOO_SMALL = alarms(
+    "card_too_small",
+    "{ports} may send {mtu} bytes, but {name} of {bridge} has the MTU {room}. " + _ADVICE,
+    cures.ovs("ovs-vsctl -- set Interface {name} mtu_request={needed}"),
+)
+TUNNEL_TOO_SMALL = alarms(
+    "tunnel_too_small",
+    "{ports} may send {mtu} bytes, and the tunnel adds {header}, but {device} has the MTU {room}. " + _ADVICE,
+    cures.on_host("ip link set dev {device} mtu {needed}"),
+)
+
+_HEADERS = {"vxlan": 50, "geneve": 50, "gre": 42, "ip6gre": 42}  # Over IPv4, with the inner Ethernet header.
+_MORE_FOR_IPV6 = 20
+
+
+def _too_large(look: Look, ports: Sequence[Row], room: int) -> Tuple[List[Row], int]:
+    """With the largest MTU. That of a port in a namespace is not in OVSDB, nor is that of a subport in its guest."""
+    devices = (
+        (row, look.topology.device_of(row)) for row in ports if row.serves_a_vm and not row.name.startswith("spi-")
+    )
+    sizes = [(row, each.mtu) for row, each in devices if each and each.mtu and each.mtu > room and not each.is_closed]
+    return [row for row, _mtu in sizes], max((mtu for _row, mtu in sizes), default=0)
+
+
+def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
+    for card in (row for row in look.topology.uplinks(link) if row.mtu and row.is_live and not row.is_closed):
+        own = (each for each in look.topology.networks.values() if each.link is link)
+        carried = [
+            row
+            for each in own
+            if not card.trunks or segments.noted_id(each.config) in card.trunks
+            for row in each.ports
+        ]
+        hurts, mtu = _too_large(look, carried, card.mtu or 0)
+        if hurts:
+            ports = listed(row.name for row in hurts)
+            why = CARD_TOO_SMALL(ports=ports, mtu=mtu, needed=mtu, name=card.name, bridge=link.bridge, room=card.mtu)
+            yield about_row(KIND, card, why)._replace(hurts=hurts)
+
+
+def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
+    tunnels = [row for row in look.topology.uplinks(link) if row.type in _HEADERS and "local_ip" in row.options]
+    for tunnel in sorted(tunnels, key=lambda row: _HEADERS[row.type])[:1]:
+        address = tunnel.options["local_ip"]
+        header = _HEADERS[tunnel.type] + (_MORE_FOR_IPV6 if ":" in address else 0)
+        for name, room in [(name, each.mtu) for name, each in look.devices.items() if address in each.addresses][:1]:
+            hurts, mtu = _too_large(look, look.topology.behind(link), room - header) if room else ([], 0)
+            if hurts:
+                sizes = {"mtu": mtu, "header": header, "room": room, "needed": mtu + header}
+                why = TUNNEL_TOO_SMALL(ports=listed(row.name for row in hurts), device=name, **sizes)
+                yield Finding(bridge_id(KIND, link.bridge), KIND, why, hurts=hurts)
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    for link in () if look.snapshot.is_ovn else look.topology.links:
+        if link.bridge:
+            yield from (_of_tunnels if link.is_tunnel else _of_cards)(look, link)

@@ -1,0 +1,146 @@
+"""Has the switch trace every path of a host, and collects what fails."""
+
+import re
+from typing import AbstractSet, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
+
+from .._model import shapes
+from .._model.snapshot import Row, Snapshot
+from .._model.topology import TUNNEL_TYPES, Topology
+from .._model.wiring import Wiring
+from .blame import Blamer, Failure
+from .endpoints import Endpoint, endpoints
+from .faults import Judge
+from .packets import Packet, Path, Planner
+from .segments import segments
+from .trace import Trace
+
+_BRIDGE = re.compile(r"[ \t]+(\S+):")
+_PORT = re.compile(r"[ \t]+\S+ ([0-9]+)/([0-9]+):.*")
+_MAC = re.compile(r"dl_(?:src|dst)=([0-9a-f:]{17})(?!/)")
+
+
+class Untraceable(Exception):
+    """Its message says why, in words that follow "because"."""
+
+
+class Tracer:
+    """An ovs-vswitchd that answers: the host's own, or one that replays a recording."""
+
+    def datapath(self) -> str:
+        """What `dpif/show` prints."""
+        raise NotImplementedError
+
+    def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
+        """In the same order. One that the switch refuses, as when its bridge has just gone, is empty."""
+        raise NotImplementedError
+
+
+class Scope(NamedTuple):
+    has_l2population: Optional[bool] = None  # None where the agent's settings are not known.
+    macs: Optional[AbstractSet[str]] = None  # Trace only the ports that have one of these, and keep their traces.
+
+
+class Proof(NamedTuple):
+    ports: Mapping[str, Endpoint] = {}  # Those that were traced, by the names of their rows.
+    failures: Sequence[Failure] = ()
+    kept: Sequence[Tuple[Path, Trace]] = ()
+    has_ports: bool = False  # The host has some that can be traced, whether or not they were asked for.
+    routers: Sequence[Endpoint] = ()  # The ports of distributed routers.
+    routed_macs: AbstractSet[str] = frozenset()  # Those that have some flow of DVR's.
+
+    @property
+    def hurt(self) -> Set[str]:
+        return {row.name for failure in self.failures for row in failure.hurts}
+
+    @property
+    def passed(self) -> Set[str]:
+        return self.ports.keys() - self.hurt
+
+
+def _devices(snapshot: Snapshot, shown: str) -> Dict[int, Row]:
+    """By their numbers in the datapath. Tunnels share one."""
+    rows = {(row.bridge, row.ofport): row for row in snapshot.every_row if row.type not in TUNNEL_TYPES}
+    devices, bridge = {}, ""
+    for line in shown.splitlines():
+        heading, port = _BRIDGE.fullmatch(line), _PORT.fullmatch(line)
+        if heading:
+            bridge = heading.group(1)
+        elif port and (bridge, int(port.group(1))) in rows:
+            devices[int(port.group(2))] = rows[bridge, int(port.group(1))]
+    return devices
+
+
+def _shared_parts(snapshot: Snapshot) -> object:
+    flows = {bridge: {flow[:4] for flow in own if not flow.is_learned} for bridge, own in snapshot.other_flows.items()}
+    return flows, {row.name: row.ofport for row in snapshot.other_rows if not row.is_neutron_port}
+
+
+def _unaffected(before: Snapshot, earlier: Proof, snapshot: Snapshot, ports: Iterable[Endpoint]) -> Set[str]:
+    """The ports that passed before, if nothing that their packets could meet has changed since."""
+    if _shared_parts(before) != _shared_parts(snapshot):
+        return set()
+    uplinks = {row.ofport for row in snapshot.rows if not row.is_neutron_port}
+    macs: Set[str] = set()
+    numbers: Set[int] = set()
+    old, new = ({flow[:4]: flow for flow in each.flows.others} for each in (before, snapshot))
+    for flow in (old.get(key) or new[key] for key in old.keys() ^ new.keys()):
+        own_macs = set(filter(shapes.UNICAST_MAC.fullmatch, _MAC.findall(flow.match)))
+        own_numbers = shapes.named_ofports(flow) - uplinks
+        if not own_macs and not own_numbers:
+            return set()
+        macs |= own_macs
+        numbers |= own_numbers
+    passed, counts = earlier.passed, (before.flows.lines_by_reg5, snapshot.flows.lines_by_reg5)
+    return {
+        port.row.name
+        for port in ports
+        if port.row.name in passed and port[:3] == earlier.ports[port.row.name][:3]
+        if port.row.ofport not in numbers and macs.isdisjoint(port.macs)
+        if len({len(lines.get(port.row.ofport or 0, ())) for lines in counts}) == 1
+    }
+
+
+def _without_echoes(failures: List[Failure]) -> List[Failure]:
+    """A packet between two ports proves nothing about the second while the first has a fault of its own."""
+    senders = (each.fault.path.sender for each in failures if not each.fault.path.receiver)
+    broken = {sender.row.name for sender in senders if sender}
+    return [
+        each
+        for each in failures
+        if not each.fault.path.receiver or not each.fault.path.sender or each.fault.path.sender.row.name not in broken
+    ]
+
+
+def prove(
+    snapshot: Snapshot,
+    topology: Topology,
+    wiring: Wiring,
+    tracer: Tracer,
+    scope: Scope,
+    earlier: Optional[Tuple[Snapshot, Proof]] = None,
+) -> Proof:
+    """After an earlier look, only the ports that failed then, or that a change since concerns, are traced again."""
+    networks = list(segments(snapshot, topology, scope.has_l2population))
+    ports = list(endpoints(snapshot, topology, wiring, networks))
+    if not ports:
+        return Proof()
+    if scope.macs is not None and all(scope.macs.isdisjoint(port.macs) for port in ports):
+        return Proof(has_ports=True)
+    devices = _devices(snapshot, tracer.datapath())
+    present = {row.name for row in devices.values()}
+    ports = [port for port in ports if port.device.name in present]  # The others have left since the look.
+    planner = Planner(snapshot, topology, ports)
+    wanted = [port for port in ports if scope.macs is None or not scope.macs.isdisjoint(port.macs)]
+    settled = _unaffected(*earlier, snapshot, wanted) if earlier and scope.macs is None else set()
+    paths = [path for port in wanted if port.row.name not in settled for path in planner.of_port(port)]
+    paths += planner.of_networks(networks) if wanted else ()
+    judge, faults, kept = Judge(snapshot, topology, planner, devices), [], []
+    for path, text in zip(paths, tracer.traces([path.packet for path in paths])):
+        trace = Trace(text, snapshot.bridge)
+        faults.append(judge.fault(path, trace))
+        if scope.macs is not None:
+            kept.append((path, trace))
+    found = list(filter(None, faults))
+    failures = list(filter(None, map(Blamer(snapshot, planner.dvr.served_macs).failure, found))) if found else []
+    traced = {port.row.name: port for port in wanted}
+    return Proof(traced, _without_echoes(failures), kept, True, planner.routers, planner.dvr.served_macs)

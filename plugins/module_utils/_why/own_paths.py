@@ -1,0 +1,52 @@
+"""The audit's traces of one port, as steps. They decide nothing here: what is broken is said by the findings."""
+
+import itertools
+from typing import List
+
+from .._base.text import listed
+from .._findings.look import Look
+from .._model.snapshot import Row
+from .._paths import packets
+from .._paths.packets import Path
+from .._paths.trace import Trace
+from .._results.why import FAILED, FINE, NOT_CHECKED, TRACE, PathStep
+
+
+def _route(path: Path, trace: Trace, bridge: str) -> str:
+    """The tables that it passed, less the other bridges that a flood visits in vain."""
+    port, segment = path.port, path.segment
+    own = (bridge, path.packet.bridge, segment.bridge if segment else "", port.device.bridge if port else "")
+    by_bridge = itertools.groupby((hop for hop in trace.hops if hop.bridge in own), lambda hop: hop.bridge)
+    return " > ".join(f"{name} {','.join(str(hop.flow.table) for hop in hops)}" for name, hops in by_bridge)
+
+
+def _heading(path: Path) -> str:
+    if path.must == packets.IS_DROPPED:
+        return "dropped, as it must be"
+    return "out" if path.sender and not path.receiver else "in"
+
+
+def steps(look: Look, row: Row) -> List[PathStep]:
+    port, proof = look.paths.ports.get(row.name), look.paths
+    if port is None:
+        return [PathStep(TRACE, NOT_CHECKED, look.untraced or "its device is closed, or its MAC is not known")]
+    failures = {id(each.fault.path): each for each in proof.failures if port in each.fault.hurts}
+    found = []
+    for path, trace in proof.kept:
+        failure = failures.get(id(path))
+        if failure or path.port is port or (path.port is None and path.segment is port.segment):
+            fate = f" {failure.fault.fate}" if failure else ""
+            found.append(
+                (bool(failure), _heading(path), f"{path.what}{fate}", _route(path, trace, look.snapshot.bridge))
+            )
+    # Packets that went the same way share a line.
+    groups = {
+        (has_failed, heading, route): [
+            each[2] for each in found if (each[0], each[1], each[3]) == (has_failed, heading, route)
+        ]
+        for has_failed, heading, _what, route in found
+    }
+    return [
+        PathStep(TRACE, FAILED if has_failed else FINE, f"{heading}: {listed(whats)} ({route})")
+        for (has_failed, heading, route), whats in groups.items()
+    ]

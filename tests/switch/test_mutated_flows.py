@@ -1,0 +1,53 @@
+"""No fault slips through: after each change to a real agent's host, the audit says what real packets say."""
+
+import os
+from collections import Counter
+
+import pytest
+
+from lab.host import AGENT_UNIT
+from lab.serverless.mutations import mutations
+from lab.serverless.traffic import Traffic
+
+SEED = int(os.environ.get("SEED", "1"))
+# The audit names a flow that sends a port's MAC to another port, even while a flow above it hides the harm.
+HIDDEN_BUT_WRONG = {"steered_to_other_port", "steered_to_dead_port"}
+
+
+@pytest.mark.parametrize(
+    ("release", "count"),
+    [("29", 40), pytest.param("14", None, marks=pytest.mark.slow), pytest.param("29", None, marks=pytest.mark.slow)],
+)
+def test_the_audit_agrees_with_real_packets(serverless, release, count):
+    host = serverless.lay_out_everything(release)
+    host.settle()
+    traffic = Traffic(host)
+    host.sh(f"systemctl stop {AGENT_UNIT}")  # It would mend some of the changes.
+
+    def alarms():
+        return host.alarms().keys() - {"agent_not_connected", "agent_not_running"}
+
+    assert (traffic.losses(), alarms()) == (set(), set())
+    counts, disagreements = Counter(), []
+
+    for mutation in mutations(host, SEED)[:count]:
+        if mutation.is_rule or mutation.is_remote_entry or mutation.is_subports_vlan:
+            counts["not tried, since only Neutron knows what is right"] += 1
+            continue
+        host.sh(mutation.do)
+        codes, losses = alarms(), traffic.losses()
+        is_parked = mutation.name.endswith("tag=4095") and "down_or_unbound" in host.audit()["held_reasons"]
+        host.sh(mutation.undo)
+        if bool(codes) == bool(losses):
+            counts["harm, and an alarm" if losses else "no harm, and no alarm"] += 1
+        elif is_parked:  # Only Neutron can tell that from a port that is down on purpose.
+            counts["on VLAN 4095, and reported with no alarm"] += 1
+        elif codes and codes <= HIDDEN_BUT_WRONG:
+            counts["no harm yet, and an alarm for a MAC that is steered elsewhere"] += 1
+        else:
+            disagreements.append((mutation.name, sorted(codes), sorted(losses)[:3]))
+
+    print(f"\nNeutron {release}, seed {SEED}: {dict(counts)}", *disagreements, sep="\n")
+    assert disagreements == []
+    assert min(counts["harm, and an alarm"], counts["no harm, and no alarm"]) > 5
+    assert (traffic.losses(), alarms()) == (set(), set())
