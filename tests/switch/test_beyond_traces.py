@@ -102,7 +102,7 @@ def test_each_link_between_a_running_vm_and_its_row(host, hybrid_plug):
         host.sh(f"for _ in $(seq 3); do ovs-ofctl packet-out br-int none output:{hybrid_plug['qvo']} {frame}; done")
         return host.sh(f"sleep 0.2; {count}") != before
 
-    wait_for("the plug to work", lambda: hears() and not host.alarms(), timeout=20)
+    wait_for("the plug to work", lambda: print(hears(), host.alarms()) or hears() and not host.alarms(), timeout=20)
     for name in ("tap", "qbr", "qvb", "qvo"):
         host.sh(f"ip link set {hybrid_plug[name]} down")
         assert hybrid_plug[name] in cured(host, "link_down", hears)["reason"]

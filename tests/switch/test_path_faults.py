@@ -21,7 +21,7 @@ CASES = [
 def healthy(serverless, request):
     """Gives the host, and what sends its packets. The last test's host serves again if it is whole."""
     release = request.getfixturevalue("release") if "release" in request.fixturenames else "14"
-    if (serverless.release, serverless.ports) != (release, with_everything()) or serverless.alarms():
+    if (serverless.release, serverless.ports) != (release, with_everything()) or Traffic(serverless).losses():
         serverless.lay_out_everything(release).settle(1)
     return serverless, Traffic(serverless).losses
 

@@ -87,7 +87,7 @@ def test_a_replay_leaves_nothing_behind_and_meets_no_other_switch(as_nobody, swi
     ("edit", "cause"),
     [
         ("s/fa:16:3e/53:4f:53/g", "disguised"),
-        ("s/actions=NORMAL/actions=teleport/", "could not replay"),
+        ("s/actions=NORMAL/actions=group:7/", "could not replay"),
         ("s,eno2,../eno2,g", "can have the name"),
     ],
 )

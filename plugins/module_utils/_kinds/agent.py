@@ -6,6 +6,7 @@ from .._findings import cures
 from .._findings.finding import Finding, Kind, Why, alarms, waits
 from .._findings.look import Look
 from .._model.parts import AGENT
+from .._model.tables import CANARY
 
 KIND = Kind("agent", transient=True, step=AGENT)
 STARTING_SECONDS = 60
@@ -39,7 +40,9 @@ def _why(look: Look) -> Optional[Why]:
     if not snapshot.lacks_controller and not (process and process.lacks_rabbitmq):
         return None
     if process and process.age is not None and process.age < STARTING_SECONDS:
-        return AGENT_STARTING(age=int(process.age))
+        # OVSDB shows a new connection some seconds late. The marker that this process has written shows it at once.
+        has_written = any(flow.table == CANARY and flow.age < process.age for flow in snapshot.flows.others)
+        return None if has_written and not process.lacks_rabbitmq else AGENT_STARTING(age=int(process.age))
     return AGENT_NOT_CONNECTED(bridge=snapshot.bridge) if snapshot.lacks_controller else AGENT_WITHOUT_RABBITMQ()
 
 

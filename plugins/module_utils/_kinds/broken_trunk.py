@@ -21,6 +21,11 @@ TRUNK_TAGGED = alarms(
     "{name}{vm} is on the trunk bridge {bridge}, where it must carry every VLAN, but has {setting}. Clear that.",
     cures.ovs("ovs-vsctl -- clear Port {name} tag vlan_mode trunks"),
 )
+TRUNK_PARENT_TAGGED = alarms(
+    "trunk_parent_tagged",
+    "{name} carries the untagged frames of the trunk on {bridge}, but has tag={tag}. Give it the tag 0.",
+    cures.ovs("ovs-vsctl -- set Port {name} tag=0"),
+)
 SUBPORT_NOT_WIRED = alarms(
     "subport_not_wired",
     "The trunk of {name}{vm} lacks the patch ports or the VLAN of its subport {subports}. Restart the agent, which "
@@ -48,6 +53,10 @@ def _of_trunk(look: Look, device: Row, ports: List[Row]) -> Iterator[Finding]:
         yield about_row(KIND, device, why)._replace(hurts=ports)
         return
     ends = {row.name: look.topology.trunk_end(row) for row in ports}
+    for row, end in ((row, ends[row.name]) for row in ports if row.name.startswith("tpi-")):
+        if end and end.tag:
+            why = TRUNK_PARENT_TAGGED(name=end.name, bridge=end.bridge, tag=end.tag)
+            yield about_row(KIND, end, why)._replace(hurts=[row])
     untagged = [row for row in ports if row.name.startswith("spi-") and not _has_vlan(ends[row.name])]
     # The agent notes the subports on the VM's row once it has wired them.
     noted = re.findall(names.UUID.pattern, device.external_ids.get("subport_ids", ""))

@@ -7,7 +7,7 @@ from .._findings import cures
 from .._findings.finding import Finding, Kind, Step, about_row, alarms, bridge_id
 from .._findings.look import Look
 from .._model.snapshot import Row
-from .._model.topology import Link
+from .._model.topology import PROVIDER_TYPES, Link
 from .._paths import segments
 
 KIND = Kind("mtu", transient=True, step=Step.UPLINK, fails_traces=False)
@@ -23,8 +23,8 @@ CARD_TOO_SMALL = alarms(
 )
 TUNNEL_TOO_SMALL = alarms(
     "tunnel_too_small",
-    "{ports} may send {mtu} bytes, and the tunnel adds {header}, but {device} has the MTU {room}. " + _ADVICE,
-    cures.on_host("ip link set dev {device} mtu {needed}"),
+    "{ports} may send {mtu} bytes, and the tunnel adds {header}, but {name} has the MTU {room}. " + _ADVICE,
+    cures.on_host("ip link set dev {name} mtu {needed}"),
 )
 
 _HEADERS = {"vxlan": 50, "geneve": 50, "gre": 42, "ip6gre": 42}  # Over IPv4, with the inner Ethernet header.
@@ -58,14 +58,20 @@ def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
 
 def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
     tunnels = [row for row in look.topology.uplinks(link) if row.type in _HEADERS and "local_ip" in row.options]
+    # A provider network's port may have got a tunnelled network's tag, which is another finding.
+    behind = look.topology.behind(link)
+    tunnelled = [row for row in behind if (row.port_config or {}).get("network_type") not in PROVIDER_TYPES]
     for tunnel in sorted(tunnels, key=lambda row: _HEADERS[row.type])[:1]:
         address = tunnel.options["local_ip"]
         header = _HEADERS[tunnel.type] + (_MORE_FOR_IPV6 if ":" in address else 0)
         for name, room in [(name, each.mtu) for name, each in look.devices.items() if address in each.addresses][:1]:
-            hurts, mtu = _too_large(look, look.topology.behind(link), room - header) if room else ([], 0)
+            hurts, mtu = _too_large(look, tunnelled, room - header) if room else ([], 0)
             if hurts:
                 sizes = {"mtu": mtu, "header": header, "room": room, "needed": mtu + header}
-                why = TUNNEL_TOO_SMALL(ports=listed(row.name for row in hurts), device=name, **sizes)
+                # Open vSwitch sets the MTU of its own devices back.
+                is_ours = any(row.name == name for row in look.snapshot.every_row)
+                reason = TUNNEL_TOO_SMALL._replace(cure=CARD_TOO_SMALL.cure) if is_ours else TUNNEL_TOO_SMALL
+                why = reason(ports=listed(row.name for row in hurts), name=name, **sizes)
                 yield Finding(bridge_id(KIND, link.bridge), KIND, why, hurts=hurts)
 
 

@@ -32,11 +32,22 @@ PAIR_NOT_ROUTED = waits(
 )
 
 
+def _is_ip(text: str) -> bool:
+    try:
+        return bool(ipaddress.ip_address(text))
+    except ValueError:
+        return False
+
+
 def _of_failure(look: Look, failure: Failure, port: Endpoint) -> Iterator[Finding]:
     row, mac = port.row, failure.fault.path.to_mac
     routers = [each.row.name for each in look.paths.routers if each.row.tag == row.tag]
     subnets = [ipaddress.ip_interface(each).network for name in routers for each in look.router_prefixes.get(name, ())]
-    own = [ipaddress.ip_address(each.ip) for each in port.addresses if each.mac == mac]
+    domain = look.domain_of(port.device)  # Without port security, only Nova's notes have its addresses.
+    noted = [ip for each in (domain.interfaces if domain else ()) if each.mac == mac for ip in each.ips]
+    own = list(
+        map(ipaddress.ip_address, [each.ip for each in port.addresses if each.mac == mac] or filter(_is_ip, noted))
+    )
     routed = [subnet for subnet in subnets if any(address in subnet for address in own)]
     if mac != row.mac:
         whys = [PAIR_NOT_ROUTED(name=row.name, mac=mac)] if row.mac in look.paths.routed_macs else []

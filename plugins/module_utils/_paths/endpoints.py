@@ -81,7 +81,7 @@ def endpoints(
     for segment in segments:
         for row in segment.network.ports:
             device, end = topology.device_of(row), topology.trunk_end(row)
-            vlans = (end.tag,) if end and end.tag else ()
+            vlans = (end.tag,) if end and end.tag and row.name.startswith("spi-") else ()
             if row.name.startswith("spi-") and not vlans:
                 continue
             if device and not device.is_closed and shapes.UNICAST_MAC.fullmatch(row.mac):

@@ -7,14 +7,16 @@ from .._model import tables as t
 from .._model.snapshot import Row, Snapshot
 from .._model.topology import TRUNK_BRIDGE, Topology
 from . import packets
-from .endpoints import Endpoint
+from .endpoints import NATIVE, Endpoint
 from .packets import Path, Planner
 from .segments import UNTAGGED, Segment
 from .trace import Hop, Output, Trace
 
 # A packet is lost, gets past port security, or ends up on another network.
 LOST, UNCHECKED, ASTRAY = "lost", "unchecked", "astray"
-RULE_TABLES = (t.FW_RULES_EGRESS, t.FW_RULES_INGRESS, t.RULES_EGRESS, t.RULES_INGRESS)
+_INGRESS_RULES = (t.FW_RULES_INGRESS, t.RULES_INGRESS)
+RULE_TABLES = (t.FW_RULES_EGRESS, t.RULES_EGRESS, *_INGRESS_RULES)
+_LOWEST_RULE = 70  # The flows below it only drop a new connection.
 
 Exit = Tuple[Row, Output]
 
@@ -66,6 +68,9 @@ class Judge:
         if segment is None:
             if reached:
                 yield self._astray(path, trace, reached)
+        elif path.must == packets.MEETS_NEIGHBOURS_RULES:
+            if any(port.security == NATIVE for port in reached) and not trace.visits(*_INGRESS_RULES):
+                yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "gets in past that port's firewall", own)
         elif path.must == packets.IS_DROPPED:
             if self._gets_out(trace, exits):
                 yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "is let out", own)
@@ -79,7 +84,8 @@ class Judge:
                 names = {port.row.name for port in reached}
                 missed = [port for port in self._planner.on_tag[segment.network.tag] if port.row.name not in names]
                 if missed:
-                    hop = trace.last(self._bridge, path.packet.bridge)
+                    devices = {port.device.bridge for port in missed}  # A trunk's bridge counts if all are on it.
+                    hop = trace.last(*(devices if len(devices) == 1 else ()), self._bridge, path.packet.bridge)
                     yield Fault(LOST, path, trace, hop, f"does not reach {listed(p.row.name for p in missed)}", missed)
 
     def _gets_out(self, trace: Trace, exits: Sequence[Exit]) -> bool:
@@ -123,7 +129,9 @@ class Judge:
         """Ports may share an address pair's MAC, and then any of them will do."""
         holders = [each for each in reached if path.to_mac in each.macs]
         if holders:
-            is_filtered = trace.visits(t.RULES_INGRESS, t.FW_RULES_INGRESS)
+            is_filtered = trace.visits(*_INGRESS_RULES)
+            if path.must == packets.MEETS_RULES:
+                is_filtered = is_filtered and all(each >= _LOWEST_RULE for each in trace.priorities_in(t.RULES_INGRESS))
             if path.must in (packets.IS_FILTERED, packets.MEETS_RULES) and port in holders and not is_filtered:
                 yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "gets in past its firewall", [port])
             return

@@ -16,7 +16,8 @@ LEAVES = "leaves"  # It goes out on its network.
 IS_TRACKED = "is tracked"  # A security group may drop it. If it leaves, conntrack remembers it for the replies.
 ARRIVES = "arrives"  # It reaches the port that has its MAC.
 IS_FILTERED = "is filtered"  # The same, and by way of the port's firewall.
-MEETS_RULES = "meets rules"  # The same, or a security group drops it.
+MEETS_RULES = "meets rules"  # A rule of the port's security groups lets it in, or none does and it is dropped.
+MEETS_NEIGHBOURS_RULES = "meets a neighbour's rules"  # The same, where the sender's own flows are in question.
 IS_ROUTED = "is routed"  # It arrives, if the port's subnet is on a router.
 FLOODS = "floods"  # It reaches every port of its network.
 IS_DROPPED = "is dropped"
@@ -27,6 +28,7 @@ STRANGER = {4: "192.88.99.254", 6: "2001:db8:ffff::fe"}
 UNKNOWN_ADDRESS = "192.88.99.1"  # Stands for the address of a port whose flows name none.
 _FORGED = {4: ("192.88.99.7", "11.0.0.7"), 6: ("2001:db8:ffff::7", "fdff::7")}
 _ALL_NODES = "33:33:00:00:00:01"  # A switch that snoops on multicast still floods this.
+_UNTRACKABLE = ("trk,inv",)  # What conntrack says of neighbour discovery.
 _DHCP_REQUEST = "udp,nw_src=0.0.0.0,nw_dst=255.255.255.255,nw_ttl=64,udp_src=68,udp_dst=67"
 
 
@@ -94,6 +96,11 @@ def _addresses(port: Endpoint) -> Sequence[Address]:
     return port.addresses or ([] if port.security == NATIVE else [Address(port.row.mac, UNKNOWN_ADDRESS)])
 
 
+def _by_mac(port: Endpoint) -> Dict[str, Address]:
+    """The first address of each."""
+    return {each.mac: each for each in reversed(_addresses(port))}
+
+
 def sent_by(port: Endpoint, mac: str, to_mac: str, fields: str, states: Sequence[str] = ()) -> Packet:
     tagged = f",dl_vlan={port.vlans[0]}" if port.vlans else ""
     return Packet(
@@ -107,6 +114,7 @@ def entering(entrance: Entrance, mac: str, to_mac: str, fields: str, states: Seq
 
 def _outward(port: Endpoint) -> Iterator[Path]:
     def path(what: str, mac: str, to_mac: str, fields: str, must: str = LEAVES, states: Sequence[str] = ()) -> Path:
+        states = _UNTRACKABLE if "icmpv6_type" in fields else states
         return Path(what, sent_by(port, mac, to_mac, fields, states), must, port.segment, sender=port)
 
     versions = set()
@@ -161,6 +169,7 @@ def _outward(port: Endpoint) -> Iterator[Path]:
 
 def _inward(port: Endpoint, entrance: Entrance, lets_in_advertisements: bool) -> Iterator[Path]:
     def path(what: str, mac: str, fields: str, must: str = ARRIVES, states: Sequence[str] = ()) -> Path:
+        states = _UNTRACKABLE if "icmpv6_type" in fields else states
         return Path(what, entering(entrance, STRANGERS_MAC, mac, fields, states), must, port.segment, None, port, mac)
 
     # No flow matches the address to which a packet comes, so one address serves for each MAC.
@@ -194,16 +203,24 @@ def _sender(to: Address, neighbours: Iterable[Endpoint]) -> Iterator[Tuple[Endpo
             return
 
 
-def _from_neighbours(port: Endpoint, neighbours: Sequence[Endpoint]) -> Iterator[Path]:
+def _between_neighbours(port: Endpoint, neighbours: Sequence[Endpoint]) -> Iterator[Path]:
     """A firewall sends its port's replies straight on. A new connection must meet the receiver's firewall as well."""
-    for mac, address in {each.mac: each for each in reversed(_addresses(port))}.items():
+    for mac, address in _by_mac(port).items():
+        senders = list(_sender(address, neighbours))
         # Under direct egress the agent sends a reply for a pair's MAC out of the host, and nothing cures that.
-        for sender, source in _sender(address, neighbours) if mac == port.row.mac else ():
+        for sender, source in senders if mac == port.row.mac else ():
             packet = sent_by(sender, source.mac, mac, _data(source.ip, address.ip), sender.replying + port.replying)
             yield Path(f"a reply from {sender.row.name}", packet, ARRIVES, port.segment, sender, port, mac)
-        for sender, source in _sender(address, neighbours) if port.security == NATIVE else ():
+        for sender, source in senders if port.security == NATIVE else ():
             packet = sent_by(sender, source.mac, mac, _data(source.ip, address.ip))
             yield Path(f"a new connection from {sender.row.name}", packet, MEETS_RULES, port.segment, sender, port, mac)
+        for entrance in port.segment.entrances[:1] if port.security == NATIVE and not senders else ():
+            packet = entering(entrance, STRANGERS_MAC, mac, _data(STRANGER[address.version], address.ip))
+            yield Path("a new connection", packet, MEETS_RULES, port.segment, None, port, mac)
+    filtered = neighbours[0]
+    for target in filtered.addresses[:1] if filtered.security == NATIVE and not port.security else ():
+        packet = sent_by(port, port.row.mac, target.mac, _data(STRANGER[target.version], target.ip))
+        yield Path(f"a new connection to {filtered.row.name}", packet, MEETS_NEIGHBOURS_RULES, port.segment, port)
 
 
 class Planner:
@@ -226,14 +243,14 @@ class Planner:
         for entrance in port.segment.entrances[:1]:
             yield from _inward(port, entrance, self._lets_in_advertisements)
             yield from self._routed(port, entrance)
-        yield from _from_neighbours(port, self.on_tag[port.row.tag])
+        yield from _between_neighbours(port, self.on_tag[port.row.tag])
 
     def _routed(self, port: Endpoint, entrance: Entrance) -> Iterator[Path]:
         """The agent routes to VMs, and to the other ports that it has flows for."""
         other_host = self.dvr.other_hosts.get(entrance.bridge)
         is_vm = port.row.serves_a_vm and not port.row.name.startswith("spi-") and not port.row.serves_a_container
         if other_host and port.row.tag in self._routed_tags and port.row.mac not in self.dvr.gateway_macs:
-            for mac, address in {each.mac: each for each in reversed(_addresses(port))}.items():
+            for mac, address in _by_mac(port).items():
                 if is_vm or mac in self.dvr.served_macs:
                     packet = entering(
                         entrance, other_host, mac, _data(STRANGER[address.version], address.ip), port.replying

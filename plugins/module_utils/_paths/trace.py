@@ -115,6 +115,10 @@ class Trace:
         """For tables that only the integration bridge has."""
         return any(f"\n{table}. " in self.text or f" {table}. " in self.text for table in tables)
 
+    def priorities_in(self, table: int) -> List[int]:
+        """Of the flows that it met there."""
+        return [int(each) for each in re.findall(rf"\n *{table}\. .*?priority ([0-9]+)", self.text)]
+
     @property
     def last_table(self) -> Optional[int]:
         """On whichever bridge."""
@@ -143,7 +147,12 @@ class Trace:
                 levels = [each for each in levels if each[0] <= level]
                 name = entered or (levels[-1][1] if levels else self._bridge)
                 number, match, priority, cookie = table.groups("")
-                flow = Flow(int(number), int(priority or -1), match, "", int(cookie or "0", 16))
+                is_miss = not cookie and priority == "0" and match.startswith("reg0=")  # The switch's own hidden flow.
+                flow = (
+                    Flow(int(number), -1, "", "")
+                    if is_miss or not priority
+                    else Flow(int(number), int(priority), match, "", int(cookie or "0", 16))
+                )
                 found.append((name, flow, [], []))
                 levels.append((level, name, len(found) - 1))
                 entered, is_wrapped = "", False

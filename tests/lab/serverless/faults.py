@@ -49,11 +49,7 @@ FAULTS = {
         _added("br-int", f"priority=3,in_port={_PATCH},dl_vlan=101,actions=set_field:4173->vlan_vid,goto_table:60"),
     ),
     "the router's MAC leaves": Fault("flows_missing", ROUTER, _without("table=1,dl_vlan={tag}", bridge="br-ex")),
-    "lost-dvr-flow": Fault(
-        "not_routed",
-        OPEN_VM,
-        _without("table=2,dl_dst={mac}", "table=60,dl_vlan=101,dl_dst={mac}"),
-    ),
+    "lost-dvr-flow": Fault("not_routed", DUAL_VM, _without("table=1,dl_dst={mac}", "table=60,out_port={ofport}")),
     "shadowing-flow": Fault(
         "agent_overridden", DUAL_VM, _added("br-tun", f"priority=900,tun_id=102,in_port={_TUNNEL},actions=drop", False)
     ),
@@ -75,7 +71,7 @@ FAULTS = {
     "wrong-network-2": Fault(
         "stray_arp_answer",
         None,
-        _added("br-tun", f"table=21,priority=1,arp,dl_vlan=$(ovs-vsctl get Port {OPEN_VM.device} tag),actions=IN_PORT"),
+        _added("br-tun", "table=21,priority=1,arp,dl_vlan={tag},arp_tpa=10.1.0.77,actions=IN_PORT"),
         False,
     ),
     "dead-vlan-mode": Fault("wrong_vlan_mode", DUAL_VM, "ovs-vsctl set Port {row} vlan_mode=trunk trunks=4095", False),
@@ -86,5 +82,8 @@ FAULTS = {
     "no-flood on a trunk": Fault("port_switched_off", PARENT, "ovs-ofctl mod-port {trunk} {device} no-flood", False),
     "a card without the VLAN": Fault("vlan_not_carried", OPEN_VM, "ovs-vsctl set Port card-ex trunks=7,8", False),
     "trunk-vlan": Fault("trunk_tagged", PARENT, "ovs-vsctl set Port {device} tag=4095", False),
+    "a tag on a trunk's parent": Fault(
+        "trunk_parent_tagged", PARENT, f"ovs-vsctl set Port tpt-{PARENT.id[:11]} tag=77", False
+    ),
     "a trunk's bridge with no flow": Fault("trunk_not_switching", SUBPORT, "ovs-ofctl del-flows {trunk}"),
 }

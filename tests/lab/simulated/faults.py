@@ -767,6 +767,11 @@ def trunk_tagged(host, vm):
 
 
 @provokes(HELD, ACTION, with_trunk)
+def trunk_parent_tagged(host, vm):
+    host.switch.set("Port", "tpt-" + vm.name[3:], tag=77)
+
+
+@provokes(HELD, ACTION, with_trunk)
 def subport_not_wired(host, vm):
     host.switch.set_ids(vm.name, {"subport_ids": f'["{Vm.numbered(12).id}"]'})
 
