@@ -61,11 +61,11 @@ def _patch(bridge, name, number, peer):
 def fill(switch, count):
     ports = with_random_macs(count)
     commands = [
-        f"-- add-br {name} -- set Bridge {name} datapath_type=netdev fail_mode=secure" for name in ("br-ex", "br-tun")
+        f"-- add-br {name} -- set Bridge {name} datapath_type=dummy fail_mode=secure" for name in ("br-ex", "br-tun")
     ]
     commands += [_patch("br-int", "int-br-ex", 1, "phy-br-ex"), _patch("br-ex", "phy-br-ex", 1, "int-br-ex")]
     commands += [_patch("br-int", "patch-tun", 2, "patch-int"), _patch("br-tun", "patch-int", 1, "patch-tun")]
-    commands += ["-- add-port br-ex card"]
+    commands += ["-- add-port br-ex card -- set Bridge br-int datapath_type=dummy"]
     for number in TUNNELS:
         options = f"type=vxlan options:key=flow options:remote_ip=10.9.0.{number} ofport_request={number}"
         commands.append(

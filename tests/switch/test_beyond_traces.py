@@ -12,6 +12,10 @@ VLAN, VXLAN = Network(1, "vlan"), Network(2, "vxlan")
 PORTS = [Port(network, number) for network in (VLAN, VXLAN) for number in (11, 12)]
 ON_VLAN, NEIGHBOUR, ON_VXLAN, _ = PORTS
 HYBRID = {"securitygroup__firewall_driver": "iptables_hybrid"}
+LISTENS = """import os, socket, sys
+tap = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+tap.bind((sys.argv[1], 3)); tap.settimeout(0.3); os.system(sys.argv[2])
+while tap.recv(99)[12:14].hex() != "88b5": pass"""
 
 
 @pytest.fixture
@@ -95,14 +99,11 @@ def hybrid_plug(host):
 
 def test_each_link_between_a_running_vm_and_its_row(host, hybrid_plug):
     def hears():
-        counters = f"/sys/class/net/{hybrid_plug['tap']}/statistics"
-        count = f"cat {counters}/tx_packets {counters}/tx_dropped; tc -s qdisc show dev {hybrid_plug['tap']}"
-        before = host.sh(count)
-        frame = "ffffffffffff020000000001" + "88b5" + "00" * 46
-        host.sh(f"for _ in $(seq 3); do ovs-ofctl packet-out br-int none output:{hybrid_plug['qvo']} {frame}; done")
-        return host.sh(f"sleep 0.2; {count}") != before
+        frame = "ffffffffffff02000000000188b5" + "00" * 46
+        send = f"ovs-ofctl packet-out br-int none output:{hybrid_plug['qvo']} {frame}"
+        return host.succeeds(f"python3 -c '{LISTENS}' {hybrid_plug['tap']} '{send}'")
 
-    wait_for("the plug to work", lambda: print(hears(), host.alarms()) or hears() and not host.alarms(), timeout=20)
+    wait_for("the plug to work", lambda: hears() and not host.alarms(), timeout=20)
     for name in ("tap", "qbr", "qvb", "qvo"):
         host.sh(f"ip link set {hybrid_plug[name]} down")
         assert hybrid_plug[name] in cured(host, "link_down", hears)["reason"]

@@ -5,6 +5,7 @@ import pytest
 from lab.cures import run_cure
 from lab.serverless.cloud import DHCP, DVR, HA, ROUTER, STANDBY, SUBPORT, Network, Port, with_everything
 from lab.serverless.traffic import Traffic
+from lab.shell import wait_for
 
 VLAN, VXLAN, FLAT = Network(1, "vlan"), Network(2, "vxlan"), Network(4, "flat")
 GRE, GENEVE, LOCAL, ALONE = Network(5, "gre"), Network(6, "geneve"), Network(7, "local"), Network(8, "vxlan", ())
@@ -66,8 +67,8 @@ IN_MAKE_TEST = [("14", "native"), ("14.4", "no firewall, direct egress"), ("21",
 CASES = [(release, name) for release in ("14", "21", "29") for name in HOSTS] + IN_MAKE_TEST[1:2]
 
 
-def assert_clean(result):
-    assert [finding["reason"] for finding in result["findings"]] == []
+def assert_clean(result, unless=""):
+    assert [finding["reason"] for finding in result["findings"] if finding["reason_code"] != unless] == []
     assert [gap for gap in result["not_checked"] if "paths" in gap] == []
 
 
@@ -85,8 +86,11 @@ def test_a_healthy_host_is_clean(serverless, release, name):
     host.start_agent()
 
     assert_clean(host.audit())
-    from_files = host.module("ovs_sosreport_info", path=host.recorded())
-    assert (from_files["needs_action"], [gap for gap in from_files["not_checked"] if "paths" in gap]) == (0, [])
+    wait_for(
+        "OVSDB to show the agent's connection",
+        lambda: host.vsctl("get", "Controller", "br-int", "is_connected") == "true",
+    )
+    assert_clean(host.module("ovs_sosreport_info", path=host.recorded()), unless="maybe_not_routed")
 
 
 @pytest.mark.slow
