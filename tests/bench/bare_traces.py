@@ -1,8 +1,9 @@
-"""Runs on the bench's host. `record` notes the traces of one audit. A number sends them bare, so many at a time."""
+"""Runs on the bench's host. `record` notes one audit's traces, and a number sends them over so many connections."""
 
 import glob
 import importlib
 import json
+import select
 import socket
 import sys
 import time
@@ -24,20 +25,21 @@ def record():
     return len(asked)
 
 
-def send(at_once):
+def send(connections):
     """The answers are counted, and not read."""
-    requests = [
-        json.dumps({"method": "ofproto/trace", "params": each, "id": 0}).encode()
-        for each in json.loads(REQUESTS.read_text())
-    ]
-    with socket.socket(socket.AF_UNIX) as connection:
+    calls = ({"method": "ofproto/trace", "params": each, "id": 0} for each in json.loads(REQUESTS.read_text()))
+    requests = [json.dumps(call).encode() for call in calls]
+    waiting = {socket.socket(socket.AF_UNIX): 0 for _ in range(connections)}
+    for connection in waiting:
         connection.connect(glob.glob("/run/openvswitch/ovs-vswitchd.*.ctl")[0])
-        start, sent, answered = time.perf_counter(), 0, 0
-        while answered < len(requests):
-            batch = requests[sent : answered + at_once]
+    start, sent = time.perf_counter(), 0
+    while sent < len(requests) or any(waiting.values()):
+        for connection, count in waiting.items():
+            batch = requests[sent : sent + (1 if connections == 1 else 20) - count]
             connection.sendall(b"".join(batch))
-            sent += len(batch)
-            answered += connection.recv(1 << 20).count(b"}")  # No trace has a brace.
+            sent, waiting[connection] = sent + len(batch), count + len(batch)
+        for connection in select.select(list(waiting), [], [])[0]:
+            waiting[connection] -= connection.recv(1 << 20).count(b"}")  # No trace has a brace.
     return time.perf_counter() - start
 
 

@@ -19,7 +19,7 @@ from .switches import (
     with_random_macs,
 )
 
-ROUNDS = 5
+ROUNDS, SMALL = 5, 200
 TAGS, TUNNELS = range(1, 41), range(11, 21)
 _TO_TUNNELS = ",".join(f"output:{number}" for number in TUNNELS)
 
@@ -85,9 +85,9 @@ def fill(switch, count):
     for port in ports:  # The recorded port is on a provider VLAN, and has direct egress.
         own = [flow for flow in port.flows() if "table=60, priority=90" not in flow or f"dl_vlan={port.tag}," in flow]
         steering = next(flow for flow in own if "table=60, priority=90" in flow)
-        if _is_tunnelled(port.tag):
-            own = [flow.replace("output:1", "output:2") if "table=94, priority=10" in flow else flow for flow in own]
-        else:
+        patch = f"output:{2 if _is_tunnelled(port.tag) else 1}"
+        own = [re.sub(r"output:\d+", patch, flow) if "table=94, priority=10" in flow else flow for flow in own]
+        if not _is_tunnelled(port.tag):
             own.append(steering.replace(f"dl_vlan={port.tag},", f"dl_vlan={100 + port.tag},"))
         tagging = r"set_field:\d+->vlan_vid"
         flows["br-int"] += [re.sub(tagging, f"set_field:{4096 + port.tag}->vlan_vid", flow) for flow in own]
@@ -101,19 +101,20 @@ def measure(switch, count):
     dumps, bare, queued, audits = [], [], [], []
     for _ in range(ROUNDS):  # In turn, so that a slow moment hits figure and baseline alike.
         dumps.append(command_seconds(switch, f"{OFCTL} dump-flows br-int > /tmp/dump"))
-        bare.append(bare_trace_seconds(switch, 1))
-        queued.append(bare_trace_seconds(switch, 60))
+        bare += [bare_trace_seconds(switch, 1)] if count == SMALL else []  # For the large host it takes minutes.
+        queued.append(bare_trace_seconds(switch))
         audits.append(timed_module(switch, "ovs_stale_info"))
         assert audits[-1]["result"]["status"] == "clean", audits[-1]["result"]["findings"][:2]
     audit, dump = median(run["seconds"] for run in audits), median(dumps)
     say(f"{count:,} ports, {audits[0]['result']['bridge']['flows']:,} flows, no settle time. Medians of {ROUNDS}.")
     show("traces for each port", asked / count, "", limit=12)
-    show("audit", audit, "s", ("a dump and the bare traces", dump + median(bare)), 1.5 if count == 200 else None)
-    show("the same", audit, "s", ("a dump and the bare traces, 60 at a time", dump + median(queued)))
+    if bare:
+        show("audit", audit, "s", ("a dump and the bare traces, one by one", dump + median(bare)), limit=1.5)
+    show("audit", audit, "s", ("a dump and the bare traces, many at a time", dump + median(queued)))
     command = switch.module_command("ovs_stale_info", settle_seconds=0)
     silences = [
         json.loads(switch.sh(f"python3 /tmp/longest_silence.py {shlex.quote(each)}"))["silence"]
-        for each in (command, f"{OFCTL} dump-flows br-int >/dev/null", "python3 /tmp/bare_traces.py 60")
+        for each in (command, f"{OFCTL} dump-flows br-int >/dev/null", "python3 /tmp/bare_traces.py 24")
     ]
     show("longest silence, audit", silences[0], "s", ("that of a dump", silences[1]))
     show("longest silence, its traces alone", silences[2], "s", ("that of a dump", silences[1]), limit=1)
@@ -122,5 +123,5 @@ def measure(switch, count):
 
 def run():
     with dummy_switch("system") as switch:
-        small, large = measure(switch, 200), measure(switch, 2000)
+        small, large = measure(switch, SMALL), measure(switch, 10 * SMALL)
     show("audit of ten times the ports", large, "s", ("the small host", small), limit=12)

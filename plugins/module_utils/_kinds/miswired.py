@@ -90,11 +90,10 @@ def _wrong(port: WiredPort) -> Optional[Why]:
     return WRONG_VLAN(name=row.name, vlan=min(other), tag=row.tag) if other else None
 
 
-def _lacks_flows(look: Look, port: WiredPort, steered: Steering) -> bool:
+def _lacks_flows(look: Look, port: WiredPort, filters_ports: bool, steered: Steering) -> bool:
     """A trace decides, unless there is none, or so little is left that nothing shows what the port may send."""
     row, entries = port.row, port.firewall_entries
     is_traced = row.name in look.paths.ports
-    filters_ports = look.snapshot.flows.has_firewall and look.has_security_groups
     if filters_ports and not any(entry.shape.feature == "firewall" for entry in entries):
         return not is_traced or port.ofport not in look.snapshot.flows.lines_by_reg5
     # An address pair may have a multicast MAC, and flows that steer those are not read as a port's.
@@ -166,6 +165,7 @@ def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
 
 def judge(look: Look) -> Iterator[Finding]:
     misrouted = _of_misrouted_flows(look)
+    filters_ports = look.snapshot.flows.has_firewall and bool(look.has_security_groups)
     yield from misrouted.values()
     steered = {
         (each.flow.table, each.flow.priority, each.mac, vlan)
@@ -177,7 +177,9 @@ def judge(look: Look) -> Iterator[Finding]:
     for ofport, port in look.wiring.live_ports.items():
         row = port.row
         if ofport not in misrouted and row.is_neutron_port and (row.mac or not row.has_ids) and row.is_enabled:
-            why = _wrong(port) or (LOST_FLOWS(name=row.name) if _lacks_flows(look, port, steered) else None)
+            why = _wrong(port) or (
+                LOST_FLOWS(name=row.name) if _lacks_flows(look, port, filters_ports, steered) else None
+            )
             finding = _finding(port, why) if why else _inherited(look, port)
             if finding:
                 yield finding

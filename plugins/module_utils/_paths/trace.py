@@ -12,7 +12,9 @@ _BRIDGE = re.compile(r'bridge\("(.*)"\)')
 _TABLE = re.compile(r"([0-9]+)\. (?:No match.*|(?:(\S+), )?priority ([0-9]+)(?:, cookie (\w+))?)")
 _TABLE_NUMBER = re.compile(r"\n *([0-9]+)\. ")
 _VLAN = re.compile(r"dl_vlan1?=([0-9]+)")
-_DATAPATH_ACTION = re.compile(r"([a-z_0-9]+)(\()?|[()]")
+# Each action whole, save that a clone's end is a token of its own. The deepest, tnl_push, nests five times.
+_ARGUMENTS = r"\([^()]*(?:" * 5 + r"\([^()]*\)" + r"[^()]*)*\)" * 5
+_DATAPATH_ACTION = re.compile(rf"clone\(|\)|\w+(?:{_ARGUMENTS})?")
 _TUNNEL = re.compile(
     r"\n +(?:(?:set_field:|load:)(\w+)->(?:tun_id|NXM_NX_TUN_ID)|set_tunnel(?:64)?:(\w+)"
     r"|output:([0-9]+)\n +-> output to \w+ tunnel)"
@@ -58,29 +60,25 @@ class Output(NamedTuple):
 
 def _outputs(actions: str, vlans: Vlans) -> Iterator[Output]:
     """What a clone does to the packet ends with the clone. What follows tnl_push is done to the tunnel's packet."""
-    source, is_wrapped, depth = "", False, 0
+    source, is_wrapped = "", False
     saved: List[Tuple[Vlans, str, bool]] = []
-    for found in _DATAPATH_ACTION.finditer(actions):
-        name, opens = found.groups()
-        if depth:
-            depth += -1 if found.group() == ")" else found.group().endswith("(")
-        elif name is None:
-            vlans, source, is_wrapped = saved.pop()
-        elif name == "clone":
-            saved.append((vlans, source, is_wrapped))
-        elif opens:
-            depth, rest = 1, actions[found.end() : found.end() + 26]
-            if name == "push_vlan":
-                vlans = (int(rest.partition("vid=")[2].partition(",")[0]), *vlans)
-            elif name == "set" and rest.startswith("eth(src="):
-                source = rest[8:25]
-            elif name == "tnl_push" and not is_wrapped:
-                is_wrapped = True
-                yield Output(0, vlans, source)
-        elif name == "pop_vlan":
+    for action in _DATAPATH_ACTION.findall(actions):
+        if action.isdigit():
+            if not is_wrapped:
+                yield Output(int(action), vlans, source)
+        elif action == "pop_vlan":
             vlans = vlans[1:]
-        elif name.isdigit() and not is_wrapped:
-            yield Output(int(name), vlans, source)
+        elif action.startswith("push_vlan("):
+            vlans = (int(action.partition("vid=")[2].partition(",")[0]), *vlans)
+        elif action.startswith("set(eth(src="):
+            source = action[12:29]
+        elif action.startswith("tnl_push(") and not is_wrapped:
+            is_wrapped = True
+            yield Output(0, vlans, source)
+        elif action == "clone(":
+            saved.append((vlans, source, is_wrapped))
+        elif action == ")" and saved:
+            vlans, source, is_wrapped = saved.pop()
 
 
 class Trace:
@@ -90,9 +88,10 @@ class Trace:
         self.text = text
         self._bridge = integration_bridge
         self._hops: Optional[List[Hop]] = None
+        self.outputs = self._read_outputs()
+        self.tunnelled = self._read_tunnels()
 
-    @property
-    def outputs(self) -> List[Output]:
+    def _read_outputs(self) -> List[Output]:
         """A packet that goes through conntrack has several passes, each with a flow and actions of its own."""
         found: List[Output] = []
         for each in ("\n" + self.text).split("\nFlow: ")[1:]:
@@ -100,8 +99,7 @@ class Trace:
             found += _outputs(each.rpartition("\nDatapath actions: ")[2].partition("\n")[0], vlans)
         return found
 
-    @property
-    def tunnelled(self) -> List[Tuple[int, int]]:
+    def _read_tunnels(self) -> List[Tuple[int, int]]:
         """The ofport and the id of each tunnel that it enters. The actions lack those whose neighbour is not cached."""
         found, tunnel_id = [], 0
         for loaded, put, ofport in _TUNNEL.findall(self.text) if " tunnel\n" in self.text else ():

@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import itertools
 import json
 import os
 import socket
@@ -12,8 +13,8 @@ from .._paths.packets import Packet
 from .._paths.proof import Tracer, Untraceable
 from .._system.runner import CommandFailed, Runner
 
-# The daemon answers ten requests in a round of its main loop. With more on their way, it never waits for us.
-_BATCH = 30
+# In each round of its main loop, whose cost grows with its ports, the daemon answers about two traces a connection.
+_CONNECTIONS, _BATCH = 24, 10
 _SEPARATOR = "\x1e"
 _BY_APPCTL = 'set -f; while read -r words; do ovs-appctl "$0" $words 2>/dev/null; printf "\\036"; done'
 _APPCTL_BATCH = 200
@@ -87,13 +88,14 @@ class ControlSocket(Tracer):
         return None
 
     def _ask(self, requests: Sequence[Request]) -> Iterator[str]:
-        connection = self._connect()
-        if connection is None:
-            yield from self._by_appctl(requests)
-            return
         try:
-            with contextlib.closing(connection):
-                yield from (result or "" for result in connection.results(requests))
+            with contextlib.ExitStack() as stack:
+                opened = filter(None, (self._connect() for _ in range(min(_CONNECTIONS, 1 + len(requests) // _BATCH))))
+                connections = [stack.enter_context(contextlib.closing(each)) for each in opened]
+                if not connections:
+                    yield from self._by_appctl(requests)
+                shares = [each.results(requests[n :: len(connections)]) for n, each in enumerate(connections)]
+                yield from (next(share) or "" for share, _request in zip(itertools.cycle(shares), requests))
         except OSError as error:
             raise Failure(f"ovs-vswitchd stopped answering traces: {error}. Check its log, then run again.") from error
 
