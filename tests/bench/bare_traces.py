@@ -21,13 +21,13 @@ def record():
     traces = switch.tracer.traces
     switch.tracer.traces = lambda packets: asked.extend(packets) or traces(packets)
     product("_audit.survey").Surveyor(switch, settings, product("_findings.selection").Selection(), []).look()
-    REQUESTS.write_text(json.dumps([packet.arguments for packet in asked]))
+    REQUESTS.write_text(json.dumps([[packet.method, packet.arguments] for packet in asked]))
     return len(asked)
 
 
 def send(connections):
     """The answers are counted, and not read."""
-    calls = ({"method": "ofproto/trace", "params": each, "id": 0} for each in json.loads(REQUESTS.read_text()))
+    calls = ({"method": method, "params": words, "id": 0} for method, words in json.loads(REQUESTS.read_text()))
     requests = [json.dumps(call).encode() for call in calls]
     waiting = {socket.socket(socket.AF_UNIX): 0 for _ in range(connections)}
     for connection in waiting:

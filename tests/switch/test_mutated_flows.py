@@ -1,5 +1,6 @@
 """No fault slips through: after each change to a real agent's host, the audit says what real packets say."""
 
+import contextlib
 import os
 from collections import Counter
 
@@ -15,13 +16,24 @@ HIDDEN_BUT_WRONG = {"steered_to_other_port", "steered_to_dead_port"}
 
 
 @pytest.mark.parametrize(
-    ("release", "count"),
-    [("29", 40), pytest.param("14", None, marks=pytest.mark.slow), pytest.param("29", None, marks=pytest.mark.slow)],
+    ("release", "count", "in_batches"),
+    [
+        ("29", 40, False),
+        ("14", 30, True),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in [("14", None, False), ("29", None, False), ("29", 300, True)]
+        ),
+    ],
 )
-def test_the_audit_agrees_with_real_packets(serverless, release, count):
+def test_the_audit_agrees_with_real_packets(serverless, release, count, in_batches, request):
     host = serverless.lay_out_everything(release)
     host.settle()
     traffic = Traffic(host)
+    if in_batches:  # As on a bridge with many ports.
+        stack = contextlib.ExitStack()
+        request.addfinalizer(stack.close)
+        stack.enter_context(host.mutated("_paths/batches.py", "MANY_PORTS, CLONES = 300,", "MANY_PORTS, CLONES = 0,"))
     host.sh(f"systemctl stop {AGENT_UNIT}")  # It would mend some of the changes.
 
     def alarms():

@@ -48,6 +48,9 @@ class Endpoint(NamedTuple):
     addresses: Sequence[Address]  # Less the link-local ones. Empty if no flow names any.
     macs: Sequence[str]
     replying: Tuple[str, ...]  # What conntrack says of a reply, once for each of the port's filters.
+    # Older agents leave a trunk's parent without a tag, so it gets its subports' frames too (Launchpad bug 2048785).
+    # No restart cures that, so such a subport's packets start at the integration bridge.
+    starts_inside: bool
 
 
 def _native_addresses(snapshot: Snapshot, port: WiredPort) -> Set[Address]:
@@ -94,4 +97,8 @@ def endpoints(
                 )
                 macs = list(dict.fromkeys([row.mac, *(each.mac for each in addresses)]))
                 filters = max(sum(each.leads_to_filter for each in port.firewall_entries), security == NATIVE)
-                yield Endpoint(row, device, vlans, segment, security, addresses, macs, ("trk,est,rpl",) * filters)
+                on_trunk = topology.rows_on[device.bridge] if vlans else ()
+                is_leaky = any(each.name.startswith("tpt-") and each.tag is None for each in on_trunk)
+                yield Endpoint(
+                    row, device, vlans, segment, security, addresses, macs, ("trk,est,rpl",) * filters, is_leaky
+                )

@@ -48,6 +48,10 @@ class Judge:
         ours += [end for link in topology.links if link.bridge in snapshot.other_flows for end in link.ends[:1]]
         self._foreign_ports = {row.ofport for row in snapshot.rows if row.is_live} - {row.ofport for row in ours}
 
+    def is_router(self, port: Endpoint) -> bool:
+        """A distributed one."""
+        return port.row.mac in self._planner.dvr.gateway_macs
+
     def exits(self, trace: Trace) -> List[Exit]:
         return [(self._devices[each.port], each) for each in trace.outputs if each.port in self._devices]
 
@@ -178,6 +182,6 @@ class Judge:
         else:  # No other host is known to need it, so it has only to get past the port's own flows.
             last = None if self._gets_out(trace, exits) else trace.last(segment.bridge, self._bridge)
             return "" if last is None or last.is_switched or last.bridge in self._links else "goes nowhere"
-        if port.row.mac in self._planner.dvr.gateway_macs and not all(each.source_mac for each in copies):
+        if self.is_router(port) and not all(each.source_mac for each in copies):
             return "leaves with the router's MAC, which every host of a distributed router has"
         return ""

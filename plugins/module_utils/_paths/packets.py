@@ -36,13 +36,19 @@ class Packet(NamedTuple):
     bridge: str
     fields: str
     states: Sequence[str] = ()  # What conntrack answers, in turn. With none, the connection is new.
+    actions: str = ""  # What is done with it, in place of the bridge's first table.
+
+    @property
+    def method(self) -> str:
+        return "ofproto/trace-packet-out" if self.actions else "ofproto/trace"
 
     @property
     def arguments(self) -> List[str]:
-        return [self.bridge, self.fields, *(word for state in self.states for word in ("--ct-next", state))]
+        options = [word for state in self.states for word in ("--ct-next", state)]
+        return [self.bridge, self.fields, *options, *filter(None, [self.actions])]
 
     def command(self, prefix: Sequence[str]) -> str:
-        return " ".join(map(shlex.quote, [*prefix, "ovs-appctl", "ofproto/trace", *self.arguments]))
+        return " ".join(map(shlex.quote, [*prefix, "ovs-appctl", self.method, *self.arguments]))
 
 
 class Path(NamedTuple):
@@ -102,20 +108,20 @@ def _by_mac(port: Endpoint) -> Dict[str, Address]:
 
 
 def sent_by(port: Endpoint, mac: str, to_mac: str, fields: str, states: Sequence[str] = ()) -> Packet:
-    tagged = f",dl_vlan={port.vlans[0]}" if port.vlans else ""
-    return Packet(
-        port.device.bridge, f"in_port={port.device.ofport}{tagged},dl_src={mac},dl_dst={to_mac},{fields}", states
-    )
+    row, vlans = (port.row, ()) if port.starts_inside else (port.device, port.vlans)
+    tagged = f",dl_vlan={vlans[0]}" if vlans else ""
+    return Packet(row.bridge, f"in_port={row.ofport}{tagged},dl_src={mac},dl_dst={to_mac},{fields}", states)
 
 
 def entering(entrance: Entrance, mac: str, to_mac: str, fields: str, states: Sequence[str] = ()) -> Packet:
     return Packet(entrance.bridge, f"{entrance.fields},dl_src={mac},dl_dst={to_mac},{fields}", states)
 
 
-def _outward(port: Endpoint) -> Iterator[Path]:
+def _outward(port: Endpoint, floods: bool) -> Iterator[Path]:
     def path(what: str, mac: str, to_mac: str, fields: str, must: str = LEAVES, states: Sequence[str] = ()) -> Path:
         states = _UNTRACKABLE if "icmpv6_type" in fields else states
-        return Path(what, sent_by(port, mac, to_mac, fields, states), must, port.segment, sender=port)
+        packet = sent_by(port, mac, to_mac if floods else STRANGERS_MAC, fields, states)
+        return Path(what, packet, must, port.segment, sender=port)
 
     versions = set()
     for address in _addresses(port):
@@ -238,8 +244,9 @@ class Planner:
             "icmp_type=134" in line and "table=81" in line for own in lines for line in own
         )
 
-    def of_port(self, port: Endpoint) -> Iterator[Path]:
-        yield from _outward(port)
+    def of_port(self, port: Endpoint, shares_floods: bool) -> Iterator[Path]:
+        """A flood costs the switch more with each port, so on a large host one port broadcasts for its network."""
+        yield from _outward(port, floods=not shares_floods or port is self.on_tag[port.row.tag][0])
         for entrance in port.segment.entrances[:1]:
             yield from _inward(port, entrance, self._lets_in_advertisements)
             yield from self._routed(port, entrance)

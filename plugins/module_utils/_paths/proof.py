@@ -7,10 +7,11 @@ from .._model import shapes
 from .._model.snapshot import Row, Snapshot
 from .._model.topology import TUNNEL_TYPES, Topology
 from .._model.wiring import Wiring
+from . import batches
 from .blame import Blamer, Failure
 from .endpoints import Endpoint, endpoints
 from .faults import Judge
-from .packets import Packet, Path, Planner
+from .packets import LEAVES, Packet, Path, Planner
 from .segments import segments
 from .trace import Trace
 
@@ -111,6 +112,29 @@ def _without_echoes(failures: List[Failure]) -> List[Failure]:
     ]
 
 
+def _unless_passed_in_a_batch(paths: Sequence[Path], bridge: str, tracer: Tracer, judge: Judge) -> Iterator[Path]:
+    """A clone enters by no port, so one packet of each port goes alone, to show that the port lets packets in."""
+    leaving = (path for path in paths if path.must == LEAVES and path.sender)
+    alone = {
+        path.sender.row.name: path for path in sorted(leaving, key=lambda path: bool(path.packet.states)) if path.sender
+    }
+    batched = []
+    for path in paths:
+        sender = path.sender
+        # A clone's MAC is rewritten, which would hide that a distributed router's is not.
+        if (
+            sender
+            and path.packet.bridge == bridge
+            and alone.get(sender.row.name) is not path
+            and not judge.is_router(sender)
+        ):
+            batched.append(path)
+        else:
+            yield path
+    texts = batches.traces([path.packet for path in batched], tracer.traces) if batched else []
+    yield from (path for path, text in zip(batched, texts) if not text or judge.fault(path, Trace(text, bridge)))
+
+
 def prove(
     snapshot: Snapshot,
     topology: Topology,
@@ -132,9 +156,12 @@ def prove(
     planner = Planner(snapshot, topology, ports)
     wanted = [port for port in ports if scope.macs is None or not scope.macs.isdisjoint(port.macs)]
     settled = _unaffected(*earlier, snapshot, wanted) if earlier and scope.macs is None else set()
-    paths = [path for port in wanted if port.row.name not in settled for path in planner.of_port(port)]
+    is_large = scope.macs is None and len(snapshot.rows) > batches.MANY_PORTS
+    paths = [path for port in wanted if port.row.name not in settled for path in planner.of_port(port, is_large)]
     paths += planner.of_networks(networks) if wanted else ()
     judge, faults, kept = Judge(snapshot, topology, planner, devices), [], []
+    if is_large:
+        paths = list(_unless_passed_in_a_batch(paths, snapshot.bridge, tracer, judge))
     for path, text in zip(paths, tracer.traces([path.packet for path in paths])):
         trace = Trace(text, snapshot.bridge)
         faults.append(judge.fault(path, trace))

@@ -78,7 +78,7 @@ class ControlSocket(Tracer):
         return shown
 
     def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
-        return self._ask([("ofproto/trace", packet.arguments) for packet in packets])
+        return self._ask([(packet.method, packet.arguments) for packet in packets])
 
     def _connect(self) -> Optional[JsonRpc]:
         """A daemon that was killed leaves its socket behind."""

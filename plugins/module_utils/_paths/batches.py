@@ -1,0 +1,93 @@
+"""Traces several packets in one request, for a bridge with many ports.
+
+For each request, ovs-vswitchd first indexes all ports of its bridge. With 2,000 ports that is five times the work of
+the trace itself. So one packet is cloned, and each clone is given the fields of another. Such a request cannot go on
+after conntrack, so each later pass is a request of its own. A packet that fails here is traced again alone.
+"""
+
+import re
+from collections import defaultdict
+from typing import Callable, Dict, Iterator, List, NamedTuple, Sequence, Set, Tuple
+
+from .packets import Packet
+
+MANY_PORTS, CLONES = 300, 12
+
+_MOST_PASSES = 5
+# The fields in which clones may differ, and their names in an action.
+_SETTABLE = {
+    **{
+        name: name
+        for name in ("arp_spa", "arp_sha", "ipv6_src", "ipv6_dst", "nd_target", *(f"reg{n}" for n in range(16)))
+    },
+    **{"dl_src": "eth_src", "dl_dst": "eth_dst", "nw_src": "ip_src", "nw_dst": "ip_dst"},
+}
+# Shows in the datapath's actions where those of one clone end. A mark shows only if it differs from the last.
+_BOUNDARY = "clone(set_field:0x5eed{:02x}->pkt_mark,output:LOCAL)"
+_AT_BOUNDARY = re.compile(r"set\(skb_mark\(0x5eed.*?,[0-9]+(?![^,])")
+_CLONE, _END_OF_CLONE = "\n    clone(load:", "\n    clone(set_field:0x5eed"
+_RESUMED = re.compile(r"\nFlow: recirc_id=\w+,ct_state=[^,]*,(.*)")
+_RESUMES_AT = re.compile(r"will be resumed at table ([0-9]+)")
+
+
+class Pass(NamedTuple):
+    packet: int  # Its place among all.
+    fields: str
+    table: int = 0
+
+
+def _as_clone(each: Pass) -> Tuple[str, str]:
+    """The fields that it must share with the others of its request, and the actions that give it the rest."""
+    shared, actions, in_port = [], [], ""
+    for field in each.fields.split(","):
+        name, _equals, value = field.partition("=")
+        if name == "in_port":
+            in_port = value
+        elif name in _SETTABLE:
+            actions.append(f"set_field:{value}->{_SETTABLE[name]}")
+        elif name != "eth":  # A trace prints that word, and does not take it.
+            shared.append(field)
+    return ",".join(shared), f"clone(load:{in_port}->NXM_OF_IN_PORT[],{','.join(actions)},resubmit(,{each.table}))"
+
+
+def _requests(bridge: str, passes: Sequence[Pass]) -> Iterator[Tuple[List[Pass], Packet]]:
+    alike: Dict[str, List[Tuple[Pass, str]]] = defaultdict(list)
+    for each in passes:
+        shared, clone = _as_clone(each)
+        alike[shared].append((each, clone))
+    for shared, clones in alike.items():
+        for start in range(0, len(clones), CLONES):
+            own = clones[start : start + CLONES]
+            actions = ",".join(f"{clone},{_BOUNDARY.format(place)}" for place, (_each, clone) in enumerate(own))
+            yield [each for each, _clone in own], Packet(bridge, f"in_port=CONTROLLER,{shared}", actions=actions)
+
+
+def _apart(text: str, count: int) -> List[Tuple[str, str, List[Tuple[str, str]]]]:
+    """For each clone: its tables, its datapath actions, and the fields and the table of each pass that follows."""
+    first, _heading, rest = text.partition("\nDatapath actions: ")
+    hops = [each.partition(_END_OF_CLONE)[0] for each in first.split(_CLONE)[1:]]
+    actions = _AT_BOUNDARY.split(rest.partition("\n")[0])[:-1]
+    tables, resumed = [_RESUMES_AT.findall(each) for each in hops], _RESUMED.findall(rest)
+    if not count == len(hops) == len(actions) or sum(map(len, tables)) != len(resumed):
+        return []
+    fields = iter(resumed)  # In the order of the clones. Their ids are no guide, since clones can share one.
+    return [(own, done, [(next(fields), table) for table in later]) for own, done, later in zip(hops, actions, tables)]
+
+
+def traces(packets: Sequence[Packet], ask: Callable[[Sequence[Packet]], Iterator[str]]) -> List[str]:
+    """For packets that enter one bridge by numbered ports. A trace that cannot be taken apart is empty."""
+    bridge, texts = packets[0].bridge, [""] * len(packets)
+    spoiled: Set[int] = set()
+    passes = [Pass(index, packet.fields) for index, packet in enumerate(packets)]
+    for number in range(_MOST_PASSES):
+        requests, passes = list(_requests(bridge, passes)), []
+        for (own, _request), text in zip(requests, ask([request for _own, request in requests])):
+            clones = _apart(text, len(own))
+            spoiled.update(each.packet for each in own if not clones)
+            for each, (hops, actions, later) in zip(own, clones):
+                heading = f'\nFlow: {each.fields}\nbridge("{bridge}")'
+                texts[each.packet] += f"{heading}\n{hops}\nDatapath actions: {actions}\n"
+                state = next(iter(packets[each.packet].states[number:]), "trk,new").replace(",", "|")
+                passes += [Pass(each.packet, f"ct_state={state},{fields}", int(table)) for fields, table in later]
+    spoiled.update(each.packet for each in passes)
+    return ["" if index in spoiled else text for index, text in enumerate(texts)]
