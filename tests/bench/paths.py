@@ -107,7 +107,7 @@ def measure(switch, count):
         assert audits[-1]["result"]["status"] == "clean", audits[-1]["result"]["findings"][:2]
     audit, dump = median(run["seconds"] for run in audits), median(dumps)
     say(f"{count:,} ports, {audits[0]['result']['bridge']['flows']:,} flows, no settle time. Medians of {ROUNDS}.")
-    show("traces for each port", asked / count, "", limit=12)
+    show("requests for each port", asked / count, "", limit=12)
     if bare:
         show("audit", audit, "s", ("a dump and the bare traces, one by one", dump + median(bare)), limit=1.5)
     show("audit", audit, "s", ("a dump and the bare traces, many at a time", dump + median(queued)))

@@ -71,7 +71,7 @@ def test_every_live_port_is_to_be_asked_about(host):
 
 def test_a_healthy_host_is_clean_without_neutron_and_in_part_when_neutron_fails(host):
     assert gaps(host.audit()) == []
-    assert "HTTP 503" in gaps(host.audit(neutron={"error": "HTTP 503"}))[0]
+    assert "no usable answer" in gaps(host.audit(neutron={"error": "HTTP 503"}))[0]
 
 
 @pytest.mark.parametrize("tag", [NOTHING, 4095])
