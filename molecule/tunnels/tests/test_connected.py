@@ -233,6 +233,28 @@ def test_a_trunk_bridge_whose_vm_has_moved(cloud):
     captured_and_cured(cloud, neighbour, moved, "trunk_bridge")
 
 
+@pytest.mark.parametrize("cloud", [14], indirect=True)
+@pytest.mark.parametrize(
+    "fault", ["ovs-vsctl clear Port spt-{0} tag", "ovs-vsctl del-port spt-{0} -- del-port spi-{0}"]
+)
+def test_a_subport_that_has_lost_its_vlan_or_its_patch_ports(cloud, fault):
+    here, tunnelled = cloud.here, cloud.pairs["vxlan"]
+    trunk = Trunk(cloud.pairs["vlan"].network, tunnelled.network, here)
+    sub = trunk.vms[1]
+    sub.wait_to_reach(tunnelled.remote)
+    here.settle()
+
+    here.sh(fault.format(sub.id[:11]))
+
+    forget_cached_flows(here)
+    assert not sub.reaches(tunnelled.remote, 1)
+    run_cure(here, here.alarms()["subport_not_wired"]["cure"])
+    sub.wait_to_reach(tunnelled.remote)
+    here.settle()
+    assert here.alarms(settle_seconds=2) == {}
+    trunk.unplug()
+
+
 def test_why_tells_a_security_groups_drop_from_a_fault(cloud):
     here, there = cloud.here, cloud.there
     _network, vm, remote = cloud.pairs["vxlan"]

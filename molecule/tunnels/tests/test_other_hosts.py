@@ -1,26 +1,17 @@
 """Under l2population, a row that a VM left behind must go and come back without other hosts forgetting that VM."""
 
-import contextlib
 import time
-import uuid
 
 import pytest
 
 from lab.cloud import Vm
-from lab.computes import compute
+from lab.computes import with_tunnels_and_dvr
 
 
 @pytest.fixture(params=[14, 29])
 def cloud(request, clouds):
     neutron = clouds(request.param)
-    with contextlib.ExitStack() as stack:
-        hosts = []
-        stack.callback(neutron.vms.clear)
-        for letter in "abc":
-            name = f"novs-vxlan-{uuid.uuid4().hex[:4]}{letter}"
-            hosts.append(stack.enter_context(compute(name, request.param, dvr="true", tunnels="true")))
-            neutron.wait_for_agents(hosts[-1])
-            hosts[-1].wait_for_sync()
+    with with_tunnels_and_dvr(neutron, 3) as hosts:
         # A stock agent has lost track of the port, and so has nothing to report when its row goes.
         hosts[0].module("neutron_agent_rollout")
         yield neutron, *hosts

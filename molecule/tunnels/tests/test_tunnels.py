@@ -1,13 +1,11 @@
 """VXLAN with l2population, the ARP responder and DVR: what a clean-up leaves, against what a restart leaves."""
 
-import contextlib
 import re
-import uuid
 
 import pytest
 
 from lab import routers
-from lab.computes import compute
+from lab.computes import with_tunnels_and_dvr
 
 BRIDGES = ("br-int", "br-tun", "br-ex")
 
@@ -15,15 +13,9 @@ BRIDGES = ("br-int", "br-tun", "br-ex")
 @pytest.fixture(params=[14, 29])
 def cloud(request, clouds):
     neutron = clouds(request.param)
-    with contextlib.ExitStack() as stack:
-        hosts = []
-        stack.callback(neutron.vms.clear)
-        for letter in "ab":  # In turn: an agent that is still starting misses the news of another's DVR MAC.
-            name = f"novs-vxlan-{uuid.uuid4().hex[:4]}{letter}"
-            hosts.append(stack.enter_context(compute(name, request.param, dvr="true", tunnels="true")))
-            neutron.wait_for_agents(hosts[-1])
-            hosts[-1].wait_for_sync()
-            routers.start_l3_agent(neutron, hosts[-1])
+    with with_tunnels_and_dvr(neutron, 2) as hosts:
+        for host in hosts:
+            routers.start_l3_agent(neutron, host)
         yield neutron, *hosts
 
 
