@@ -3,7 +3,8 @@
 import pytest
 
 from lab.cures import run_cure
-from lab.serverless.cloud import DVR, Network, Port
+from lab.host import AGENT_UNIT
+from lab.serverless.cloud import Network, Port
 from lab.serverless.host import far_end
 from lab.serverless.traffic import Traffic
 from lab.shell import wait_for
@@ -128,15 +129,16 @@ def test_a_clean_up_during_which_a_port_loses_its_path_does_not_pass_as_proven(h
 
 
 def test_a_restart_fails_if_a_port_then_fails_its_traces(serverless):
-    """The new agent is not told of the router's subnet. Each port still has its VLAN, its flows and its firewall."""
-    ports = [Port(VXLAN, 1, DVR), ON_VXLAN]
-    host = serverless.lay_out("14", ports, agent__enable_distributed_routing=True)
+    """Each port still has its VLAN, its flows and its firewall."""
+    host, unit = serverless.lay_out("14", [ON_VLAN, NEIGHBOUR]), f"/etc/systemd/system/{AGENT_UNIT}.service"
     host.restart_agent()
-    host.sh('sed -i \'s/"compute:nova"/"other"/\' /etc/neutron/cloud.json')
+    host.sh(f"""
+        echo ExecStartPost=ovs-ofctl mod-port br-int {ON_VLAN.device} no-forward >> {unit}
+        systemctl daemon-reload""")
 
     result = host.module("neutron_agent_restart", fails=True, timeout=5)
 
-    assert f"{ON_VXLAN.device} (paths)" in result["msg"]
+    assert f"{ON_VLAN.device} (paths)" in result["msg"]
 
 
 @pytest.mark.slow

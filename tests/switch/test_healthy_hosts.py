@@ -45,6 +45,19 @@ FOREIGN_BRIDGES = """
 RETIRED_HOST = """ovs-vsctl add-port br-tun vxlan-0a090063 -- set Interface vxlan-0a090063 type=vxlan \
     options:remote_ip=10.9.0.99 options:local_ip=10.9.0.1 options:in_key=flow options:out_key=flow"""
 
+# With LACP to a bridge that stands for the switch outside. The bridge's own port has a VLAN, as DPDK hosts have it.
+BOND = """
+    ovs-vsctl del-port card-ex -- set Port br-ex tag=9 -- add-br br-far -- set Bridge br-far datapath_type=netdev
+    ip link add card-ex2 up group 7 type veth peer name fard-ex2; ip link set fard-ex2 up
+    for end in card:ex fard:far; do
+        ovs-vsctl add-bond br-${end#*:} bond-${end#*:} ${end%:*}-ex ${end%:*}-ex2 bond_mode=balance-tcp lacp=active
+    done
+    timeout 30 sh -c 'until ovs-appctl bond/show bond-ex | grep -q negotiated; do sleep 0.2; done'"""
+MIRROR = """
+    ovs-vsctl add-port br-int mi-all -- set Interface mi-all type=internal
+    ovs-vsctl -- --id=@port get Port mi-all -- --id=@mirror create Mirror name=all select_all=true output_port=@port \
+        -- add Bridge br-int mirrors @mirror"""
+
 # The ports, the agent's settings, and what is done before its restart.
 HOSTS = {
     "native": (USUAL, {}, f"{FOREIGN_BRIDGES}; {RETIRED_HOST}"),
@@ -62,6 +75,8 @@ HOSTS = {
     "trunks": (TRUNKS, DIRECT, ""),
     "a standby HA router": ([*USUAL[:4], Port(VXLAN, 1, STANDBY), Port(Network(9, "vxlan"), 1, HA)], {}, ""),
     "QoS": (USUAL, {"agent__extensions": "qos"}, ""),
+    "a bond and a mirror": ([*USUAL, Port(VLAN, 1, STANDBY)], {}, BOND + MIRROR),
+    "veth pairs between the bridges": (USUAL, {"ovs__use_veth_interconnection": True}, ""),
 }
 IN_MAKE_TEST = [("14", "native"), ("14.4", "no firewall, direct egress"), ("21", "DVR"), ("29", "groups off")]
 CASES = [(release, name) for release in ("14", "21", "29") for name in HOSTS] + IN_MAKE_TEST[1:2]

@@ -1,6 +1,6 @@
 """What the bridge shows of the agent's work."""
 
-from typing import List, Set
+from typing import List
 
 from .._model import ovsdb
 from .._model.flow import ENTRY_FLOWS, Flow, marker_cookie
@@ -9,7 +9,7 @@ from .._model.tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
 from .._model.topology import Topology
 from .._model.wiring import Wiring as PortFlows
 from .._paths.blame import UNROUTED
-from .._paths.proof import Scope, Untraceable, prove
+from .._paths.proof import Proof, Scope, Untraceable, prove
 from .._results.agent import Wiring
 from .._switch.switch import Switch
 from .process import Process
@@ -17,6 +17,7 @@ from .process import Process
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.
 SWEPT_TABLES = (LOCAL_SWITCHING, TRANSIENT, BASE_EGRESS)
 CLOCK_SLACK = 0.5
+_TRACED, _UNTRACED = ("paths", "DVR flows"), "not traced"
 
 
 def source_sweeps_late(agent_source: str) -> bool:
@@ -58,39 +59,34 @@ def has_replaced(switch: Switch, old_cookie: int, sweeps_late: bool) -> bool:
     return _are_mere_leftovers(switch, old_flows, sweeps_late)
 
 
-def _failing_traces(switch: Switch, snapshot: Snapshot) -> Set[str]:
-    """Whether an address pair gets DVR's flows depends on the order in which the agent meets its ports."""
+def _proof(switch: Switch, snapshot: Snapshot) -> Proof:
     try:
-        proof = prove(snapshot, Topology(snapshot), PortFlows(snapshot), switch.tracer, Scope())
+        return prove(snapshot, Topology(snapshot), PortFlows(snapshot), switch.tracer, Scope())
     except Untraceable:
-        return set()
-    return {
-        row.name
-        for failure in proof.failures
-        for row in failure.hurts
-        if failure.owner != UNROUTED or failure.fault.path.to_mac == row.mac
-    }
+        return Proof()
 
 
 def wiring(switch: Switch, snapshot: Snapshot) -> Wiring:
-    """For each live Neutron port, which of these it has: a VLAN, flows, a firewall, paths that pass their traces."""
-    failing = _failing_traces(switch, snapshot)
+    """For each live Neutron port, which of these it has: a VLAN, flows, a firewall, paths that pass, DVR's flows."""
+    proof = _proof(switch, snapshot)
+    failing = {row.name for each in proof.failures if each.owner != UNROUTED for row in each.hurts}
     entered = {flow.fields.get("in_port") for flow in snapshot.flows.others if flow.actions != "drop"}
     filtered = set().union(*snapshot.flows.senders.values())
     marks = {}
     for row in snapshot.rows:
         if row.is_live and row.port_id:
-            has = {
-                "VLAN": True,
-                "flows": str(row.ofport) in entered,
-                "firewall": row.ofport in filtered,
-                "paths": row.name not in failing,
-            }
+            has = {"VLAN": True, "flows": str(row.ofport) in entered, "firewall": row.ofport in filtered}
+            has.update(
+                zip(_TRACED, (row.name not in failing, row.name in proof.routed))
+                if row.name in proof.ports
+                else {_UNTRACED: True}
+            )
             marks[row.name] = [mark for mark in has if has[mark] and row.is_enabled]
     return marks
 
 
 def losses(before: Wiring, after: Wiring) -> List[str]:
-    """A port that has left in between has lost nothing."""
-    missing = {name: [mark for mark in before[name] if mark not in after[name]] for name in before if name in after}
+    """A port that has left in between has lost nothing, and one whose VM has stopped has no paths to lose."""
+    kept = {name: {*marks, _UNTRACED, *(_TRACED if _UNTRACED in marks else ())} for name, marks in after.items()}
+    missing = {name: [mark for mark in before[name] if mark not in kept[name]] for name in before if name in after}
     return [f"{name} ({', '.join(marks)})" for name, marks in sorted(missing.items()) if marks]

@@ -20,6 +20,8 @@ def trace_paths(look: Look, tracer: Tracer, vms: Optional[Sequence[str]], earlie
             look.paths = prove(look.snapshot, look.topology, look.wiring, tracer, scope, before)
         except Untraceable as cause:
             look.untraced = str(cause)
+    if look.paths.unanswered:
+        look.gaps.append(f"Not checked: {look.paths.unanswered} paths (not traced), because the switch refused them.")
     nameless = [row.name for row in look.topology.ports if row.is_enabled and not row.mac]
     if nameless and not look.untraced:
         look.gaps.append(f"Not checked: the paths of {listed(nameless)} (not traced), because no MAC is known.")

@@ -17,6 +17,7 @@ from .._model.snapshot import Row
 from .._model.topology import PROVIDER_TYPES, TRUNK_BRIDGE, Link, Topology
 from .._paths.blame import SHARED
 from .._paths.faults import ASTRAY
+from .._paths.segments import can_be_crossed
 
 KIND = Kind(
     "missing_flows",
@@ -119,8 +120,9 @@ def judge(look: Look) -> Iterator[Finding]:
             bridge_id(KIND, bridge), KIND, FLOWS_MISSING(bridge=bridge, what=what), hurts=list(hurts.values())
         )
 
-    if look.untraced or not look.paths.has_ports:
-        yield from map(finding, list(by_bridge))
+    crossed = {link.bridge for link in look.topology.links if can_be_crossed(look.snapshot, link)}
+    covered = {look.snapshot.bridge, *crossed} if look.paths.has_ports else set()
+    yield from map(finding, [bridge for bridge in by_bridge if bridge not in covered])
     for failure in (each for each in look.paths.failures if each.owner == SHARED and each.fault.sort != ASTRAY):
         on_a_trunk = failure.hop.bridge.startswith(TRUNK_BRIDGE)
         if not on_a_trunk or failure.hop.is_switched:

@@ -93,7 +93,7 @@ def _wrong(port: WiredPort) -> Optional[Why]:
 def _lacks_flows(look: Look, port: WiredPort, filters_ports: bool, steered: Steering) -> bool:
     """A trace decides, unless there is none, or so little is left that nothing shows what the port may send."""
     row, entries = port.row, port.firewall_entries
-    is_traced = row.name in look.paths.ports
+    is_traced = row.name in look.paths.ports and bool(look.paths.ports[row.name].segment.entrances)
     if filters_ports and not any(entry.shape.feature == "firewall" for entry in entries):
         return not is_traced or port.ofport not in look.snapshot.flows.lines_by_reg5
     # An address pair may have a multicast MAC, and flows that steer those are not read as a port's.
@@ -105,14 +105,17 @@ def _lacks_flows(look: Look, port: WiredPort, filters_ports: bool, steered: Stee
     return False
 
 
-def _has_no_address(look: Look, port: Endpoint) -> bool:
+def _may_have_no_address(look: Look, port: Endpoint) -> bool:
+    """Nova has booted a VM on such a port only since it lists a VM's addresses in its domain."""
+    if port.vlans or port.row.serves_a_container or not port.device.instance_id:
+        return True
     domain = look.domain_of(port.device)
     return any(each.is_addressless and each.mac == port.row.mac for each in (domain.interfaces if domain else ()))
 
 
 def _of_failure(look: Look, failure: Failure) -> Iterator[Finding]:
     port = failure.fault.path.port
-    if port and failure.owner == OF_THE_PORT and (port.addresses or not _has_no_address(look, port)):
+    if port and failure.owner == OF_THE_PORT and (port.addresses or not _may_have_no_address(look, port)):
         yield traced(_finding(look.wiring.live_ports[port.row.ofport or 0], LOST_FLOWS(name=port.row.name)), failure)
 
 

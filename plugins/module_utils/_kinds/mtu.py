@@ -41,7 +41,8 @@ def _too_large(look: Look, ports: Sequence[Row], room: int) -> Tuple[List[Row], 
 
 
 def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
-    for card in (row for row in look.topology.uplinks(link) if row.mtu and row.is_live and not row.is_closed):
+    cards = (row for row in look.topology.uplinks(link) if row.mtu and row.tag is None)
+    for card in (row for row in cards if row.is_live and not row.is_closed):
         own = (each for each in look.topology.networks.values() if each.link is link)
         carried = [
             row
@@ -64,7 +65,9 @@ def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
     for tunnel in sorted(tunnels, key=lambda row: _HEADERS[row.type])[:1]:
         address = tunnel.options["local_ip"]
         header = _HEADERS[tunnel.type] + (_MORE_FOR_IPV6 if ":" in address else 0)
-        for name, room in [(name, each.mtu) for name, each in look.devices.items() if address in each.addresses][:1]:
+        for name, room in [
+            (name, each.mtu) for name, each in look.devices.items() if address in each.addresses and not each.is_dummy
+        ][:1]:
             hurts, mtu = _too_large(look, tunnelled, room - header) if room else ([], 0)
             if hurts:
                 sizes = {"mtu": mtu, "header": header, "room": room, "needed": mtu + header}

@@ -28,7 +28,7 @@ PORT_SWITCHED_OFF = alarms(
 VLAN_NOT_CARRIED = alarms(
     "vlan_not_carried",
     "The uplink {name} of {bridge} carries only the VLANs in its column trunks, which lacks {vlans}. Add them.",
-    cures.ovs("ovs-vsctl -- add Port {name} trunks {set}"),
+    cures.ovs("ovs-vsctl -- add Port {port} trunks {set}"),
 )
 
 
@@ -67,7 +67,10 @@ def _of_uplinks(look: Look, link: Link) -> Iterator[Finding]:
         vlans = sorted(vlan for vlan in lacking if vlan is not None and vlan not in carried)
         if vlans:
             words = list(map(str, vlans))
-            why = VLAN_NOT_CARRIED(name=uplinks[0].name, bridge=link.bridge, vlans=listed(words), set=",".join(words))
+            port = uplinks[0].port_uuid if uplinks[0].in_bond else uplinks[0].name
+            why = VLAN_NOT_CARRIED(
+                name=uplinks[0].name, port=port, bridge=link.bridge, vlans=listed(words), set=",".join(words)
+            )
             yield about_row(KIND, uplinks[0], why)._replace(
                 hurts=[row for vlan in vlans for row in lacking[vlan].ports]
             )

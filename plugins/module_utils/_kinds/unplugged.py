@@ -38,7 +38,9 @@ def _why(look: Look, domain: Domain, interface: Interface) -> Why:
 def judge(look: Look) -> Iterator[Finding]:
     rows = {row.name for row in look.snapshot.every_row}
     # With hardware offload the domain has a virtual function, as with SR-IOV, and the switch has its representor.
-    offloaded = {mac: name for mac, name in representors(look.devices).items() if not look.devices[name].master}
+    plugged = {row.mac for row in look.snapshot.every_row}  # Under DPDK, the row has a name of its own.
+    unused = (each for each in representors(look.devices).items() if each[0] not in plugged)
+    offloaded = {mac: name for mac, name in unused if not look.devices[name].master}
     for domain in look.domains or ():
         for own in domain.interfaces if domain.running else ():
             interface = own._replace(row_name=own.row_name or offloaded.get(own.mac, ""))

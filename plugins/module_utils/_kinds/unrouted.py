@@ -50,7 +50,7 @@ def _of_failure(look: Look, failure: Failure, port: Endpoint) -> Iterator[Findin
     )
     routed = [subnet for subnet in subnets if any(address in subnet for address in own)]
     if mac != row.mac:
-        whys = [PAIR_NOT_ROUTED(name=row.name, mac=mac)] if row.mac in look.paths.routed_macs else []
+        whys = [PAIR_NOT_ROUTED(name=row.name, mac=mac)] if row.name in look.paths.routed else []
     elif routed:
         whys = [NOT_ROUTED(name=row.name, subnet=routed[0])]
     else:

@@ -6,6 +6,7 @@ from typing import Dict, Mapping, NamedTuple, Optional, Sequence
 _LISTED = re.compile(r"^[0-9]+: ([^:@\s]+)(?:@\S+)?:(?=\s)", re.MULTILINE)
 _HEAD = re.compile(r"(?:<([^>]*)>)?(?:mtu([0-9]{1,9}))?(?:[^/]*?master(\S+?)state)?")
 _ADDRESS = re.compile(r"\binet6? ([0-9a-f.:]+)")
+_DUMMY = re.compile(r"^ +dummy\b", re.MULTILINE)
 _SWITCH_PORT = re.compile(r"\bportname (\S+) switchid (\w+)")
 _FUNCTION = re.compile(r"\bvf ([0-9]+) +(?:link/ether|MAC) ([0-9a-f:]{17})")
 
@@ -19,6 +20,7 @@ class Device(NamedTuple):
     switch_id: str = ""
     switch_port: str = ""
     functions: Mapping[str, str] = {}  # By MAC, the numbers of its virtual functions.
+    is_dummy: bool = False  # It only holds an address, as in a routed network, and carries nothing.
 
 
 def _device(details: str) -> Device:
@@ -27,7 +29,16 @@ def _device(details: str) -> Device:
     port, switch = next(iter(_SWITCH_PORT.findall(details)), ("", ""))
     functions = {mac: number for number, mac in _FUNCTION.findall(details)}
     is_up = not flags or "UP" in flags.split(",")
-    return Device(master, is_up, int(mtu) if mtu else None, _ADDRESS.findall(details), switch, port, functions)
+    return Device(
+        master,
+        is_up,
+        int(mtu) if mtu else None,
+        _ADDRESS.findall(details),
+        switch,
+        port,
+        functions,
+        bool(_DUMMY.search(details)),
+    )
 
 
 def parse_devices(listing: str) -> Dict[str, Device]:

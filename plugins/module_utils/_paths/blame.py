@@ -9,6 +9,7 @@ from .._model import tables as t
 from .._model.flow import Flow, jumps
 from .._model.snapshot import Row, Snapshot
 from . import packets
+from .dvr import Dvr
 from .faults import LOST, UNCHECKED, Fault
 from .trace import Hop
 
@@ -21,7 +22,7 @@ _PORT_TABLES = (
     *(t.ARP_SPOOF, t.MAC_SPOOF, t.BASE_EGRESS, t.RULES_EGRESS, t.ACCEPT_OR_INGRESS, t.BASE_INGRESS, t.RULES_INGRESS),
     *(t.FW_BASE_EGRESS, t.FW_RULES_EGRESS, t.FW_ACCEPT_OR_INGRESS, t.FW_BASE_INGRESS, t.FW_RULES_INGRESS),
 )
-_OF_ONE_SERVICE = re.compile(r"tp_(?:src|dst)=|icmp|tcp_flags")
+_OF_ONE_SERVICE = re.compile(r"tp_(?:src|dst)=|icmp_type=13[34]|tcp_flags")
 _DIVERTS = re.compile("drop|output|NORMAL|vlan|tun_id|TUN_ID|eth_|dl_")
 
 
@@ -54,8 +55,8 @@ class Failure(NamedTuple):
 
 
 class Blamer:
-    def __init__(self, snapshot: Snapshot, routed_macs: AbstractSet[str]) -> None:
-        self._routed_macs = routed_macs
+    def __init__(self, snapshot: Snapshot, dvr: Dvr) -> None:
+        self._dvr = dvr
         self._bridge = snapshot.bridge
         # The agent gives each bridge a cookie. The one before it lasts until the sweep, and an undo brings it back.
         self._cookies = {
@@ -87,6 +88,9 @@ class Blamer:
     def failure(self, fault: Fault) -> Optional[Failure]:
         """None if an operator blocks one service, or the stranger that stands in for the rest of the world."""
         hops = fault.trace.hops
+        shapes_met = filter(None, (shapes.recognise(hop.flow) for hop in fault.trace.on(self._bridge)))
+        if any(each.shape.feature == "TaaS" for each in shapes_met):  # It takes a port past the firewall by design.
+            return None
         passed = hops[: hops.index(fault.hop) + 1] if fault.hop in hops else []
         bridges = (self._bridge, fault.hop.bridge, fault.path.packet.bridge)
         diverting = (hop for hop in passed if hop is fault.hop or _diverts(hop.flow))
@@ -97,7 +101,8 @@ class Blamer:
             t.DVR_TO_SRC_MAC,
             t.DVR_TO_SRC_MAC_PHYSICAL,
         )
-        if is_dvrs and fault.path.must == packets.IS_ROUTED and fault.path.to_mac not in self._routed_macs:
+        routed_to = fault.path.receiver if fault.path.must == packets.IS_ROUTED else None
+        if is_dvrs and routed_to and not self._dvr.serves(routed_to.row, fault.path.to_mac):
             return Failure(fault, UNROUTED, fault.hop)
         return Failure(fault, OF_THE_PORT if self._is_the_ports(fault) else SHARED, fault.hop)
 

@@ -1,11 +1,13 @@
 """What a host's flows show of its distributed routers."""
 
+from collections import defaultdict
 from typing import Dict, Iterable, Set
 
 from .._model import shapes
 from .._model import tables as t
 from .._model.flow import Flow
-from .._model.snapshot import Snapshot
+from .._model.snapshot import Row, Snapshot
+from .segments import noted_id
 
 _TO_SRC_MAC = (t.DVR_TO_SRC_MAC, t.DVR_TO_SRC_MAC_PHYSICAL)
 _ENTERS_DVR = {
@@ -33,4 +35,12 @@ class Dvr:
             macs = _macs((flow for flow in flows if flow.table in not_learned), "dl_src") or recognised
             self.other_hosts.update({bridge: min(macs)} if macs else {})
         delivering = (flow for flow in snapshot.flows.others if flow.table == t.TRANSIENT and flow.priority in (4, 20))
-        self.served_macs = _macs([*(flow for flow in own if flow.table in _TO_SRC_MAC), *delivering], "dl_dst")
+        served = [*(flow for flow in own if flow.table in _TO_SRC_MAC), *delivering]
+        self._vlans: Dict[str, Set[int]] = defaultdict(set)  # By MAC. A subport may have its parent's.
+        for flow in served:
+            self._vlans[flow.fields.get("dl_dst", "")].add(flow.vlan or 0)
+
+    def serves(self, row: Row, mac: str) -> bool:
+        """Whether it has any flow for this MAC on this port's network."""
+        vlans = self._vlans.get(mac, set())
+        return not vlans.isdisjoint((row.tag, noted_id(row.port_config))) if row.port_config else bool(vlans)

@@ -9,8 +9,8 @@ from .._model.topology import TRUNK_BRIDGE, Topology
 from . import packets
 from .endpoints import NATIVE, Endpoint
 from .packets import Path, Planner
-from .segments import UNTAGGED, Segment
-from .trace import Hop, Output, Trace
+from .segments import UNTAGGED, Segment, can_be_crossed
+from .trace import BOND, Hop, Output, Trace
 
 # A packet is lost, gets past port security, or ends up on another network.
 LOST, UNCHECKED, ASTRAY = "lost", "unchecked", "astray"
@@ -44,22 +44,26 @@ class Judge:
         self._at: Dict[Tuple[str, Sequence[int]], Endpoint] = {
             (port.device.name, port.vlans): port for ports in planner.on_tag.values() for port in ports
         }
+        self._bonds = {each.bridge: row for each in topology.links for row in topology.uplinks(each) if row.in_bond}
         ours = [row for row in snapshot.rows if row.is_neutron_port or row.name == snapshot.bridge]
-        ours += [end for link in topology.links if link.bridge in snapshot.other_flows for end in link.ends[:1]]
+        ours += [end for link in topology.links if can_be_crossed(snapshot, link) for end in link.ends[:1]]
         self._foreign_ports = {row.ofport for row in snapshot.rows if row.is_live} - {row.ofport for row in ours}
 
     def is_router(self, port: Endpoint) -> bool:
         """A distributed one."""
         return port.row.mac in self._planner.dvr.gateway_macs
 
-    def exits(self, trace: Trace) -> List[Exit]:
-        return [(self._devices[each.port], each) for each in trace.outputs if each.port in self._devices]
+    def exits(self, trace: Trace, segment: Optional[Segment]) -> List[Exit]:
+        """A trace does not name a bond, so it is taken for that of the network's own bridge."""
+        bond = self._bonds.get(segment.bridge) if segment else None
+        rows = (bond if each.port == BOND else self._devices.get(each.port) for each in trace.outputs)
+        return [(row, each) for row, each in zip(rows, trace.outputs) if row]
 
     def reached(self, exits: Sequence[Exit]) -> List[Endpoint]:
         return list(filter(None, (self._at.get((row.name, output.vlans)) for row, output in exits)))
 
     def fault(self, path: Path, trace: Trace) -> Optional[Fault]:
-        exits = self.exits(trace)
+        exits = self.exits(trace, path.segment)
         fault = next(self._faults(path, trace, exits, self.reached(exits)), None)
         # A mirror, a service chain or a VPN is meant to take packets elsewhere, and its bridges are not the agent's.
         is_handed_over = fault and any(
@@ -76,8 +80,9 @@ class Judge:
             if any(port.security == NATIVE for port in reached) and not trace.visits(*_INGRESS_RULES):
                 yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "gets in past that port's firewall", own)
         elif path.must == packets.IS_DROPPED:
-            if self._gets_out(trace, exits):
-                yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "is let out", own)
+            hop = trace.last(self._bridge) if self._gets_out(trace, exits) else None
+            if hop and (hop.is_switched or hop.flow.outputs):  # A mirror copies even what is dropped.
+                yield Fault(UNCHECKED, path, trace, hop, "is let out", own)
         else:
             yield from self._strays(path, segment, trace, exits, reached)
             if path.receiver:
@@ -144,7 +149,8 @@ class Judge:
         hop = trace.last(port.device.bridge, self._bridge, path.packet.bridge)
         # The switch has last heard this MAC elsewhere, as after a migration or for a router that stands by.
         remarks = " ".join(hop.remarks)
-        if "learned port is input" in remarks or ("to learned port" in remarks and self._gets_out(trace, exits)):
+        is_sent_on = hop.bridge in self._links or self._gets_out(trace, exits)
+        if "learned port is input" in remarks or ("to learned port" in remarks and is_sent_on):
             return
         fate = f"is sent to {reached[0].row.name}" if reached and hop.flow.outputs else hop.fate
         yield Fault(LOST, path, trace, hop, fate, [port])
@@ -155,7 +161,11 @@ class Judge:
         if fate:
             hop = trace.last(segment.bridge, self._bridge, path.packet.bridge)
             is_denied = path.must == packets.IS_TRACKED and trace.last_table in RULE_TABLES
-            is_answered = "CONTROLLER" in hop.flow.actions and "DHCP" in path.what
+            # With distributed DHCP the agent answers a VM's own port, and drops the requests of any other.
+            is_unserved = not port.addresses or not port.device.instance_id or bool(port.vlans)
+            is_answered = hop.flow.table in (t.DHCP_IPV4, t.DHCP_IPV6) and (
+                "CONTROLLER" in hop.flow.actions or is_unserved
+            )
             if not is_denied and not is_answered:
                 has_left = self._gets_out(trace, exits) and (hop.is_switched or hop.flow.outputs)
                 yield Fault(LOST, path, trace, hop, fate if has_left else hop.fate, [port])
@@ -169,14 +179,15 @@ class Judge:
         if segment.link and not segment.link.is_tunnel:
             cards = [card.name for card in segment.cards]
             copies = [each for row, each in exits if (row.name in cards if cards else row.bridge == segment.bridge)]
-            if not copies:
+            # What lies beyond a bond or another patch port is not the agent's to arrange.
+            if not copies and (cards or not any(hop.is_switched for hop in trace.on(segment.bridge))):
                 return f"does not reach {listed(cards) or segment.bridge}"
         elif segment.tunnels:
             entered = {ofport for ofport, _id in trace.tunnelled}
             missed = [row.name for row in segment.tunnels if row.ofport not in entered]
             if missed:
                 return f"does not reach {listed(missed)}"
-            copies = [each for each in trace.outputs if each.port not in self._devices]
+            copies = [each for each in trace.outputs if each.port not in self._devices and each.port != BOND]
             if any(each.vlans for each in copies):
                 return "keeps its local VLAN in the tunnel"
         else:  # No other host is known to need it, so it has only to get past the port's own flows.

@@ -136,9 +136,9 @@ def _outward(port: Endpoint, floods: bool) -> Iterator[Path]:
         if version in versions:
             continue
         versions.add(version)
-        if version == 4:
+        if version == 4 and (port.row.serves_a_vm or port.security):
             yield path("a DHCP request", port.row.mac, BROADCAST, _DHCP_REQUEST)
-        else:
+        elif version == 6:
             own, local = port.row.mac, _link_local(port.row.mac)
             yield path("a router solicitation", own, _ALL_NODES, _discovery(133, local, "ff02::1"))
             yield path(
@@ -258,7 +258,7 @@ class Planner:
         is_vm = port.row.serves_a_vm and not port.row.name.startswith("spi-") and not port.row.serves_a_container
         if other_host and port.row.tag in self._routed_tags and port.row.mac not in self.dvr.gateway_macs:
             for mac, address in _by_mac(port).items():
-                if is_vm or mac in self.dvr.served_macs:
+                if is_vm or self.dvr.serves(port.row, mac):
                     packet = entering(
                         entrance, other_host, mac, _data(STRANGER[address.version], address.ip), port.replying
                     )
@@ -272,7 +272,7 @@ class Planner:
                 yield Path(f"a broadcast from {entrance.name}", _broadcast(entrance), FLOODS, segment)
         # Without the agent's notes on every network, any id could be some network's own.
         if used and all(each.network.config for each in all_segments):
-            for link in (link for link in self._topology.links if link.bridge in self._snapshot.other_flows):
+            for link in (link for link in self._topology.links if segments.can_be_crossed(self._snapshot, link)):
                 own = {each.id for each in all_segments if each.link is link}
                 for entrance in self._of_no_network(link, own, [each.network.tag for each in used]):
                     yield Path(f"a broadcast from {entrance.name}", _broadcast(entrance), IS_DROPPED, None)
@@ -288,7 +288,7 @@ class Planner:
                 yield from [segments.by_tunnel(rows[each], tunnel_id) for each in leading if each in rows][:1]
         elif self._topology.uplinks(link):
             for vlan in [*others, *[tag for tag in tags if tag not in own and tag not in others][:1]]:
-                yield segments.by_wire(link.bridge, segments.cards_of(self._topology, link, vlan), vlan)
+                yield segments.by_wire(self._topology, link, vlan)
 
 
 def _broadcast(entrance: Entrance) -> Packet:

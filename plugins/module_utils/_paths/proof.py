@@ -47,7 +47,8 @@ class Proof(NamedTuple):
     kept: Sequence[Tuple[Path, Trace]] = ()
     has_ports: bool = False  # The host has some that can be traced, whether or not they were asked for.
     routers: Sequence[Endpoint] = ()  # The ports of distributed routers.
-    routed_macs: AbstractSet[str] = frozenset()  # Those that have some flow of DVR's.
+    routed: AbstractSet[str] = frozenset()  # The names of the ports whose own MAC has some flow of DVR's.
+    unanswered: int = 0  # Traces that the switch refused. Their ports do not count as traced.
 
     @property
     def hurt(self) -> Set[str]:
@@ -59,7 +60,10 @@ class Proof(NamedTuple):
 
 
 def _devices(snapshot: Snapshot, shown: str) -> Dict[int, Row]:
-    """By their numbers in the datapath. Tunnels share one."""
+    """By their numbers in the datapath. Tunnels share one, and a host's second datapath has the same numbers again."""
+    shown = next(
+        (each for each in re.split(r"\n(?=\S)", shown) if re.search(rf"\s{re.escape(snapshot.bridge)}:\n", each)), ""
+    )
     rows = {(row.bridge, row.ofport): row for row in snapshot.every_row if row.type not in TUNNEL_TYPES}
     devices, bridge = {}, ""
     for line in shown.splitlines():
@@ -159,15 +163,20 @@ def prove(
     is_large = scope.macs is None and len(snapshot.rows) > batches.MANY_PORTS
     paths = [path for port in wanted if port.row.name not in settled for path in planner.of_port(port, is_large)]
     paths += planner.of_networks(networks) if wanted else ()
-    judge, faults, kept = Judge(snapshot, topology, planner, devices), [], []
+    judge, faults, kept, unanswered = Judge(snapshot, topology, planner, devices), [], [], []
     if is_large:
         paths = list(_unless_passed_in_a_batch(paths, snapshot.bridge, tracer, judge))
     for path, text in zip(paths, tracer.traces([path.packet for path in paths])):
+        if not text:
+            unanswered.append(path)
+            continue
         trace = Trace(text, snapshot.bridge)
         faults.append(judge.fault(path, trace))
         if scope.macs is not None:
             kept.append((path, trace))
     found = list(filter(None, faults))
-    failures = list(filter(None, map(Blamer(snapshot, planner.dvr.served_macs).failure, found))) if found else []
-    traced = {port.row.name: port for port in wanted}
-    return Proof(traced, _without_echoes(failures), kept, True, planner.routers, planner.dvr.served_macs)
+    failures = list(filter(None, map(Blamer(snapshot, planner.dvr).failure, found))) if found else []
+    unknown = {path.port.row.name for path in unanswered if path.port}
+    traced = {port.row.name: port for port in wanted if port.row.name not in unknown}
+    routed = {port.row.name for port in ports if planner.dvr.serves(port.row, port.row.mac)}
+    return Proof(traced, _without_echoes(failures), kept, True, planner.routers, routed, len(unanswered))

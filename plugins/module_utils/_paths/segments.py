@@ -44,12 +44,24 @@ def by_tunnel(tunnel: Row, tunnel_id: int) -> Entrance:
     return Entrance(tunnel.bridge, f"in_port={tunnel.ofport},tun_id={tunnel_id}", name)
 
 
-def by_wire(bridge: str, cards: Sequence[Row], vlan: int) -> Entrance:
-    """A bond hears on some members only, so the bridge's own port stands in for anything but a plain card."""
-    port, name = (cards[0].ofport, cards[0].name) if cards else ("LOCAL", bridge)
+def _by_port(row: Row, vlan: int) -> Entrance:
+    port = "LOCAL" if row.name == row.bridge else row.ofport
     if vlan == UNTAGGED:
-        return Entrance(bridge, f"in_port={port}", name)
-    return Entrance(bridge, f"in_port={port},dl_vlan={vlan}", f"{name} on VLAN {vlan}")
+        return Entrance(row.bridge, f"in_port={port}", row.name)
+    return Entrance(row.bridge, f"in_port={port},dl_vlan={vlan}", f"{row.name} on VLAN {vlan}")
+
+
+def by_wire(topology: Topology, link: Link, vlan: int) -> Entrance:
+    """A bond hears on some members only, so the bridge's own port stands in for it, or else the patch port does."""
+    own = [
+        row for row in topology.rows_on[link.bridge] if row.name == link.bridge and row.tag is None and not row.trunks
+    ]
+    return _by_port([*cards_of(topology, link, vlan), *own, *link.ends][0], vlan)
+
+
+def can_be_crossed(snapshot: Snapshot, link: Link) -> bool:
+    """A trace ends at a veth pair, which old agents can have in place of patch ports."""
+    return link.bridge in snapshot.other_flows and all(end.type == "patch" for end in link.ends)
 
 
 def cards_of(topology: Topology, link: Link, vlan: int) -> List[Row]:
@@ -121,17 +133,23 @@ def noted_id(config: Dict[str, str]) -> Optional[int]:
     return UNTAGGED if config.get("network_type") == "flat" else _number(config.get("segmentation_id", ""))
 
 
+def _let_in_as(topology: Topology, link: Link, tag: int) -> Optional[int]:
+    return next((each for each, flow in entries(topology, link) if flow.new_vlan == tag), None)
+
+
 def segments(snapshot: Snapshot, topology: Topology, has_l2population: Optional[bool]) -> Iterator[Segment]:
-    readable = [link for link in topology.links if link.bridge in snapshot.other_flows]
-    tunnels = {link.bridge: Tunnels(topology, link, has_l2population) for link in readable if link.is_tunnel}
-    let_in = {(link.bridge, flow.new_vlan): each for link in readable for each, flow in entries(topology, link)}
+    crossed = [link for link in topology.links if can_be_crossed(snapshot, link)]
+    tunnels = {link.bridge: Tunnels(topology, link, has_l2population) for link in crossed if link.is_tunnel}
     for network in topology.networks.values():
-        link = _link_of(network, topology.links)
-        number = noted_id(network.config) if network.config else link and let_in.get((link.bridge, network.tag))
-        if link is None or link.bridge not in snapshot.other_flows or number is None:
-            yield Segment(network)
-        elif link.is_tunnel:
-            yield tunnels[link.bridge].segment(network, link, number)
-        else:
-            cards = cards_of(topology, link, number)
-            yield Segment(network, link, number, cards, entrances=[by_wire(link.bridge, cards, number)])
+        link, segment = _link_of(network, topology.links), Segment(network)
+        number = noted_id(network.config) if network.config else link and _let_in_as(topology, link, network.tag)
+        if link and link in crossed and number is not None:
+            if link.is_tunnel:
+                segment = tunnels[link.bridge].segment(network, link, number)
+            else:
+                cards, entrance = cards_of(topology, link, number), by_wire(topology, link, number)
+                segment = Segment(network, link, number, cards, entrances=[entrance])
+        vlan = network.tag if link and link.is_tunnel else number
+        if not segment.entrances and link and link.near and link.near.is_live and vlan is not None:
+            segment = segment._replace(entrances=[_by_port(link.near, vlan)])  # The integration bridge's own edge.
+        yield segment

@@ -50,10 +50,13 @@ class Hop(NamedTuple):
         return f"in table {self.flow.table} of {self.bridge}, {rule}"
 
 
+TUNNEL, BOND = -1, -2  # A tunnel of the userspace datapath, and a bond whose member a hash picks.
+
+
 class Output(NamedTuple):
     """A copy of the packet that leaves by a port of the datapath."""
 
-    port: int  # 0 for a tunnel of the userspace datapath.
+    port: int  # Or one of the two above.
     vlans: Vlans
     source_mac: str  # Empty unless the switch has rewritten it.
 
@@ -74,7 +77,9 @@ def _outputs(actions: str, vlans: Vlans) -> Iterator[Output]:
             source = action[12:29]
         elif action.startswith("tnl_push(") and not is_wrapped:
             is_wrapped = True
-            yield Output(0, vlans, source)
+            yield Output(TUNNEL, vlans, source)
+        elif action.startswith("hash(") and not is_wrapped:
+            yield Output(BOND, vlans, source)
         elif action == "clone(":
             saved.append((vlans, source, is_wrapped))
         elif action == ")" and saved:

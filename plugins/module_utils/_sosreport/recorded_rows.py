@@ -125,7 +125,9 @@ class RecordedRows:
         for port in self._tables["Port"].values():
             row = rows.get(text.string(port["name"]))
             if row and row.tag == text.number(port["tag"]):
-                trunks = tuple(int(each) for each in text.members(port.get("trunks", "")) if text.number(each))
+                trunks = tuple(
+                    int(each) for each in text.members(port.get("trunks", "")) if text.number(each) is not None
+                )
                 rows[row.name] = row._replace(vlan_mode=text.string(port.get("vlan_mode", "")), trunks=trunks)
         return rows
 

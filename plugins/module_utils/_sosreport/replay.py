@@ -45,6 +45,8 @@ def _programs() -> Dict[str, str]:
 
 def _require_whole(snapshot: Snapshot) -> None:
     """In a part of a host, a packet could die for lack of something that was only left out."""
+    if snapshot.bridge in snapshot.cut_dumps:
+        raise Untraceable(f"the dump of {snapshot.bridge} is cut")
     for part in (parts.EVERY_PORT, parts.DUMP_END):
         if part in snapshot.unseen:
             raise Untraceable(snapshot.unseen[part])

@@ -20,7 +20,7 @@ def _has_unrouted_vm(snapshot: Snapshot) -> bool:
         return False
     dvr = Dvr(snapshot)
     tags = {row.tag for row in routers if row.mac in dvr.gateway_macs}
-    return any(row.serves_a_vm and row.tag in tags and row.mac not in dvr.served_macs for row in snapshot.rows)
+    return any(row.serves_a_vm and row.tag in tags and not dvr.serves(row, row.mac) for row in snapshot.rows)
 
 
 def ask(settings: WitnessSettings, snapshot: Snapshot) -> Evidence:

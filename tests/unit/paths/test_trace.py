@@ -1,6 +1,6 @@
 """The reader of traces, on text that Open vSwitch 3.1 printed, with its long lines shortened."""
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._paths.trace import Trace
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._paths.trace import TUNNEL, Trace
 
 _WRAPPED = (
     "tnl_push(tnl_port(17),header(size=50,type=4,eth(dst=02:00:00:00:09:02,src=02:00:00:00:09:01,dl_type=0x0800),"
@@ -91,7 +91,7 @@ def test_a_tunnels_own_packet_is_neither_a_hop_nor_an_output():
     trace = Trace(FLOOD, "br-int")
 
     assert places(trace) == [("br-int", 0), ("br-int", 60), ("br-ex", 0), ("br-tun", 0), ("br-tun", 22)]
-    assert [output[:2] for output in trace.outputs] == [(1, (1,)), (9, ()), (0, ()), (10, ())]
+    assert [output[:2] for output in trace.outputs] == [(1, (1,)), (9, ()), (TUNNEL, ()), (10, ())]
     assert trace.last("br-tun").flow.outputs == [2, 3]
 
 
