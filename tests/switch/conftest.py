@@ -24,7 +24,7 @@ def leaked(switch):
     return Recording("stein-native-leaked").load(switch)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Its agent costs CPU even when idle.
 def serverless():
     with serverless_host() as host:
         yield host
