@@ -114,7 +114,9 @@ def test_a_bridge_that_left_bridge_mappings_is_an_alarm_only_while_it_leaks(serv
     host = serverless.lay_out(release, with_everything()[1:4] + USUAL[2:4])
     traffic = Traffic(host)
     host.configure(ovs__bridge_mappings="ex:br-ex")
-    host.restart_agent()
+    host.start_agent()
+    host.nudge_agent()
+    host.settle()
     assert any("reaches another network" in each for each in traffic.losses())
 
     [(code, finding)] = host.alarms().items()

@@ -43,7 +43,8 @@ def test_the_audit_agrees_with_real_packets(serverless, release, count, in_batch
     counts, disagreements = Counter(), []
 
     for mutation in mutations(host, SEED)[:count]:
-        if mutation.is_rule or mutation.is_remote_entry or mutation.is_subports_vlan:
+        is_only_record = mutation.is_subports_vlan or (release == "14" and mutation.deletes_an_ipv6_address)
+        if mutation.is_rule or mutation.is_remote_entry or is_only_record:
             counts["not tried, since only Neutron knows what is right"] += 1
             continue
         host.sh(mutation.do)

@@ -137,14 +137,18 @@ class Judge:
     ) -> Iterator[Fault]:
         """Ports may share an address pair's MAC, and then any of them will do."""
         holders = [each for each in reached if path.to_mac in each.macs]
+        rules = trace.priorities_in(t.RULES_INGRESS) if path.must == packets.MEETS_RULES else ()
+        is_unruled = any(each < _LOWEST_RULE for each in rules)
         if holders:
-            is_filtered = trace.visits(*_INGRESS_RULES)
-            if path.must == packets.MEETS_RULES:
-                is_filtered = is_filtered and all(each >= _LOWEST_RULE for each in trace.priorities_in(t.RULES_INGRESS))
+            is_filtered = trace.visits(*_INGRESS_RULES) and not is_unruled
             if path.must in (packets.IS_FILTERED, packets.MEETS_RULES) and port in holders and not is_filtered:
                 yield Fault(UNCHECKED, path, trace, trace.last(self._bridge), "gets in past its firewall", [port])
+            is_routed = path.must == packets.IS_ROUTED and any(output.source_mac for _row, output in exits)
+            if is_routed and "NORMAL" in trace.text and trace.last(self._bridge).is_switched:
+                fate = "makes the switch look for its router outside the host"
+                yield Fault(LOST, path, trace, trace.last(self._bridge), fate, self._planner.on_tag[port.row.tag])
             return
-        if path.must == packets.MEETS_RULES and not reached and trace.last_table in RULE_TABLES:
+        if path.must == packets.MEETS_RULES and not reached and (trace.last_table in RULE_TABLES or is_unruled):
             return
         hop = trace.last(port.device.bridge, self._bridge, path.packet.bridge)
         # The switch has last heard this MAC elsewhere, as after a migration or for a router that stands by.

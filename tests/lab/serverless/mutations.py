@@ -30,6 +30,11 @@ class Mutation(NamedTuple):
         return bool(re.fullmatch(r"spt-\S+ tag=(?!4095)\d+", self.name))
 
     @property
+    def deletes_an_ipv6_address(self):
+        """14.0.0 names it in no other flow."""
+        return bool(re.search(r"table=71,priority=65,.*ipv6_src=fd00\S+ deleted", self.name))
+
+    @property
     def is_remote_entry(self):
         """l2population's word on another host's port."""
         return bool(re.search(r"br-tun table=(20,priority=2|21,priority=1),", self.name))

@@ -59,6 +59,16 @@ def icmp6(kind, source, target, about=None):
     return lambda data: _ip(source, target, 58, head + b"\xc8\x01" + data, 2)
 
 
+def unreachable(source, target, packet):
+    def error(data):
+        body = struct.pack("!BBHI", 3, 3, 0, 0) + packet(data)[2:]
+        body = body[:2] + _checksum(body) + body[4:]
+        head, ends = struct.pack("!BBHIBB", 0x45, 0, 20 + len(body), 0, 64, 1), _packed(source) + _packed(target)
+        return b"\x08\x00" + head + _checksum(head + ends) + ends + body
+
+    return error
+
+
 def link_local(mac):
     octets = _mac(mac)
     tail = bytes([octets[0] ^ 2]) + octets[1:3] + b"\xff\xfe" + octets[3:]
@@ -184,6 +194,17 @@ class Traffic:
             near = [(each, own) for each in neighbours for own in each.ips if (":" in own) == (family == 6)]
             for other, own in near:
                 connect(f"a connection from {own} to {ip}", other, port, (other.mac, mac), (own, ip))
+            if port.is_filtered and family == 4:
+                asked = udp(ip, far, 6, 6)
+                add(f"from {ip} to a port that is closed", port, (mac, remote), asked, outsides[:1])
+                add(
+                    f"the ICMP error for {ip}",
+                    outsides[0],
+                    (remote, mac),
+                    unreachable(far, ip, asked),
+                    [],
+                    is_answer=True,
+                )
             if port.is_filtered:
                 for packet in [*forgeries, udp(forged, far, 9, OPEN_PORT)]:
                     add("a forged address", port, (mac, remote), packet, outsides, is_forbidden=True)
