@@ -9,7 +9,16 @@ from lab.bridges import Port
 from lab.shell import say
 
 from .figures import seconds, show
-from .switches import OFCTL, command_seconds, dummy_switch, load, timed_module, with_random_macs
+from .switches import (
+    OFCTL,
+    bare_trace_seconds,
+    command_seconds,
+    dummy_switch,
+    load,
+    record_traces,
+    timed_module,
+    with_random_macs,
+)
 
 ROUNDS = 5
 LIMITS = {"audit": 1.3, "cleanup": 2.5}
@@ -44,9 +53,11 @@ def measure(switch, size, limits, rules_factor=1):
     )
     switch.write("/tmp/stale", "\n".join(stale))
     put_back = f"{OFCTL} --bundle add-flows br-int /tmp/stale"
-    dumps, bundles, audits, cleanups, hurried = [], [], [], [], []
+    record_traces(switch)
+    dumps, traces, bundles, audits, cleanups, hurried = [], [], [], [], [], []
     for _ in range(ROUNDS):  # In turn, so that a slow moment hits figure and baseline alike.
         dumps.append(command_seconds(switch, f"{OFCTL} dump-flows br-int > /tmp/dump"))
+        traces.append(bare_trace_seconds(switch))
         audits.append(timed_module(switch, "ovs_stale_info", settle_seconds=SETTLE_SECONDS))
         hurried.append(timed_module(switch, "ovs_stale_info")["seconds"])
         bundles.append(command_seconds(switch, f"{OFCTL} --bundle add-flows br-int /tmp/deletes"))
@@ -61,9 +72,10 @@ def measure(switch, size, limits, rules_factor=1):
     print(f"Medians of {ROUNDS}. They leave out the settle time, in which the first look is judged.")
     audit, cleanup = (median(run["seconds"] for run in runs) - SETTLE_SECONDS for runs in (audits, cleanups))
     memory = max(run["megabytes"] for run in audits + cleanups)
-    show("audit", audit, "s", ("one dump", median(dumps)), limits.get("audit"))
-    show("audit with no settle time", median(hurried), "s", ("one dump", median(dumps)))
-    show("clean-up", cleanup, "s", ("a dump and a bare bundle", median(dumps) + median(bundles)), limits.get("cleanup"))
+    look = median(dumps) + median(traces)
+    show("audit", audit, "s", ("a dump and the bare traces", look), limits.get("audit"))
+    show("audit with no settle time", median(hurried), "s", ("a dump and the bare traces", look))
+    show("clean-up", cleanup, "s", ("those and a bare bundle", look + median(bundles)), limits.get("cleanup"))
     show("peak memory", memory, "MB", limit=200)
     show("largest result", max(run["kilobytes"] for run in audits + cleanups), "KB", limit=300)
     one_by_one = "; ".join(f"{OFCTL} --strict del-flows br-int {shlex.quote(selector)}" for selector in selectors[:100])

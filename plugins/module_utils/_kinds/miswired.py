@@ -9,7 +9,7 @@ from .._model import shapes
 from .._model.flow import Flow
 from .._model.parts import AGENT, WHOLE_FLOWS
 from .._model.shapes import FILTERS, PortFlow
-from .._model.tables import CANARY
+from .._model.tables import ARP_SPOOF, CANARY
 from .._model.wiring import WiredPort
 from .._paths.blame import OF_THE_PORT, Failure
 from .._paths.endpoints import Endpoint
@@ -115,7 +115,8 @@ def _may_have_no_address(look: Look, port: Endpoint) -> bool:
 
 def _of_failure(look: Look, failure: Failure) -> Iterator[Finding]:
     port = failure.fault.path.port
-    if port and failure.owner == OF_THE_PORT and (port.addresses or not _may_have_no_address(look, port)):
+    is_a_guess = port and not port.addresses and failure.hop.flow.table == ARP_SPOOF
+    if port and failure.owner == OF_THE_PORT and not (is_a_guess and _may_have_no_address(look, port)):
         yield traced(_finding(look.wiring.live_ports[port.row.ofport or 0], LOST_FLOWS(name=port.row.name)), failure)
 
 

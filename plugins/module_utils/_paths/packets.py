@@ -1,7 +1,6 @@
 """The essential packets of each port and each network, and what must become of each."""
 
 import ipaddress
-import re
 import shlex
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
@@ -29,7 +28,6 @@ STRANGER = {4: "192.88.99.254", 6: "2001:db8:ffff::fe"}
 UNKNOWN_ADDRESS = "192.88.99.1"  # Stands for the address of a port whose flows name none.
 _FORGED = {4: ("192.88.99.7", "11.0.0.7"), 6: ("2001:db8:ffff::7", "fdff::7")}
 _ALL_NODES = "33:33:00:00:00:01"  # A switch that snoops on multicast still floods this.
-_OUTPUT = re.compile(r"output:([0-9]+)")
 _UNTRACKABLE = ("trk,inv",)  # What conntrack says of neighbour discovery.
 _DHCP_REQUEST = "udp,nw_src=0.0.0.0,nw_dst=255.255.255.255,nw_ttl=64,udp_src=68,udp_dst=67"
 
@@ -256,11 +254,17 @@ class Planner:
         yield from _between_neighbours(port, self.on_tag[port.row.tag])
 
     def _related(self, port: Endpoint, entrance: Entrance) -> Iterator[Path]:
-        """Such as an ICMP error. It is traced only if one of the port's own flows names another port."""
-        own = "".join(self._snapshot.flows.lines_by_reg5.get(port.row.ofport or 0, ()))
-        for address in port.addresses[:1] if set(_OUTPUT.findall(own)) - {str(port.row.ofport)} else ():
+        """Such as an ICMP error. One flow lets those in, so they are traced only where that is not as usual."""
+        ofport, tag = port.row.ofport or 0, port.row.tag
+        usual = f"+rel-inv,ct_zone={tag},ct_mark=0,reg5={ofport:#x} actions=output:{ofport}"
+        is_usual = any(line.rstrip().endswith(usual) for line in self._snapshot.flows.lines_by_reg5.get(ofport, ()))
+        for address in port.addresses[:1] if port.security == NATIVE and not is_usual else ():
             packet = entering(
-                entrance, STRANGERS_MAC, address.mac, _data(STRANGER[address.version], address.ip), ["trk,rel"]
+                entrance,
+                STRANGERS_MAC,
+                address.mac,
+                _data(STRANGER[address.version], address.ip),
+                ("trk,rel",) * len(port.replying),
             )
             yield Path("a related packet", packet, ARRIVES, port.segment, None, port, address.mac)
 

@@ -13,7 +13,8 @@ OTHER_HOSTS_DVR_MAC, THIS_HOSTS_DVR_MAC = "fa:16:3f:00:00:02", "fa:16:3f:00:00:0
 UNANNOUNCED_MAC = "fa:16:3e:ff:ff:01"  # l2population tells of no address pair.
 CLOSED_PORT = OPEN_PORT + 1
 _UNLEARN = (
-    "ovs-appctl revalidator/purge; ovs-ofctl --no-stats --no-names dump-flows br-tun table=20 | "
+    "ovs-appctl revalidator/purge; ovs-appctl fdb/flush >/dev/null; "
+    "ovs-ofctl --no-stats --no-names dump-flows br-tun table=20 | "
     r"sed -n 's/.*hard_timeout=300, \(\S*\) .*/table=20,\1/p' | ovs-ofctl --strict del-flows br-tun -"
 )
 _MARK = b"\xc0\xde\xfa\xce"
@@ -105,7 +106,7 @@ class Probe(NamedTuple):
 
 class Traffic:
     def __init__(self, host):
-        self.host, self.rounds = host, ([], [])
+        self.host, self.rounds = host, ([], [], [], [])
         self.devices = [("", f"fard-{name}") for name in ("ex", "flat", "phy")]
         self.devices += list(dict.fromkeys(map(self._device, host.ports)))
         for port in host.ports:
@@ -120,10 +121,11 @@ class Traffic:
             return "", far_end(port.device)
         return f"{'qdhcp' if port.device.startswith('tap') else 'qrouter'}-{port.id}", port.device
 
-    def _add(self, what, network, sender, macs, packet, receivers, is_forbidden=False, is_answer=False):
+    def _add(self, what, network, sender, macs, packet, receivers, is_forbidden=False, turn=2):
+        """Most packets go in turn 2, and their answers in turn 3."""
         number = sum(map(len, self.rounds))
         frame = _mac(macs[1]) + _mac(macs[0]) + packet(_MARK + struct.pack("!H", number))
-        self.rounds[is_answer].append(Probe(what, network, sender, frame, tuple(receivers), is_forbidden))
+        self.rounds[turn].append(Probe(what, network, sender, frame, tuple(receivers), is_forbidden))
 
     def _of_network(self, network):
         ports = [port for port in self.host.ports if port.network == network]
@@ -152,7 +154,7 @@ class Traffic:
                 macs[::-1],
                 udp(*ends[::-1], to_port, own_port),
                 [caller],
-                is_answer=True,
+                turn=3,
             )
 
         for mac, ip in port.addresses:
@@ -189,8 +191,12 @@ class Traffic:
                 routed = udp(network.address(family, 201), ip, 9, OPEN_PORT)
                 add(f"routed to {ip}", outsides[0], (OTHER_HOSTS_DVR_MAC, mac), routed, [port])
                 add(f"from {ip} to be routed", port, (mac, remote), udp(ip, far, 7, 7), outsides[:1])
+                # The switch must not learn from these that the router is outside.
+                add(f"first routed to {ip}", outsides[0], (OTHER_HOSTS_DVR_MAC, mac), routed, [port], turn=0)
+                router = next(each for each in neighbours if each.owner == DVR)
+                add(f"from {ip} to its router", port, (mac, router.mac), udp(ip, far, 5, 5), [router], turn=1)
                 answer = udp(far, ip, 7, 7)
-                add(f"a routed answer to {ip}", outsides[0], (OTHER_HOSTS_DVR_MAC, mac), answer, [port], is_answer=True)
+                add(f"a routed answer to {ip}", outsides[0], (OTHER_HOSTS_DVR_MAC, mac), answer, [port], turn=3)
             near = [(each, own) for each in neighbours for own in each.ips if (":" in own) == (family == 6)]
             for other, own in near:
                 connect(f"a connection from {own} to {ip}", other, port, (other.mac, mac), (own, ip))
@@ -202,8 +208,8 @@ class Traffic:
                     outsides[0],
                     (remote, mac),
                     unreachable(far, ip, asked),
-                    [],
-                    is_answer=True,
+                    [port],
+                    turn=3,
                 )
             if port.is_filtered:
                 for packet in [*forgeries, udp(forged, far, 9, OPEN_PORT)]:
