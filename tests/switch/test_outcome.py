@@ -177,7 +177,7 @@ def test_harm_during_an_undo_fails_the_host(switch, leaked):
 
 def test_a_port_that_is_shut_off_by_its_rewiring_stops_the_rewiring_of_the_others(switch):
     ports = [Port.numbered(10), Port.numbered(11)]
-    switch.with_agents_flows()
+    switch.with_agents_flows().wire(Port.numbered(12))  # It shows that this host's ports are meant to be filtered.
     for port in ports:
         switch.wire(port, [])
     shut_off = "ovs-vsctl " + " ".join(f"-- set Port {port.name} tag=4095" for port in ports)
