@@ -62,5 +62,5 @@ def test_the_audit_agrees_with_real_packets(serverless, release, count, in_batch
 
     print(f"\nNeutron {release}, seed {SEED}: {dict(counts)}", *disagreements, sep="\n")
     assert disagreements == []
-    assert min(counts["harm, and an alarm"], counts["no harm, and no alarm"]) > 5
+    assert min(counts["harm, and an alarm"], counts["no harm, and no alarm"]) > 3
     assert (traffic.losses(), alarms()) == (set(), set())

@@ -90,6 +90,7 @@ class ServerlessHost(Host):
         self.write(
             f"/etc/systemd/system/{AGENT_UNIT}.service",
             f"[Service]\nEnvironment=PATH={folder}:/usr/sbin:/usr/bin PYTHONPATH=/opt/neutron-{self.release}\n"
+            "Environment=PYTHONHASHSEED=0\n"  # So that each network gets the same local VLAN in every run.
             f"TimeoutStopSec=2\nExecStart={PYTHONS[self.release]} {PROGRAM} --config-file {CONFIG}\n",
         )
         self.sh("systemctl daemon-reload")
