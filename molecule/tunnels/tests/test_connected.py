@@ -158,7 +158,7 @@ def test_a_running_vm_that_is_in_no_bridge(cloud):
     network, _vm, remote = cloud.pairs["vlan"]
     vm, here = network.boot(cloud.here, "qvo").finish_booting(), cloud.here
     suffix = vm.tap[3:]
-    here.sh(f"ip link add qbr{suffix} type bridge; virsh undefine {vm.instance}")
+    here.sh(f"ip link add qbr{suffix} up type bridge; virsh undefine {vm.instance}")
     here.sh(
         "virsh create /dev/stdin",
         stdin=f"""<domain type='qemu'>
@@ -273,11 +273,14 @@ def test_why_tells_a_security_groups_drop_from_a_fault(cloud):
 
 def test_a_switch_that_was_left_waiting_for_its_flows(cloud):
     _network, vm, remote = cloud.pairs["vlan"]
-    cloud.here.sh("""
+    # An agent that looks before the flows are back takes them for lost, and 14.0.0 then forgets its tunnels.
+    cloud.here.sh(f"""
+        systemctl kill --signal=STOP {AGENT_UNIT}
         /usr/share/openvswitch/scripts/ovs-save save-flows br-int br-ex br-tun > /tmp/restore
         ovs-vsctl set Open_vSwitch . other_config:flow-restore-wait=true
         systemctl restart ovs-vswitchd
         until ovs-ofctl show br-tun >/dev/null; do sleep 0.5; done
-        sh /tmp/restore""")
+        sh /tmp/restore
+        systemctl kill --signal=CONT {AGENT_UNIT}""")
 
     cut_and_cured(cloud, vm, "flow_restore_wait", lambda: vm.reaches(remote, 1))

@@ -153,7 +153,7 @@ class Judge:
         hop = trace.last(port.device.bridge, self._bridge, path.packet.bridge)
         # The switch has last heard this MAC elsewhere, as after a migration or for a router that stands by.
         remarks = " ".join(hop.remarks)
-        is_sent_on = hop.bridge in self._links or self._gets_out(trace, exits)
+        is_sent_on = hop.bridge != self._bridge or self._gets_out(trace, exits)
         if "learned port is input" in remarks or ("to learned port" in remarks and is_sent_on):
             return
         fate = f"is sent to {reached[0].row.name}" if reached and hop.flow.outputs else hop.fate
