@@ -17,7 +17,7 @@ from .process import Process
 # The agent sweeps these tables of its predecessor's flows as the last step of its first sync.
 SWEPT_TABLES = (LOCAL_SWITCHING, TRANSIENT, BASE_EGRESS)
 CLOCK_SLACK = 0.5
-_TRACED, _UNTRACED = ("paths", "DVR flows"), "not traced"
+_PATHS, _ROUTED, _UNTRACED = "paths", "DVR flows", "not traced"
 
 
 def source_sweeps_late(agent_source: str) -> bool:
@@ -76,17 +76,18 @@ def wiring(switch: Switch, snapshot: Snapshot) -> Wiring:
     for row in snapshot.rows:
         if row.is_live and row.port_id:
             has = {"VLAN": True, "flows": str(row.ofport) in entered, "firewall": row.ofport in filtered}
-            has.update(
-                zip(_TRACED, (row.name not in failing, row.name in proof.routed))
-                if row.name in proof.ports
-                else {_UNTRACED: True}
-            )
+            if row.name in proof.ports:
+                has.update({_PATHS: row.name not in failing, _ROUTED: row.name in proof.routed})
+            else:
+                has[_UNTRACED] = True
             marks[row.name] = [mark for mark in has if has[mark] and row.is_enabled]
     return marks
 
 
 def losses(before: Wiring, after: Wiring) -> List[str]:
     """A port that has left in between has lost nothing, and one whose VM has stopped has no paths to lose."""
-    kept = {name: {*marks, _UNTRACED, *(_TRACED if _UNTRACED in marks else ())} for name, marks in after.items()}
+    kept = {
+        name: {*marks, _UNTRACED, *((_PATHS, _ROUTED) if _UNTRACED in marks else ())} for name, marks in after.items()
+    }
     missing = {name: [mark for mark in before[name] if mark not in kept[name]] for name in before if name in after}
     return [f"{name} ({', '.join(marks)})" for name, marks in sorted(missing.items()) if marks]

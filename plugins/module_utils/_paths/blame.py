@@ -41,8 +41,7 @@ class Failure(NamedTuple):
         left = [port for port in fault.hurts if explained.isdisjoint((port.row.name, port.device.name))]
         if fault.sort == LOST and not fault.path.port:  # A broadcast can miss each port for a cause of its own.
             return self._replace(fault=fault._replace(hurts=left)) if left else None
-        sender = fault.path.sender
-        return self if len(left) == len(fault.hurts) and not (sender and sender.row.name in explained) else None
+        return self if len(left) == len(fault.hurts) and fault.path.sender_name not in explained else None
 
     @property
     def text(self) -> str:

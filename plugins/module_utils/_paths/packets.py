@@ -65,6 +65,11 @@ class Path(NamedTuple):
         """Whose packet it is, unless it is the whole network's."""
         return self.receiver or self.sender
 
+    @property
+    def sender_name(self) -> str:
+        """Empty for a packet from outside."""
+        return self.sender.row.name if self.sender else ""
+
 
 def _ip(protocol: str, source: str, target: str, rest: str) -> str:
     if ":" in source:

@@ -107,31 +107,19 @@ def _unaffected(before: Snapshot, earlier: Proof, snapshot: Snapshot, ports: Ite
 
 def _without_echoes(failures: List[Failure]) -> List[Failure]:
     """A packet between two ports proves nothing about the second while the first has a fault of its own."""
-    senders = (each.fault.path.sender for each in failures if not each.fault.path.receiver)
-    broken = {sender.row.name for sender in senders if sender}
-    return [
-        each
-        for each in failures
-        if not each.fault.path.receiver or not each.fault.path.sender or each.fault.path.sender.row.name not in broken
-    ]
+    broken = {each.fault.path.sender_name for each in failures if not each.fault.path.receiver} - {""}
+    return [each for each in failures if not (each.fault.path.receiver and each.fault.path.sender_name in broken)]
 
 
 def _unless_passed_in_a_batch(paths: Sequence[Path], bridge: str, tracer: Tracer, judge: Judge) -> Iterator[Path]:
     """A clone enters by no port, so one packet of each port goes alone, to show that the port lets packets in."""
-    leaving = (path for path in paths if path.must == LEAVES and path.sender)
-    alone = {
-        path.sender.row.name: path for path in sorted(leaving, key=lambda path: bool(path.packet.states)) if path.sender
-    }
+    leaving = (path for path in paths if path.must == LEAVES)
+    alone = {path.sender_name: path for path in sorted(leaving, key=lambda path: bool(path.packet.states))}
     batched = []
     for path in paths:
-        sender = path.sender
         # A clone's MAC is rewritten, which would hide that a distributed router's is not.
-        if (
-            sender
-            and path.packet.bridge == bridge
-            and alone.get(sender.row.name) is not path
-            and not judge.is_router(sender)
-        ):
+        can_be_cloned = path.sender and path.packet.bridge == bridge and not judge.is_router(path.sender)
+        if can_be_cloned and alone.get(path.sender_name) is not path:
             batched.append(path)
         else:
             yield path

@@ -1,7 +1,8 @@
 """The audit's traces of one port, as steps. They decide nothing here: what is broken is said by the findings."""
 
 import itertools
-from typing import List
+from collections import defaultdict
+from typing import Dict, List, Tuple
 
 from .._base.text import listed
 from .._findings.look import Look
@@ -22,7 +23,7 @@ def _route(path: Path, trace: Trace, bridge: str) -> str:
 
 def _heading(path: Path) -> str:
     if path.must == packets.IS_DROPPED:
-        return "dropped, as it must be"
+        return "must be dropped"
     return "out" if path.sender and not path.receiver else "in"
 
 
@@ -31,22 +32,12 @@ def steps(look: Look, row: Row) -> List[PathStep]:
     if port is None:
         return [PathStep(TRACE, NOT_CHECKED, look.untraced or "its device is closed, or its MAC is not known")]
     failures = {id(each.fault.path): each for each in proof.failures if port in each.fault.hurts}
-    found = []
+    by_way: Dict[Tuple[str, str, str], List[str]] = defaultdict(list)  # Packets that went the same way share a line.
     for path, trace in proof.kept:
         failure = failures.get(id(path))
         if failure or path.port is port or (path.port is None and path.segment is port.segment):
-            fate = f" {failure.fault.fate}" if failure else ""
-            found.append(
-                (bool(failure), _heading(path), f"{path.what}{fate}", _route(path, trace, look.snapshot.bridge))
-            )
-    # Packets that went the same way share a line.
-    groups = {
-        (has_failed, heading, route): [
-            each[2] for each in found if (each[0], each[1], each[3]) == (has_failed, heading, route)
-        ]
-        for has_failed, heading, _what, route in found
-    }
+            way = (FAILED if failure else FINE, _heading(path), _route(path, trace, look.snapshot.bridge))
+            by_way[way].append(f"{path.what} {failure.fault.fate}" if failure else path.what)
     return [
-        PathStep(TRACE, FAILED if has_failed else FINE, f"{heading}: {listed(whats)} ({route})")
-        for (has_failed, heading, route), whats in groups.items()
+        PathStep(TRACE, state, f"{heading}: {listed(own)} ({route})") for (state, heading, route), own in by_way.items()
     ]

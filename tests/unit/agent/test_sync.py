@@ -25,3 +25,10 @@ def test_only_an_agent_that_sweeps_late_may_leave_old_flows_and_never_a_live_por
     monkeypatch.setattr(sync, "neutron_ports", lambda _switch: [Row("u", LIVE.name, "br-int", LIVE.number, {}, tag=1)])
 
     assert sync._are_mere_leftovers(None, parse_flows(old_flows), sweeps_late) == synced
+
+
+def test_a_port_that_is_not_traced_before_or_after_a_restart_has_no_paths_to_lose():
+    traced, failing, untraced = ["VLAN", "paths", "DVR flows"], ["VLAN"], ["VLAN", "not traced"]
+
+    assert sync.losses({"tap1": traced}, {"tap1": failing}) == ["tap1 (paths, DVR flows)"]
+    assert sync.losses({"tap1": traced, "tap2": untraced}, {"tap1": untraced, "tap2": failing}) == []
