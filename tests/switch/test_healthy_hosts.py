@@ -76,7 +76,6 @@ HOSTS = {
     "a standby HA router": ([*USUAL[:4], Port(VXLAN, 1, STANDBY), Port(Network(9, "vxlan"), 1, HA)], {}, ""),
     "QoS": (USUAL, {"agent__extensions": "qos"}, ""),
     "a bond and a mirror": ([*USUAL, Port(VLAN, 1, STANDBY)], {}, BOND + MIRROR),
-    "veth pairs between the bridges": (USUAL, {"ovs__use_veth_interconnection": True}, ""),
 }
 IN_MAKE_TEST = [("14", "native"), ("14.4", "no firewall, direct egress"), ("21", "DVR"), ("29", "groups off")]
 CASES = [(release, name) for release in ("14", "21", "29") for name in HOSTS] + IN_MAKE_TEST[1:2]

@@ -152,5 +152,4 @@ class ServerlessHost(Host):
 def serverless_host():
     with switch_host(f"novs-serverless-{os.getpid()}") as switch:
         switch.sh("echo 127.0.0.1 $(hostname) >> /etc/hosts; ovs-vsctl set-manager ptcp:6640:127.0.0.1")
-        switch.sh("ln -sf /bin/true /usr/bin/udevadm")  # 14.0.0 waits for udev before it makes a veth pair.
         yield ServerlessHost(switch.name)
