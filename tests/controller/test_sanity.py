@@ -29,7 +29,9 @@ def sanity(tmp_path_factory):
 
     def with_options(*options):
         home = {**environment, "HOME": str(CACHE / "sanity")}
-        done = run("ansible-test", "sanity", "--local", f"--python={version}", *options, cwd=installed, env=home)
+        command = ["ansible-test", "sanity", "--local", f"--python={version}", *options]
+        done = run(*command, cwd=installed, env=home, check=False)
+        assert not done.returncode, [line for line in done.stderr.splitlines() if line.startswith(("ERROR", "FATAL"))]
         return done.stdout
 
     return with_options

@@ -18,6 +18,7 @@ _CONNECTIONS, _BATCH = 24, 10
 _SEPARATOR = "\x1e"
 _BY_APPCTL = 'set -f; while read -r words; do ovs-appctl "$0" $words 2>/dev/null; printf "\\036"; done'
 _APPCTL_BATCH = 200
+_NO_MORE = object()
 
 Request = Tuple[str, Sequence[Any]]
 
@@ -90,12 +91,16 @@ class ControlSocket(Tracer):
     def _ask(self, requests: Sequence[Request]) -> Iterator[str]:
         try:
             with contextlib.ExitStack() as stack:
-                opened = filter(None, (self._connect() for _ in range(min(_CONNECTIONS, 1 + len(requests) // _BATCH))))
+                opened = filter(
+                    None, (self._connect() for _each in range(min(_CONNECTIONS, 1 + len(requests) // _BATCH)))
+                )
                 connections = [stack.enter_context(contextlib.closing(each)) for each in opened]
                 if not connections:
                     yield from self._by_appctl(requests)
                 shares = [each.results(requests[n :: len(connections)]) for n, each in enumerate(connections)]
-                yield from (next(share) or "" for share, _request in zip(itertools.cycle(shares), requests))
+                # They come back in the order of the requests, which were dealt out in turn.
+                for results in itertools.zip_longest(*shares, fillvalue=_NO_MORE):
+                    yield from (result or "" for result in results if result is not _NO_MORE)
         except OSError as error:
             raise Failure(f"ovs-vswitchd stopped answering traces: {error}. Check its log, then run again.") from error
 
