@@ -51,6 +51,7 @@ def test_a_fault_is_seen_by_packets_named_and_cured(healthy, release, name):
 
     run_cure(host, finding["cure"])
 
+    losses = Traffic(host).losses  # A restart can change whether the agent routes to an address pair.
     wait_for("the cure to work", lambda: not losses() and not host.alarms(), timeout=20)
 
 
