@@ -37,6 +37,22 @@ def cured(host, code, is_well):
     return finding
 
 
+def test_tracing_sends_no_packet_and_teaches_the_switch_nothing(host):
+    """This host has no router, whose namespace would send packets of its own."""
+    counters = "cat /sys/class/net/f*/statistics/rx_packets; ovs-appctl dpctl/dump-conntrack"
+    learned = (
+        "ovs-ofctl --no-stats dump-flows br-tun; for each in $(ovs-vsctl list-br); do ovs-appctl fdb/show $each; done"
+    )
+    host.sh("ovs-appctl fdb/flush; ovs-appctl dpctl/flush-conntrack")
+    before = host.sh(f"{counters}; {learned}")
+
+    answer = host.why(ON_VXLAN.mac)
+    host.audit()
+
+    assert sum(step["name"] == "trace" for step in answer["steps"]) > 5
+    assert host.sh(f"{counters}; {learned}") == before
+
+
 @pytest.mark.parametrize(
     ("port", "code", "wire"), [(ON_VLAN, "card_too_small", "ex"), (ON_VXLAN, "tunnel_too_small", "phy")]
 )

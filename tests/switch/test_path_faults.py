@@ -87,22 +87,6 @@ def _selector(flow):
     return flow.partition(", ")[2].partition(" actions=")[0].replace("reset_counts ", "")
 
 
-def test_tracing_sends_no_packet_and_teaches_the_switch_nothing(healthy):
-    host, _losses = healthy
-    counters = "cat /sys/class/net/f*/statistics/rx_packets; ovs-appctl dpctl/dump-conntrack"
-    learned = (
-        "ovs-ofctl --no-stats dump-flows br-tun; for each in $(ovs-vsctl list-br); do ovs-appctl fdb/show $each; done"
-    )
-    host.sh("ovs-appctl fdb/flush; ovs-appctl dpctl/flush-conntrack")
-    before = host.sh(f"{counters}; {learned}")
-
-    answer = host.why(DUAL_VM.mac)
-    host.audit()
-
-    assert sum(step["name"] == "trace" for step in answer["steps"]) > 5
-    assert host.sh(f"{counters}; {learned}") == before
-
-
 def test_traces_go_through_the_command_prefix_where_the_socket_is_out_of_reach(healthy):
     host, _losses = healthy
     host.write("/tmp/elsewhere", '#!/bin/sh\nOVS_RUNDIR=/run/openvswitch exec "$@"\n', "755")

@@ -88,8 +88,10 @@ def _of_failure(look: Look, failure: Failure) -> Finding:
 
 
 def judge(look: Look) -> Iterator[Finding]:
-    for network in look.topology.networks.values():
-        yield from _of_shared_vlan(look, network)
+    shared = [each for network in look.topology.networks.values() for each in _of_shared_vlan(look, network)]
+    if shared:  # That confuses the other checks, and the restart that they advise would crash the agent.
+        yield from shared
+        return
     for link in (link for link in look.topology.links if link.is_tunnel):
         yield from _of_arp_answers(look, link)
     for failure in look.paths.failures:
