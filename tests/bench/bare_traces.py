@@ -35,7 +35,7 @@ def send(connections):
     start, sent = time.perf_counter(), 0
     while sent < len(requests) or any(waiting.values()):
         for connection, count in waiting.items():
-            batch = requests[sent : sent + (1 if connections == 1 else 20) - count]
+            batch = requests[sent : sent + (1 if connections == 1 else 2) - count]
             connection.sendall(b"".join(batch))
             sent, waiting[connection] = sent + len(batch), count + len(batch)
         for connection in select.select(list(waiting), [], [])[0]:

@@ -114,10 +114,9 @@ def measure(switch, count):
     command = switch.module_command("ovs_stale_info", settle_seconds=0)
     silences = [
         json.loads(switch.sh(f"python3 /tmp/longest_silence.py {shlex.quote(each)}"))["silence"]
-        for each in (command, f"{OFCTL} dump-flows br-int >/dev/null", "python3 /tmp/bare_traces.py 24")
+        for each in (command, f"{OFCTL} dump-flows br-int >/dev/null")
     ]
-    show("longest silence, audit", silences[0], "s", ("that of a dump", silences[1]))
-    show("longest silence, its traces alone", silences[2], "s", ("that of a dump", silences[1]), limit=1)
+    show("longest silence, audit", silences[0], "s", ("that of its dump alone", silences[1]), limit=1.5)
     return audit
 
 

@@ -62,6 +62,6 @@ def record_traces(switch):
     return int(switch.sh("PYTHONPATH=/opt/lab python3 /tmp/bare_traces.py record"))
 
 
-def bare_trace_seconds(switch, connections=24):
-    """Over one connection they go one by one. The product has 24, with several on their way in each."""
+def bare_trace_seconds(switch, connections=16):
+    """Over one connection they go one by one. The product has 16, with two on their way in each."""
     return float(switch.sh(f"python3 /tmp/bare_traces.py {connections}"))

@@ -1,8 +1,8 @@
 """No fault slips through: after each change to a real agent's host, the audit says what real packets say."""
 
-import re
 import contextlib
 import os
+import re
 from collections import Counter
 
 import pytest

@@ -11,7 +11,7 @@ from typing import Callable, Dict, Iterator, List, NamedTuple, Sequence, Set, Tu
 
 from .packets import Packet
 
-MANY_PORTS, CLONES = 300, 12
+MANY_PORTS, CLONES = 300, 24
 
 _MOST_PASSES = 5
 # The fields in which clones may differ, and their names in an action.

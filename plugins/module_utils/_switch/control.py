@@ -13,8 +13,9 @@ from .._paths.packets import Packet
 from .._paths.proof import Tracer, Untraceable
 from .._system.runner import CommandFailed, Runner
 
-# In each round of its main loop, whose cost grows with its ports, the daemon answers about two traces a connection.
-_CONNECTIONS, _BATCH = 24, 10
+# A round of the daemon's main loop costs more with each port, so each round should answer several requests. But it
+# answers nobody else until the round is over. Each connection has two requests on their way.
+_CONNECTIONS, _CONNECTIONS_FOR_CLONES = 16, 2
 _SEPARATOR = "\x1e"
 _BY_APPCTL = 'set -f; while read -r words; do ovs-appctl "$0" $words 2>/dev/null; printf "\\036"; done'
 _APPCTL_BATCH = 200
@@ -59,10 +60,10 @@ class JsonRpc:
 
     def results(self, requests: Sequence[Request]) -> Iterator[Any]:
         """None for a request that is refused."""
-        self._send(requests[:_BATCH])
-        for start in range(0, len(requests), _BATCH):
-            self._send(requests[start + _BATCH : start + 2 * _BATCH])
-            yield from self._receive(len(requests[start : start + _BATCH]))
+        self._send(requests[:1])
+        for index in range(len(requests)):
+            self._send(requests[index + 1 : index + 2])
+            yield from self._receive(1)
 
 
 class ControlSocket(Tracer):
@@ -79,7 +80,8 @@ class ControlSocket(Tracer):
         return shown
 
     def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
-        return self._ask([(packet.method, packet.arguments) for packet in packets])
+        most = _CONNECTIONS_FOR_CLONES if packets and packets[0].actions else _CONNECTIONS
+        return self._ask([(packet.method, packet.arguments) for packet in packets], most)
 
     def _connect(self) -> Optional[JsonRpc]:
         """A daemon that was killed leaves its socket behind."""
@@ -88,12 +90,10 @@ class ControlSocket(Tracer):
                 return JsonRpc(path, self._runner.timeout)
         return None
 
-    def _ask(self, requests: Sequence[Request]) -> Iterator[str]:
+    def _ask(self, requests: Sequence[Request], most_connections: int = 1) -> Iterator[str]:
         try:
             with contextlib.ExitStack() as stack:
-                opened = filter(
-                    None, (self._connect() for _each in range(min(_CONNECTIONS, 1 + len(requests) // _BATCH)))
-                )
+                opened = filter(None, (self._connect() for _each in range(min(most_connections, len(requests)))))
                 connections = [stack.enter_context(contextlib.closing(each)) for each in opened]
                 if not connections:
                     yield from self._by_appctl(requests)
