@@ -118,10 +118,8 @@ def judge(look: Look) -> List[Finding]:
     """The findings of one look."""
     prober, unseen = Prober(look.snapshot), look.unseen.keys()
     found = [finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look)]
-    named, remote = (
-        (_named(finding, look) for finding in _without_symptoms(_one_for_each_cause(found))),
-        RemotePorts(look.topology),
-    )
+    named = (_named(finding, look) for finding in _without_symptoms(_one_for_each_cause(found)))
+    remote = RemotePorts(look.topology)
     harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
     return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
 

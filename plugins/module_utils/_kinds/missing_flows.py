@@ -3,6 +3,7 @@
 A failed trace decides. The rules here put its cause into words, and stand in for it where nothing can be traced.
 """
 
+import functools
 from collections import defaultdict
 from typing import AbstractSet, Dict, Iterator, List, NamedTuple, Sequence
 
@@ -113,6 +114,7 @@ def judge(look: Look) -> Iterator[Finding]:
     for lack in lacks:
         by_bridge[lack.bridge].append(lack)
 
+    @functools.lru_cache(maxsize=None)  # One lost flow fails the traces of every port.
     def finding(bridge: str) -> Finding:
         what = listed(lack.what for lack in by_bridge[bridge]) or "a flow, or has a wrong one"
         hurts = {row.name: row for lack in by_bridge[bridge] for row in lack.hurts}

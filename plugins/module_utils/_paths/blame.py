@@ -9,7 +9,7 @@ from .._model import tables as t
 from .._model.flow import Flow, jumps
 from .._model.snapshot import Row, Snapshot
 from . import packets
-from .dvr import Dvr
+from .dvr import TO_SRC_MAC, Dvr
 from .faults import LOST, UNCHECKED, Fault
 from .trace import Hop
 
@@ -96,10 +96,7 @@ class Blamer:
         foreign = [hop for hop in diverting if hop.bridge in bridges and self._is_foreign(hop)]
         if foreign:
             return None if _is_narrow(foreign[-1].flow) else Failure(fault, FOREIGN, foreign[-1])
-        is_dvrs = fault.hop.bridge == self._bridge and fault.hop.flow.table in (
-            t.DVR_TO_SRC_MAC,
-            t.DVR_TO_SRC_MAC_PHYSICAL,
-        )
+        is_dvrs = fault.hop.bridge == self._bridge and fault.hop.flow.table in TO_SRC_MAC
         routed_to = fault.path.receiver if fault.path.must == packets.IS_ROUTED else None
         if is_dvrs and routed_to and not self._dvr.serves(routed_to.row, fault.path.to_mac):
             return Failure(fault, UNROUTED, fault.hop)

@@ -9,9 +9,9 @@ from .._model.flow import Flow
 from .._model.snapshot import Row, Snapshot
 from .segments import noted_id
 
-_TO_SRC_MAC = (t.DVR_TO_SRC_MAC, t.DVR_TO_SRC_MAC_PHYSICAL)
+TO_SRC_MAC = (t.DVR_TO_SRC_MAC, t.DVR_TO_SRC_MAC_PHYSICAL)
 _ENTERS_DVR = {
-    f"{jump}{table}{end}" for table in _TO_SRC_MAC for jump, end in (("goto_table:", ""), ("resubmit(,", ")"))
+    f"{jump}{table}{end}" for table in TO_SRC_MAC for jump, end in (("goto_table:", ""), ("resubmit(,", ")"))
 }
 
 
@@ -35,7 +35,7 @@ class Dvr:
             macs = _macs((flow for flow in flows if flow.table in not_learned), "dl_src") or recognised
             self.other_hosts.update({bridge: min(macs)} if macs else {})
         delivering = (flow for flow in snapshot.flows.others if flow.table == t.TRANSIENT and flow.priority in (4, 20))
-        served = [*(flow for flow in own if flow.table in _TO_SRC_MAC), *delivering]
+        served = [*(flow for flow in own if flow.table in TO_SRC_MAC), *delivering]
         self._vlans: Dict[str, Set[int]] = defaultdict(set)  # By MAC. A subport may have its parent's.
         for flow in served:
             self._vlans[flow.fields.get("dl_dst", "")].add(flow.vlan or 0)

@@ -4,12 +4,13 @@ from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from .._base.text import listed
 from .._model import tables as t
+from .._model.shapes import UNTAGGED
 from .._model.snapshot import Row, Snapshot
 from .._model.topology import TRUNK_BRIDGE, Topology
 from . import packets
 from .endpoints import NATIVE, Endpoint
 from .packets import Path, Planner
-from .segments import UNTAGGED, Segment, can_be_crossed
+from .segments import Segment, can_be_crossed
 from .trace import BOND, Hop, Output, Trace
 
 # A packet is lost, gets past port security, or ends up on another network.

@@ -5,10 +5,9 @@ from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tu
 
 from .._model import tables as t
 from .._model.flow import Flow
+from .._model.shapes import UNTAGGED
 from .._model.snapshot import Row, Snapshot
 from .._model.topology import FROM_TUNNEL, PROVIDER_TYPES, Link, Network, Topology
-
-UNTAGGED = 0  # The id of a flat network.
 
 
 class Entrance(NamedTuple):

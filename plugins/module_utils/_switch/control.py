@@ -43,27 +43,25 @@ class JsonRpc:
     def _send(self, requests: Sequence[Request]) -> None:
         self._socket.sendall("".join(json.dumps({"method": m, "params": p, "id": 0}) for m, p in requests).encode())
 
-    def _receive(self, count: int) -> Iterator[Any]:
-        decode, start = json.JSONDecoder().raw_decode, 0
-        while count:
+    def _receive(self) -> Any:
+        while True:
             try:
-                reply, start = decode(self._unread, start)
+                reply, end = json.JSONDecoder().raw_decode(self._unread)
             except ValueError:
                 more = self._socket.recv(1 << 20)
                 if not more:
                     raise ConnectionResetError("it closed the connection") from None
-                self._unread, start = self._unread[start:] + more.decode("utf-8", "replace"), 0
+                self._unread += more.decode("utf-8", "replace")
             else:
-                count -= 1
-                yield reply.get("result")
-        self._unread = self._unread[start:]
+                self._unread = self._unread[end:]
+                return reply.get("result")
 
     def results(self, requests: Sequence[Request]) -> Iterator[Any]:
         """None for a request that is refused."""
         self._send(requests[:1])
         for index in range(len(requests)):
             self._send(requests[index + 1 : index + 2])
-            yield from self._receive(1)
+            yield self._receive()
 
 
 class ControlSocket(Tracer):
