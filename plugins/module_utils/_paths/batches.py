@@ -7,11 +7,11 @@ after conntrack, so each later pass is a request of its own. A packet that fails
 
 import re
 from collections import defaultdict
-from typing import Callable, Dict, Iterator, List, NamedTuple, Sequence, Set, Tuple
+from typing import Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
 from .packets import Packet
 
-MANY_PORTS, CLONES = 300, 24
+MANY_PORTS, CLONES = 300, 48
 
 _MOST_PASSES = 5
 # The fields in which clones may differ, and their names in an action.
@@ -74,20 +74,22 @@ def _apart(text: str, count: int) -> List[Tuple[str, str, List[Tuple[str, str]]]
     return [(own, done, [(next(fields), table) for table in later]) for own, done, later in zip(hops, actions, tables)]
 
 
-def traces(packets: Sequence[Packet], ask: Callable[[Sequence[Packet]], Iterator[str]]) -> List[str]:
-    """For packets that enter one bridge by numbered ports. A trace that cannot be taken apart is empty."""
-    bridge, texts = packets[0].bridge, [""] * len(packets)
-    spoiled: Set[int] = set()
+def traces(
+    bridge: str, packets: Sequence[Packet], ask: Callable[[Sequence[Packet]], Iterator[str]]
+) -> Iterator[Tuple[int, str]]:
+    """The place and the trace of each packet, as soon as it has ended. One that cannot be taken apart is left out."""
+    texts = [""] * len(packets)
     passes = [Pass(index, packet.fields) for index, packet in enumerate(packets)]
+    still_open = [1] * len(packets)  # How many passes each awaits.
     for number in range(_MOST_PASSES):
         requests, passes = list(_requests(bridge, passes)), []
         for (own, _request), text in zip(requests, ask([request for _own, request in requests])):
-            clones = _apart(text, len(own))
-            spoiled.update(each.packet for each in own if not clones)
-            for each, (hops, actions, later) in zip(own, clones):
+            for each, (hops, actions, later) in zip(own, _apart(text, len(own))):
                 heading = f'\nFlow: {each.fields}\nbridge("{bridge}")'
                 texts[each.packet] += f"{heading}\n{hops}\nDatapath actions: {actions}\n"
                 state = next(iter(packets[each.packet].states[number:]), "trk,new").replace(",", "|")
                 passes += [Pass(each.packet, f"ct_state={state},{fields}", int(table)) for fields, table in later]
-    spoiled.update(each.packet for each in passes)
-    return ["" if index in spoiled else text for index, text in enumerate(texts)]
+                still_open[each.packet] += len(later) - 1
+                if not still_open[each.packet]:
+                    yield each.packet, texts[each.packet]
+                    texts[each.packet] = ""

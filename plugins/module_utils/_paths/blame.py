@@ -88,8 +88,8 @@ class Blamer:
         """None if an operator blocks one service, or the stranger that stands in for the rest of the world."""
         hops = fault.trace.hops
         shapes_met = filter(None, (shapes.recognise(hop.flow) for hop in fault.trace.on(self._bridge)))
-        if any(each.shape.feature == "TaaS" for each in shapes_met):  # It takes a port past the firewall by design.
-            return None
+        if fault.sort == UNCHECKED and any(each.shape.feature == "TaaS" for each in shapes_met):
+            return None  # It takes a port past the firewall by design.
         passed = hops[: hops.index(fault.hop) + 1] if fault.hop in hops else []
         bridges = (self._bridge, fault.hop.bridge, fault.path.packet.bridge)
         diverting = (hop for hop in passed if hop is fault.hop or _diverts(hop.flow))

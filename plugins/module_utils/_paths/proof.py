@@ -11,7 +11,7 @@ from . import batches
 from .blame import Blamer, Failure
 from .endpoints import Endpoint, endpoints
 from .faults import Judge
-from .packets import LEAVES, Packet, Path, Planner
+from .packets import Packet, Path, Planner
 from .segments import segments
 from .trace import Trace
 
@@ -111,20 +111,20 @@ def _without_echoes(failures: List[Failure]) -> List[Failure]:
     return [each for each in failures if not (each.fault.path.receiver and each.fault.path.sender_name in broken)]
 
 
-def _unless_passed_in_a_batch(paths: Sequence[Path], bridge: str, tracer: Tracer, judge: Judge) -> Iterator[Path]:
-    """A clone enters by no port, so one packet of each port goes alone, to show that the port lets packets in."""
-    leaving = (path for path in paths if path.must == LEAVES)
-    alone = {path.sender_name: path for path in sorted(leaving, key=lambda path: bool(path.packet.states))}
-    batched = []
-    for path in paths:
-        # A clone's MAC is rewritten, which would hide that a distributed router's is not.
-        can_be_cloned = path.sender and path.packet.bridge == bridge and not judge.is_router(path.sender)
-        if can_be_cloned and alone.get(path.sender_name) is not path:
-            batched.append(path)
-        else:
-            yield path
-    texts = batches.traces([path.packet for path in batched], tracer.traces) if batched else []
-    yield from (path for path, text in zip(batched, texts) if not text or judge.fault(path, Trace(text, bridge)))
+def _unless_passed_in_a_batch(paths: Sequence[Path], snapshot: Snapshot, tracer: Tracer, judge: Judge) -> List[Path]:
+    def can_be_cloned(path: Path) -> bool:
+        """A clone enters by no port, so its flags do not count. Its MAC is rewritten, and a router's must not be."""
+        if not path.sender or path.packet.bridge != snapshot.bridge:
+            return False
+        return (snapshot.bridge, path.sender.row.ofport) not in snapshot.port_flags and not judge.is_router(path.sender)
+
+    batched = list(filter(can_be_cloned, paths))
+    passed = {
+        id(batched[index])
+        for index, text in batches.traces(snapshot.bridge, [path.packet for path in batched], tracer.traces)
+        if not judge.fault(batched[index], Trace(text, snapshot.bridge))
+    }
+    return [path for path in paths if id(path) not in passed]
 
 
 def prove(
@@ -153,7 +153,7 @@ def prove(
     paths += planner.of_networks(networks) if wanted else ()
     judge, faults, kept, unanswered = Judge(snapshot, topology, planner, devices), [], [], []
     if is_large:
-        paths = list(_unless_passed_in_a_batch(paths, snapshot.bridge, tracer, judge))
+        paths = _unless_passed_in_a_batch(paths, snapshot, tracer, judge)
     for path, text in zip(paths, tracer.traces([path.packet for path in paths])):
         if not text:
             unanswered.append(path)

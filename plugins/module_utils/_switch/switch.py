@@ -150,7 +150,8 @@ class Switch:
             lines: Iterator[str] = iter(()) if skips_flows else dump
             # The switch makes its whole answer before it sends any, so what is read from here on is newer.
             head = list(itertools.islice(lines, 2))
-            ports = reader.submit(lambda: switch_ports("".join(self._read("dump-ports-desc"))))
+            described = reader.submit(lambda: "".join(self._read("dump-ports-desc")))
+            ports = reader.submit(lambda: switch_ports(described.result()))
             database = reader.submit(self._settled_tables)
             read_at = reader.submit(time.monotonic)
             flows = FlowDump(itertools.chain(head, lines), ports.result)
@@ -162,6 +163,7 @@ class Switch:
             bridge=self.bridge,
             flows=FlowDump() if is_ovn else flows,
             switch_ports=numbers,
+            port_flags={(self.bridge, number): own for number, own in port_flags(described.result()).items()},
             rows=[row for row in rows if row.bridge == self.bridge],
             other_rows=[row for row in rows if row.bridge != self.bridge],
             loose_qos=ovsdb.loose_qos_of(tables),
