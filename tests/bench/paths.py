@@ -112,10 +112,12 @@ def measure(switch, count):
         show("audit", audit, "s", ("a dump and the bare traces, one by one", dump + median(bare)), limit=1.5)
     show("audit", audit, "s", ("a dump and the bare traces, many at a time", dump + median(queued)))
     command = switch.module_command("ovs_stale_info", settle_seconds=0)
-    silences = [
-        json.loads(switch.sh(f"python3 /tmp/longest_silence.py {shlex.quote(each)}"))["silence"]
+    timed = [
+        f"python3 /tmp/longest_silence.py {shlex.quote(each)}"
         for each in (command, f"{OFCTL} dump-flows br-int >/dev/null")
     ]
+    rounds = [[json.loads(switch.sh(each))["silence"] for each in timed] for _ in range(ROUNDS)]
+    silences = [median(each) for each in zip(*rounds, strict=True)]
     show("longest silence, audit", silences[0], "s", ("that of its dump alone", silences[1]), limit=1.5)
     return audit
 
