@@ -1,11 +1,13 @@
 """What a trace cannot see, and what else relies on traces, on a real agent's host."""
 
+import functools
+
 import pytest
 
 from lab.cures import run_cure
 from lab.host import AGENT_UNIT
 from lab.serverless.cloud import Network, Port
-from lab.serverless.host import far_end
+from lab.serverless.host import DEFAULTS, far_end
 from lab.serverless.traffic import Traffic
 from lab.shell import wait_for
 
@@ -21,7 +23,7 @@ while tap.recv(99)[12:14].hex() != "88b5": pass"""
 
 @pytest.fixture
 def host(serverless):
-    is_ready = (serverless.release, serverless.ports) == ("14", PORTS) and "hybrid" not in str(serverless.settings)
+    is_ready = (serverless.release, serverless.ports) == ("14", PORTS) and serverless.settings == DEFAULTS
     return serverless if is_ready and not serverless.alarms() else serverless.lay_out("14", PORTS)
 
 
@@ -114,19 +116,56 @@ def hybrid_plug(host):
     host.sh("virsh destroy web")
 
 
-def test_each_link_between_a_running_vm_and_its_row(host, hybrid_plug):
-    def hears():
-        frame = "ffffffffffff02000000000188b5" + "00" * 46
-        send = f"ovs-ofctl packet-out br-int none output:{hybrid_plug['qvo']} {frame}"
-        return host.succeeds(f"python3 -c '{LISTENS}' {hybrid_plug['tap']} '{send}'")
+def hears(host, plug):
+    frame = "ffffffffffff02000000000188b5" + "00" * 46
+    send = f"ovs-ofctl packet-out br-int none output:{plug['qvo']} {frame}"
+    return host.succeeds(f"python3 -c '{LISTENS}' {plug['tap']} '{send}'")
 
-    wait_for("the plug to work", lambda: hears() and not host.alarms(), timeout=20)
+
+def test_each_link_between_a_running_vm_and_its_row(host, hybrid_plug):
+    is_well = functools.partial(hears, host, hybrid_plug)
+    wait_for("the plug to work", lambda: is_well() and not host.alarms(), timeout=20)
     for name in ("tap", "qbr", "qvb", "qvo"):
         host.sh(f"ip link set {hybrid_plug[name]} down")
-        assert hybrid_plug[name] in cured(host, "link_down", hears)["reason"]
+        assert hybrid_plug[name] in cured(host, "link_down", is_well)["reason"]
     for name in ("tap", "qvb"):
         host.sh(f"ip link set {hybrid_plug[name]} nomaster")
-        assert hybrid_plug[name] in cured(host, "not_in_linux_bridge", hears)["reason"]
+        assert hybrid_plug[name] in cured(host, "not_in_linux_bridge", is_well)["reason"]
+
+
+def test_a_hybrid_plug_that_has_lost_its_linux_bridge(host, hybrid_plug):
+    """The lab has no Nova, so the test does what a hard reboot does: it plugs the port and makes the domain anew."""
+    wait_for("the plug to work", lambda: hears(host, hybrid_plug) and not host.alarms(), timeout=20)
+    description = host.sh("virsh dumpxml --inactive web")
+
+    host.sh("ip link delete {qbr}".format(**hybrid_plug))
+
+    assert not hears(host, hybrid_plug)
+    assert host.alarms()["no_linux_bridge"]["cure"] == f"openstack server reboot --hard {ON_VLAN.id}"
+    plug = "ip link add {qbr} up group 7 type bridge; ip link set {qvb} master {qbr}".format(**hybrid_plug)
+    host.sh(f"virsh destroy web; {plug}; virsh create /dev/stdin", stdin=description)
+    wait_for("the cure to work", lambda: hears(host, hybrid_plug) and not host.alarms(), timeout=20)
+
+
+def test_a_bond_that_lacks_a_networks_vlan(host):
+    traffic, host.settings = Traffic(host), {}  # The next test lays the host out anew.
+    host.sh("""
+        ip link add spare up group 7 type veth peer name fpare; ip link set fpare up
+        ovs-vsctl del-port card-ex -- add-bond br-ex bond card-ex spare other_config:bond-primary=card-ex
+        ovs-appctl bond/set-active-member bond card-ex""")
+    assert not traffic.losses()
+
+    host.sh("ovs-vsctl set Port bond trunks=7,8")
+
+    cured(host, "vlan_not_carried", lambda: not traffic.losses())
+
+
+def test_a_port_that_receives_nothing_is_found_though_packets_are_traced_in_batches(host):
+    traffic = Traffic(host)
+    with host.mutated("_paths/batches.py", "MANY_PORTS, CLONES = 300,", "MANY_PORTS, CLONES = 0,"):
+        host.sh(f"ovs-ofctl mod-port br-int {ON_VLAN.device} no-receive")
+
+        cured(host, "port_switched_off", lambda: not traffic.losses())
 
 
 def test_a_clean_up_during_which_a_port_loses_its_path_does_not_pass_as_proven(host):
