@@ -2,6 +2,11 @@
 groups:
   - name: neutron-ovs
     rules:
+      - alert: NeutronOvsTooOpen
+        expr: neutron_ovs_too_open > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Ports on {{ $labels.instance }} let through what Neutron does not allow. The report names them and their cure.
       - alert: NeutronOvsDroppingTraffic
         expr: neutron_ovs_dropping_macs > 0
         labels: {severity: critical}

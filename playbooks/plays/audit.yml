@@ -1,6 +1,6 @@
 ---
 - name: Audit
-  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else __neutron_ovs_part | default(neutron_ovs_hosts) | default('all') }}"
   gather_facts: false
   become: true
   ignore_unreachable: true

@@ -1,7 +1,7 @@
 ---
 # Runs the role __neutron_ovs_role on one host, and then in batches that double, until a host asks for a stop.
 - name: Find the hosts that have work
-  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else __neutron_ovs_part | default(neutron_ovs_hosts) | default('all') }}"
   gather_facts: false
   become: true
   ignore_unreachable: true

@@ -1,12 +1,12 @@
 ---
 - name: Check every host before any is touched
-  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else neutron_ovs_hosts | default('all') }}"
+  hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else __neutron_ovs_part | default(neutron_ovs_hosts) | default('all') }}"
   gather_facts: false
   become: true
   ignore_unreachable: true
   tasks:
     - name: Preflight
-      when: fleet_report_errors is not defined and stale_cleanup_result | default({}) is reachable
+      when: not fleet_report_errors | default([]) and stale_cleanup_result | default({}) is reachable
       block:
         - name: Check the host
           ansible.builtin.import_role: {name: fleetops.neutron_ovs.agent_patch, tasks_from: preflight}

@@ -73,6 +73,7 @@
     always_nodes: "{{ item.always_nodes | default(omit) }}"
     success_nodes: "{{ item.success_nodes | default(omit) }}"
     failure_nodes: "{{ item.failure_nodes | default(omit) }}"
+    state: "{{ item.state | default(omit) }}"
   loop: "{{ __awx.nodes }}"
   loop_control: {label: "{{ item.identifier }}"}
 

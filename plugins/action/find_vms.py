@@ -4,7 +4,8 @@ from ansible.utils.display import Display
 
 from ..module_utils._base.json_form import Json
 from ..module_utils._model.directory import merged, read_port
-from ..plugin_utils._neutron_api import NeutronUnavailable, look_up
+from ..plugin_utils._neutron_api.client import NeutronUnavailable
+from ..plugin_utils._neutron_api.names import look_up
 from ..plugin_utils._run.action import ControllerAction
 from ..plugin_utils._run.groups import SearchSettings
 

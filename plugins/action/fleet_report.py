@@ -100,6 +100,7 @@ class ActionModule(ControllerAction):
             artifacts.narrow(entries, curable)
             lines, workflow = proposal.lines(report, shares) + where, variables.get("awx_workflow_job_id")
             extra[artifacts.PROPOSAL] = {"curable": bool(curable), "lines": lines, "workflow": workflow}
+            extra[artifacts.RESYNC] = proposal.of_resync(report)
         has_template = options["from_slices"] is not None or "awx_job_template_id" in variables
         return {**entries, **extra} if has_template else entries  # Only a template's notifications read the extras.
 

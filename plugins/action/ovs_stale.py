@@ -4,7 +4,8 @@ meta/runtime.yml sends every module that works on a host through this action. A 
 since the search starts only after a module has failed to answer.
 """
 
-from typing import Any, Dict, Optional
+from pathlib import Path
+from typing import Any, Dict, Mapping, Optional
 
 from ansible import constants
 from ansible.plugins.action.normal import ActionModule as NormalAction
@@ -30,6 +31,9 @@ class ActionModule(NormalAction):
 
     def run(self, tmp: None = None, task_vars: Optional[Variables] = None) -> Variables:
         variables, delegate = task_vars or {}, self._task.delegate_to
+        answers = self._task.args.get("neutron")
+        if isinstance(answers, Mapping) and "intent_file" in answers:  # See plugin_utils/_neutron_api/exchange.py.
+            self._task.args["intent"] = Path(answers["intent_file"]).read_text(encoding="utf-8")
         result: Variables = super().run(tmp, variables)
         # Ansible's own complaint about the version is valid JSON, unlike a syntax error.
         if not result.get("failed") or not ("module_stderr" in result or "Python" in str(result.get("msg"))):

@@ -13,7 +13,8 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_vm_info
 EXAMPLES = "# fmt: text\nSee the role vm_path."
 
 from ..module_utils._audit.auditing import survey_of
-from ..module_utils._base.json_form import Json
+from ..module_utils._audit.comparing import to_compare
+from ..module_utils._base.json_form import Json, to_json
 from ..module_utils._model.directory import merged
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import LookupSettings
@@ -30,6 +31,10 @@ def look_up(task: Task[LookupSettings]) -> Json:
     return {
         "ports": [port._asdict() for port in ports],
         "subjects": {"port_ids": [port.port_id for port in own if port.port_id], "macs": [port.mac for port in own]},
+        "ports_to_ask_about": sorted(
+            {row.port_id for row in survey.look.topology.ports} & {port.port_id for port in own}
+        ),
+        "to_compare": to_json(to_compare(survey.look, [], {port.network_id for port in own})),
         "hostname": survey.snapshot.hostname,
         "observed_at": survey.snapshot.taken_at,
     }

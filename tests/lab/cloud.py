@@ -62,6 +62,17 @@ class Neutron:
             self.create("security_group_rule", security_group_id=group["id"], direction="ingress", protocol="icmp")
         return group["id"]
 
+    def allow(self, group, port, **remote):
+        rule = {"direction": "ingress", "protocol": "tcp", "port_range_min": port, "port_range_max": port, **remote}
+        return self.create("security_group_rule", security_group_id=group, **rule)["id"]
+
+    def delete(self, vm):
+        """Unplugs it, and deletes its port once the agent has seen that."""
+        vm.unplug()
+        self.vms.remove(vm)
+        time.sleep(3)
+        self.call("DELETE", f"ports/{vm.id}")
+
     def tidy(self):
         """Leaves the hosts of these VMs clean for the next test."""
         hosts = {vm.host for vm in self.vms}
@@ -77,11 +88,11 @@ class Neutron:
 
 
 class Network:
-    def __init__(self, neutron, cidr, **fields):
+    def __init__(self, neutron, cidr, dhcp=False, **fields):
         self.neutron = neutron
         network = neutron.create("network", **fields)
         self.id, self.mtu = network["id"], network["mtu"]
-        self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=False)
+        self.subnet = neutron.create("subnet", network_id=self.id, cidr=cidr, ip_version=4, enable_dhcp=dhcp)
         self.open_group = neutron.security_group(allow_ping=True)
         self._ready_hosts = set()
 
@@ -208,6 +219,16 @@ class Vm:
         address = getattr(other, "ip", other)
         ping = f"ip netns exec {self.namespace} ping -q -c1"
         return self.host.succeeds(f"{ping} -i0.2 -w{seconds} {address} || {{ sleep 0.5; {ping} -W1 {address}; }}")
+
+    def connects(self, other, port, source=""):
+        """Whether a TCP connection gets through to the other's kernel, which refuses it."""
+        for vm in (self, other):  # The userspace datapath does not fill in checksums.
+            vm.host.sh(f"ip netns exec {vm.namespace} ethtool -K eth0 tx off")
+        self.host.sh("ovs-appctl revalidator/purge")
+        connect = f"import socket; socket.create_connection(('{other.ip}', {port}), 1.5, ('{source}', 0))"
+        return "ConnectionRefused" in self.host.sh(
+            f'ip netns exec {self.namespace} python3 -c "{connect}" 2>&1', check=False
+        )
 
     def pings_heard(self):
         return int(self.host.sh(f"ip netns exec {self.namespace} nstat -asz IcmpInEchos | awk '/Icmp/ {{print $2}}'"))

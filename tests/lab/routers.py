@@ -3,11 +3,13 @@
 from .shell import wait_for
 
 
-def start_l3_agent(neutron, host):
-    agent = f"/openstack/venvs/neutron-{neutron.release}/bin/neutron-l3-agent --config-file /etc/neutron/neutron.conf"
-    host.sh(f"systemctl is-active l3-agent || systemd-run --unit l3-agent {agent}")
-    query = f"agents?binary=neutron-l3-agent&host={host.neutron_name}"
-    wait_for("the L3 agent", lambda: neutron.call("GET", query)["agents"], timeout=180)
+def start_agent(neutron, host, name="l3"):
+    agent = (
+        f"/openstack/venvs/neutron-{neutron.release}/bin/neutron-{name}-agent --config-file /etc/neutron/neutron.conf"
+    )
+    host.sh(f"systemctl is-active {name}-agent || systemd-run --unit {name}-agent {agent}")
+    query = f"agents?binary=neutron-{name}-agent&host={host.neutron_name}"
+    wait_for(f"the {name} agent", lambda: neutron.call("GET", query)["agents"], timeout=180)
 
 
 def join(*networks):

@@ -64,7 +64,7 @@ def hybrid(neutron, host):
 
 def dvr(neutron, host):
     """A VM leaves, and so do a second network's only VM and its router port."""
-    routers.start_l3_agent(neutron, host)
+    routers.start_agent(neutron, host)
     first, second = neutron.network(), neutron.network("198.51.100.0/24")
     routers.join(first, second)
     _stays, vm, lonely = (routers.with_gateway(each.boot(host), each) for each in (first, first, second))

@@ -2,11 +2,14 @@
 
 import contextlib
 import email
+import itertools
 import json
 import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
+
+OVS_AGENT = "neutron-openvswitch-agent"
 
 
 @contextlib.contextmanager
@@ -36,15 +39,31 @@ def serving(answer):
 
 
 @contextlib.contextmanager
-def neutron(ports, floating_ips=(), password="", refusals=()):
-    """Keystone and Neutron with these ports. Gives a cloud as a mapping. `refusals` are the first answers' statuses."""
+def neutron(ports, floating_ips=(), password="", refusals=(), served=None, **resources):
+    """Keystone and Neutron with these ports. Gives a cloud as a mapping.
+
+    `refusals` are the first answers' statuses, and `served` gets the resource and the items of each answer. A resource
+    that is given as a number fails with that status.
+    """
     refusals = list(refusals)
 
     def fits(item, name, wanted):
         if name == "fixed_ips":
             return any(f"ip_address={each['ip_address']}" in wanted for each in item[name])
-        hosts = item.get("inactive_on", []) if name == "binding:host_id" else []
-        return name == "fields" or not {item.get(name), *hosts}.isdisjoint(wanted)
+        own = item.get(name) if name == "security_groups" else [item.get(name)]
+        return not wanted.isdisjoint(
+            [*(own or ()), *(item.get("inactive_on", ()) if name == "binding:host_id" else ())]
+        )
+
+    def page(kind, items, query):
+        limit, marker = int(query.pop("limit")[0]), query.pop("marker", [""])[0]
+        filters = [(name, set(wanted)) for name, wanted in query.items() if name != "fields"]
+        items = itertools.dropwhile(lambda item: item["id"] != marker, items) if marker else items
+        fitting = (item for item in items if item["id"] != marker and all(fits(item, *each) for each in filters))
+        found = list(itertools.islice(fitting, limit))
+        if served is not None:
+            served.append((kind, [item["id"] for item in found]))
+        return {kind: found, f"{kind}_links": [{"rel": "next", "href": "http://behind"}] if len(found) == limit else []}
 
     def answer(path, body):
         kind, query = urlsplit(path).path.rpartition("/")[2], parse_qs(urlsplit(path).query)
@@ -58,9 +77,10 @@ def neutron(ports, floating_ips=(), password="", refusals=()):
         if not kind:
             links = [{"rel": "self", "href": f"{url}/v2.0/"}]
             return 200, {"versions": [{"id": "v2.0", "status": "CURRENT", "links": links}]}
-        agents = [{"host": name} for name in query.get("host", ())]
-        items = {"ports": ports, "floatingips": floating_ips, "agents": agents}.get(kind, ())
-        return 200, {kind: [item for item in items if all(fits(item, *each) for each in query.items())]}
+        agents = [{"id": name, "host": name, "binary": OVS_AGENT, "alive": True} for name in query.get("host", ())]
+        kind = kind.replace("l3-", "").replace("dhcp-", "").replace("-", "_")
+        items = {"ports": ports, "floatingips": floating_ips, "agents": agents, **resources}.get(kind, ())
+        return (items, {}) if isinstance(items, int) else (200, page(kind, items, query))
 
     with serving(answer) as url:
         user = {"username": "admin", "password": password, "user_domain_id": "default", "project_id": "admin"}

@@ -10,7 +10,7 @@ from lab.trunks import Trunk
 @pytest.fixture
 def routed(neutron, network, here):
     """Two VMs on different networks behind a distributed router."""
-    routers.start_l3_agent(neutron, here)
+    routers.start_agent(neutron, here)
     networks = network, neutron.network("198.51.100.0/24")
     routers.join(*networks)
     vms = [routers.with_gateway(each.boot(here), each) for each in networks]

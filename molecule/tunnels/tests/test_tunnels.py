@@ -15,7 +15,7 @@ def cloud(request, clouds):
     neutron = clouds(request.param)
     with with_tunnels_and_dvr(neutron, 2) as hosts:
         for host in hosts:
-            routers.start_l3_agent(neutron, host)
+            routers.start_agent(neutron, host)
         yield neutron, *hosts
 
 

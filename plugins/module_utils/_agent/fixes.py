@@ -13,11 +13,13 @@ from .._settings.groups import FixSettings
 
 AGENT_FILE = "neutron/plugins/ml2/drivers/openvswitch/agent/ovs_neutron_agent.py"
 OVS_LIB_FILE = "neutron/agent/common/ovs_lib.py"
+FIREWALL_FILE = "neutron/agent/linux/openvswitch_firewall/firewall.py"
 
 
 class Source(NamedTuple):
     agent: str
     ovs_lib: str
+    firewall: str = ""  # Empty if the package has no native firewall.
 
 
 def _method(text: str, name: str) -> str:
@@ -244,7 +246,101 @@ if (ports is port_info['removed'] and port.get('ofport') == -1 and
     is_optional=True,
 )
 
-FIXES: Dict[str, Fix] = {fix.name: fix for fix in (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER, SECOND_ROW)}
+_STARTS_ITS_LOOP = r"def rpc_loop\(.* while self\._check_and_handle_signal\(\)"
+
+# The agent drops an unplugged port from its cache, so as to fetch it anew if it returns. Until then the port is in no
+# remote group, and its deletion names none.
+UNPLUGGED_MEMBER = Fix(
+    name="unplugged_member",
+    method="rpc_loop",
+    is_needed=lambda source: "record_resource_remove(" in _code(_method(source.agent, "treat_devices_removed")),
+    context=_STARTS_ITS_LOOP,
+    before_line="        ports = set()\n",
+    code="""\
+# An unplugged port stays in its groups until it is fetched anew.
+cache, unplugged = self.plugin_rpc.remote_resource_cache, set()
+if hasattr(cache, 'record_resource_remove'):
+    get, forget = cache.get_resource_by_id, cache.record_resource_remove
+
+    def get_anew(rtype, obj_id, *args, **kwargs):
+        if (rtype, obj_id) not in unplugged:
+            return get(rtype, obj_id, *args, **kwargs)
+        last = get(rtype, obj_id, *args, **kwargs)
+        unplugged.discard((rtype, obj_id))
+        forget(rtype, obj_id)
+        try:
+            return get(rtype, obj_id, *args, **kwargs)
+        finally:
+            self.sg_agent.security_groups_member_updated(
+                getattr(last, 'security_group_ids', ()))
+
+    cache.get_resource_by_id = get_anew
+    cache.record_resource_remove = lambda *key: unplugged.add(key)
+""",
+    is_optional=True,
+)
+
+# The firewall deletes a remote group's prefix with a match that also fits every address within it.
+REMOVED_PREFIX = Fix(
+    name="removed_prefix",
+    method="rpc_loop",
+    is_needed=lambda source: "flow_state.get(" in _code(_method(source.firewall, "_update_flows_for_vlan_subr")),
+    context=_STARTS_ITS_LOOP,
+    before_line="        ancillary_ports = set()\n",
+    code="""\
+# After a prefix has gone, the addresses within it are written again.
+manager = type(getattr(self.sg_agent.firewall, 'conj_ip_manager', None))
+if hasattr(manager, '_update_flows_for_vlan_subr'):
+    update = manager._update_flows_for_vlan_subr
+
+    def update_and_mend(own, way, family, vlan, had, wanted, *rest):
+        update(own, way, family, vlan, had, wanted, *rest)
+        gone = [key for key in had
+                if key not in wanted or (rest and rest[0])]
+        if any('/' in str(key) for key in gone):
+            cookie = getattr(own.driver, '_update_cookie', None)
+            own.driver._update_cookie = None
+            try:
+                update(own, way, family, vlan, {}, wanted, *rest)
+            finally:
+                own.driver._update_cookie = cookie
+
+    manager._update_flows_for_vlan_subr = update_and_mend
+""",
+    is_optional=True,
+)
+
+
+def _deletes_members_by_cookie(source: Source) -> bool:
+    deleting = (
+        _code(_method(source.firewall, name)) for name in ("delete_flows_for_ip_addresses", "delete_flow_for_ip")
+    )
+    return "_update_cookie" in source.firewall and any(code and "COOKIE_ANY" not in code for code in deleting)
+
+
+# The firewall writes a new member's flows under a temporary cookie, and deletes them under its usual one.
+LP1907491 = Fix(
+    name="lp1907491",
+    method="rpc_loop",
+    is_needed=_deletes_members_by_cookie,
+    context=_STARTS_ITS_LOOP,
+    before_line="        tunnel_sync = True\n",
+    code="""\
+# A remote group's address is deleted whatever its cookie is.
+firewall = self.sg_agent.firewall
+if hasattr(firewall, 'conj_ip_manager'):
+    def delete_flows(delete=firewall._delete_flows, **flow):
+        if 'reg_net' in flow and 'ct_state' in flow:
+            flow['cookie'] = ovs_lib.COOKIE_ANY
+        delete(**flow)
+
+    firewall._delete_flows = delete_flows
+""",
+    is_optional=True,
+)
+
+_OF_PORTS = (LP1992109, LOST_REMOVAL, SKIPPED_PORT, VACATED_NUMBER, SECOND_ROW)
+FIXES: Dict[str, Fix] = {fix.name: fix for fix in (*_OF_PORTS, UNPLUGGED_MEMBER, REMOVED_PREFIX, LP1907491)}
 FixSettings.declared()["fixes"].choices = ["auto", *FIXES]
 
 

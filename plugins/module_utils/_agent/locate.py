@@ -10,7 +10,7 @@ from .._settings.groups import AgentSettings
 from .._system import systemd
 from .._system.containers import Container, all_containers
 from .._system.runner import CommandFailed, Runner
-from .fixes import AGENT_FILE, OVS_LIB_FILE, Source
+from .fixes import AGENT_FILE, FIREWALL_FILE, OVS_LIB_FILE, Source
 from .places import ContainerPlace, Place
 from .process import PROGRAM, Process, find_processes, python_variables
 
@@ -62,7 +62,8 @@ class Agent(NamedTuple):
         try:
             # Latin-1 maps bytes one to one, so an edit keeps every other byte.
             files = (os.path.join(self.site_packages, name) for name in (AGENT_FILE, OVS_LIB_FILE))
-            return Source(*(self.place.read(path).decode("latin-1") for path in files))
+            agent, ovs_lib = (self.place.read(path).decode("latin-1") for path in files)
+            return Source(agent, ovs_lib, self.place.text(os.path.join(self.site_packages, FIREWALL_FILE)))
         except (OSError, CommandFailed) as error:
             raise Failure(
                 f"The agent's source cannot be read in {self.site_packages} ({error}). "

@@ -2,8 +2,10 @@
 
 import re
 import socket
+from collections import Counter
 from typing import Dict, List, Optional, Set, Tuple
 
+from .._model.snapshot import Snapshot
 from .._results.agent import Risk
 from .._system import systemd
 from .._system.runner import Runner
@@ -47,9 +49,9 @@ def is_connected_to_rabbitmq(agent: Agent, process: Process, present: config.Con
     return bool(ports & _connected_ports(agent, process))
 
 
-def _rabbitmq(agent: Agent, process: Process, present: config.Config, coming: config.Config) -> Optional[str]:
+def _rabbitmq(agent: Agent, present: config.Config, coming: config.Config) -> Optional[str]:
     brokers = config.brokers(coming)
-    if not is_connected_to_rabbitmq(agent, process, present):
+    if agent.process and not is_connected_to_rabbitmq(agent, agent.process, present):
         return "The agent has no connection to RabbitMQ, and a restart without one cuts provider traffic."
     if brokers and not any(map(_answers, brokers)):
         return "RabbitMQ does not answer this host, and a restart without it cuts provider traffic."
@@ -71,7 +73,22 @@ def _ovs_cleanup(runner: Runner, service: str) -> Optional[str]:
     return f"A restart would run neutron-ovs-cleanup ({culprits[0]}), which unplugs every VM." if culprits else None
 
 
-def find_risks(agent: Agent, settings: config.Config, synced: Optional[bool]) -> List[Risk]:
+def _shared_vlan(snapshot: Snapshot) -> Optional[str]:
+    notes = (row.port_config or {} for row in snapshot.rows if row.is_enabled)
+    tags = Counter(
+        tag for tag, _network in {(each.get("tag"), each.get("net_uuid")) for each in notes if "net_uuid" in each}
+    )
+    shared = [tag for tag, count in tags.items() if tag and count > 1]
+    return (
+        f"Two networks share the local VLAN {shared[0]}, and an agent that starts so crashes. Audit the host."
+        if shared
+        else None
+    )
+
+
+def find_risks(
+    agent: Agent, settings: config.Config, synced: Optional[bool], snapshot: Optional[Snapshot]
+) -> List[Risk]:
     found: Dict[str, Optional[str]] = {}
     try:
         coming = config.read_settings(agent, staging.next_start(agent.place))
@@ -80,10 +97,10 @@ def find_risks(agent: Agent, settings: config.Config, synced: Optional[bool]) ->
         coming = settings
     if agent.process is None:
         found["unhealthy"] = "The agent is not running."
-    else:
-        if not synced:
-            found["unhealthy"] = "The agent has not finished its first sync, or its bridge cannot be read."
-        found["rabbitmq"] = _rabbitmq(agent, agent.process, settings, coming)
+    elif not synced:
+        found["unhealthy"] = "The agent has not finished its first sync, or its bridge cannot be read."
+    found["rabbitmq"] = _rabbitmq(agent, settings, coming)
+    found["shared_vlan"] = _shared_vlan(snapshot) if snapshot else None
     if config.is_on(coming, "agent", "drop_flows_on_start"):
         found["drop_flows_on_start"] = "drop_flows_on_start is set, so a restart cuts every VM off until the sync ends."
     if agent.service:

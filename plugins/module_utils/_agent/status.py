@@ -58,11 +58,11 @@ def _has_leaked(switch: Switch, snapshot: Snapshot, process_age: float) -> bool:
 
 def _with_bridge(
     details: AgentDetails, agent: Agent, source: Optional[Source], settings: AgentInfoSettings, warnings: List[str]
-) -> Tuple[AgentDetails, Optional[LivePorts]]:
-    switch, process, ports = find_switch(settings, settings.bridge), agent.process, None
+) -> Tuple[AgentDetails, Optional[LivePorts], Optional[Snapshot]]:
+    switch, process, ports, snapshot = find_switch(settings, settings.bridge), agent.process, None, None
     held = Holds(settings.state_dir, settings.bridge, warnings).read()
     if switch is None:
-        return details, None
+        return details, None, None
     sweeps_late = source is not None and sync.source_sweeps_late(source.agent)
     synced = process is not None and sync.has_synced(switch, process, sweeps_late)
     remembers = bool(process and held.former_ofports and held.agent == switch.marker())
@@ -72,7 +72,7 @@ def _with_bridge(
         ports = LivePorts(sync.wiring(switch, snapshot), has_routers)
         if process and _has_leaked(switch, snapshot, process.age):
             remembers = True
-    return details._replace(synced=synced, remembers_leaks=details.remembers_leaks or remembers), ports
+    return details._replace(synced=synced, remembers_leaks=details.remembers_leaks or remembers), ports, snapshot
 
 
 def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescription:
@@ -80,7 +80,7 @@ def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescripti
     if agent is None:
         return AgentDescription()
     configured = config.read_settings(agent)
-    details, ports = _details(agent, configured, settings.state_dir), None
+    details, ports, snapshot = _details(agent, configured, settings.state_dir), None, None
     source = agent.source() if agent.site_packages else None
     fixes = {}
     if source:
@@ -91,11 +91,11 @@ def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescripti
         warnings += notes
         details = details._replace(notes=notes, source_changed=agent.process is not None and not loaded.is_this_source)
     try:
-        details, ports = _with_bridge(details, agent, source, settings, warnings)
+        details, ports, snapshot = _with_bridge(details, agent, source, settings, warnings)
     except Failure as error:
         details = details._replace(sync_error=str(error))
     if fixes and fixes[VACATED_NUMBER.name].running:
         details = details._replace(remembers_leaks=False)
     state = min((fix.state for fix in fixes.values()), key=drift.WORST_FIRST.index, default="unknown")
-    preflight = Preflight(find_risks(agent, configured, details.synced)) if settings.preflight else None
+    preflight = Preflight(find_risks(agent, configured, details.synced, snapshot)) if settings.preflight else None
     return AgentDescription(True, agent.process is not None, state, fixes, details, ports, preflight)

@@ -15,6 +15,7 @@ from .._state.undos import Undos
 from .._state.watcher_record import WatcherRecord
 from .._witnesses import memory
 from . import result
+from .comparing import to_compare
 from .offline import surveyed
 from .presence import NotConcerned, switch_of
 from .survey import Survey, Surveyor
@@ -51,7 +52,8 @@ def _inspect(task: Task[AuditSettings]) -> AuditResult:
     watcher = WatcherRecord(settings.state_dir, settings.bridge, task.warnings).describe()
     return result.report(survey, settings, task.warnings)._replace(
         sightings=surveyor.memory.update(),
-        ports_to_ask_about=ports_to_ask_about(survey.look) if settings.neutron is None else [],
+        ports_to_ask_about=ports_to_ask_about(survey.look) if settings.neutron is None or settings.intent else [],
+        to_compare=to_compare(survey.look, survey.findings),
         local_runs=runs.made_on_the_host(steps, Undos(settings.state_dir)),
         watcher=watcher,
     )

@@ -4,17 +4,19 @@ import contextlib
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 
 from .._findings.finding import Finding
-from .._findings.look import INCOMPLETE_REPORT, Look
+from .._findings.look import INCOMPLETE_REPORT, Evidence, Look
 from .._findings.selection import Selection
 from .._model.memory import Memory
 from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
 from .._paths.proof import Tracer
 from .._settings.groups import RecordingSettings, RowAgeSettings
 from .._sosreport.replay import Replay
+from .._sosreport.saved_answers import saved_intent
 from .._sosreport.sosreport import Sosreport
 from .._witnesses.devices import from_listing
 from .._witnesses.libvirt import from_sosreport
 from .._witnesses.neutron import known_vms
+from .comparing import compare_firewalls
 from .survey import Survey
 from .tracing import trace_paths
 from .verdicts import judge
@@ -39,7 +41,10 @@ def surveyed(
     """The switch that replays it runs for as long as the context."""
     report = Sosreport(settings)
     snapshot = report.snapshot()
+    saved = Evidence()
+    saved.intent = saved_intent(settings.path, snapshot)
     evidence = [
+        saved,
         from_listing(report.device_list(), snapshot.bridge),
         from_sosreport(report.domain_descriptions(), report.domain_list(), snapshot, report.is_made_by_sos),
         known_vms(settings, snapshot),
@@ -48,6 +53,7 @@ def surveyed(
     with contextlib.ExitStack() as stack:
         replay = Replay(stack, snapshot, report.whole_dumps)
         trace_paths(look, replay, traced_vms)
+        compare_firewalls(look, replay)
         judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]
         findings = selection.apply(judged, look)
         if EVERY_PORT in snapshot.unseen:

@@ -8,6 +8,7 @@ from .._findings.finding import Finding, count_ports, stale
 from .._findings.look import Look
 from .._findings.selection import Selection
 from .._model.directory import arp_addresses
+from .._model.parts import INTENT, NEUTRON
 from .._model.snapshot import Row
 from .._results import audit
 from .._results.audit import AuditResult, Counts, DescribedFinding, LivePort, Verdicts
@@ -46,7 +47,7 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
     row, flows, ports = finding.row, finding.flows, finding.neutron_ports or ()
     # Networks may share a MAC; then no single port can be named.
     port = ports[0] if len(ports) == 1 else None
-    cure = finding.cure_on(look.snapshot)
+    cure, intended = finding.cure_on(look.snapshot), look.intended_ports.get(row.port_id) if row else None
     return DescribedFinding(
         id=finding.id,
         kind=finding.kind.name,
@@ -66,7 +67,7 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
         port_id=(row and row.port_id) or (port and port.id) or None,
         instance_id=(row and row.instance_id) or (port and port.instance_id) or None,
         vm_name=(_port(row, look).vm_name or None) if row else None,
-        project_id=port.project_id if port else None,
+        project_id=(port and port.project_id) or (intended and intended.project_id) or None,
         present_host=(port and port.host) or None,
         bound_elsewhere=bool(port and port.is_bound_elsewhere),
         tag=row.tag if row else None,
@@ -75,6 +76,7 @@ def describe(finding: Finding, look: Look) -> DescribedFinding:
         tables={str(table): count for table, count in sorted(Counter(flow.table for flow in flows).items())},
         steers_traffic=bool(finding.steered_macs),
         dropping_traffic=finding.dropping_traffic,
+        too_open=finding.is_too_open,
     )
 
 
@@ -85,6 +87,8 @@ def _subjects(findings: Sequence[Finding]) -> audit.Subjects:
         held_ids=[finding.id for finding in findings if not finding.is_stale],
         miswired_ids=[finding.id for finding in findings if finding.is_broken_port],
         action_ids=[finding.id for finding in harmful],
+        too_open_ids=[finding.id for finding in harmful if finding.is_too_open],
+        restart_ids=[finding.id for finding in harmful if finding.needs_restart],
         rewirable_ids=[finding.id for finding in harmful if finding.remedy.rewire],
         stranded_ids=[finding.id for finding in harmful if finding.remedy.put_back],
         macs=sorted({mac for finding in findings for mac in finding.macs}),
@@ -104,7 +108,14 @@ def _verdicts(survey: Survey, to_list: Sequence[Finding], limit: int) -> Verdict
     findings = survey.findings
     held_reasons = Counter("accepted" if f.accepted else f.why.code for f in findings if not f.is_stale)
     worst_first = sorted(
-        to_list, key=lambda f: (not f.needs_action, not f.dropping_traffic, -len(f.hurts), not f.is_broken_port)
+        to_list,
+        key=lambda f: (
+            not f.needs_action,
+            not f.is_too_open,
+            not f.dropping_traffic,
+            -len(f.hurts),
+            not f.is_broken_port,
+        ),
     )
     return Verdicts(
         status=audit.FINDINGS if findings else audit.CLEAN,
@@ -120,11 +131,13 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
     snapshot, findings, selection = survey.snapshot, survey.findings, Selection.of(settings)
     gaps = selection.not_checked + not_checked(survey.look)
     notes = [*gaps, *notes, *selection.notes(survey.judged, survey.look), *selection.lapsed(findings, survey.look)]
+    notes += survey.look.comparison.departures
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
     flows, rows = len(snapshot.flows), len(snapshot.rows)
     seen = audit.Seen(
         bridge=audit.BridgeSummary(snapshot.bridge, snapshot.backend, flows, rows, snapshot.database),
+        asked_neutron=survey.look.unasked != {NEUTRON, INTENT},
         narrowed=bool(settings.only),
         not_checked=gaps,
         unchecked_kinds=unchecked_kinds(survey.look),

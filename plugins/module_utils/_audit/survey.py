@@ -13,6 +13,7 @@ from .._settings.groups import LookSettings
 from .._switch.switch import Switch
 from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
+from .comparing import compare_firewalls
 from .tracing import trace_paths
 from .verdicts import confirm, judge, mark_dropping
 
@@ -82,6 +83,7 @@ class Surveyor:
         trace_paths(look, self.switch.tracer, self.traced_vms, earlier.look if earlier else None)
         crossed = {hop.bridge for each in look.paths.failures for hop in each.fault.trace.hops}
         look.snapshot = snapshot._replace(port_flags=self.switch.port_flags(sorted(crossed)))
+        compare_firewalls(look, self.switch.tracer)
         judged = judge(look)
         self.memory.observe(judged)
         return Survey(look, judged, self.selection.apply(judged, look))

@@ -143,7 +143,7 @@ def not_checked(look: Look) -> List[str]:
     by_cause: Dict[str, List[str]] = defaultdict(list)
     for kind, _judge in KINDS:
         missing = [part for part in kind.needs if part in unseen]
-        if missing and kind.checks and (look.neutron_host is not None or NEUTRON not in missing):
+        if missing and kind.checks and look.unasked.isdisjoint(missing):
             by_cause[unseen[missing[0]]].append(kind.checks)
     unread = {link.bridge for link in look.topology.links} - {"", *snapshot.other_flows}
     if unread and not snapshot.is_ovn:
@@ -157,7 +157,7 @@ def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
     confirmed = []
     for finding in later:
         previous = before.get(finding.id)
-        if previous is None:
+        if previous is None or (finding.claims and set(finding.claims).isdisjoint(previous.claims)):
             if not finding.kind.transient:
                 confirmed.append(finding.held(UNSETTLED()))
             continue

@@ -1,7 +1,6 @@
 """Cures as an engineer, who may have no Ansible, can paste them."""
 
 import argparse
-import contextlib
 import json
 import os
 import re
@@ -9,12 +8,10 @@ import shlex
 import shutil
 import socket
 import sys
-from typing import Dict, List, Mapping, Optional, Type
+from typing import Dict, List, Mapping, Type
 
-from .._agent.locate import AGENT_UNITS, locate
-from .._base.errors import Failure
 from .._findings import cures
-from .._settings.groups import AgentSettings, CleanupSettings, ToolSettings, UndoSettings
+from .._settings.groups import CleanupSettings, ResyncSettings, ToolSettings, UndoSettings
 from .._settings.setting import Settings
 from . import configuration, flags
 
@@ -56,7 +53,6 @@ class Advice:
         self._arguments = arguments
         self._is_live = not getattr(arguments, "path", None)
         self._host = shlex.quote(socket.gethostname()) if self._is_live else _other_host(hostname)
-        self._restart: Optional[str] = None
 
     def cleanup(self, **own: object) -> str:
         return self._job(["cleanup"], {**own, **self._repeated(CleanupSettings, own)})
@@ -67,14 +63,12 @@ class Advice:
         return self._job(["restore", run_id] if run_id else ["restore"], repeated)
 
     def cure(self, cure: cures.Cure, _host: str = "") -> str:
-        if cure.action == cures.RESTART:
-            self._restart = self._restart or self._on_the_host(self._restart_of_agent())
-            return self._restart
-        if cure.action == cures.CLEANUP:
-            if cure.settings.keys() <= CleanupSettings.declared().keys():
-                return self.cleanup(**cure.settings)
+        if cure.action in cures.PLAYBOOKS:
+            group = CleanupSettings if cure.action == cures.CLEANUP else ResyncSettings
+            repeated = self._repeated(group, cure.settings)
+            if cure.settings.keys() <= group.declared().keys():
+                return self._job([cures.PLAYBOOKS[cure.action]], {**cure.settings, **repeated})
             # Only the playbook can ask Neutron.
-            repeated = self._repeated(CleanupSettings, cure.settings)
             return " ".join([cure.for_ansible(self._host), *(_as_variable(*each) for each in repeated.items())])
         if cure.action == cures.CLOUD:  # It names its port or VM to the cloud, from any machine.
             return cure.text
@@ -100,12 +94,3 @@ class Advice:
 
     def _on_the_host(self, command: str) -> str:
         return command if self._is_live else f"ssh -t {self._host} {shlex.quote(f'sudo {command}')}"
-
-    def _restart_of_agent(self) -> str:
-        agent = None
-        with contextlib.suppress(Failure, OSError):
-            agent = locate(AgentSettings()) if self._is_live else None
-        container = agent and agent.place.container
-        if agent and container and not agent.service:
-            return f"{container.engine} restart {shlex.quote(container.name)}"
-        return f"systemctl restart {shlex.quote((agent and agent.service) or AGENT_UNITS[0])}"

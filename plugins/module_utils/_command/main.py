@@ -12,6 +12,7 @@ import traceback
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Type
 
 from .._audit import auditing
+from .._audit.resync import resync
 from .._base.errors import BadSetting, Failure
 from .._base.json_form import to_json
 from .._base.text import plain
@@ -75,6 +76,8 @@ def _work(arguments: argparse.Namespace, warnings: List[str]) -> JobResult:
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.
     if arguments.job == "cleanup":
         return performed(groups.CleanupSettings, clean)
+    if arguments.job == "resync":
+        return performed(groups.ResyncSettings, resync)
     return performed(groups.UndoSettings, undo.restore)
 
 

@@ -19,6 +19,7 @@ _EXAMPLES = {
     "audit": ["audit", "audit sosreport-hv1.tar.xz", "audit - < pasted.txt", "audit --only fa:16:3e:12:34:56 --json"],
     "why": ["why 192.0.2.35", "why web-1 --peer db-1 --protocol tcp --port 22", "why 192.0.2.35 sosreport-hv1.tar.xz"],
     "cleanup": ["cleanup --check --diff", "cleanup --only fa:16:3e:12:34:56 --note INC-42"],
+    "resync": ["resync --check", "resync"],
     "restore": ["restore", "restore last", "restore last --only fa:16:3e:12:34:56"],
     "watch": ["watch", "watch --clean --textfile-dir /var/lib/node_exporter", "watch --resume"],
 }
@@ -43,7 +44,7 @@ def _job(
     job = jobs.add_parser(name, prog=prog, usage=usage, help=summary, description=summary, examples=_EXAMPLES[name])
     job.add_argument("--json", action="store_true", help="Print the module's result.")
     job.add_argument("--config", default="", help=f"The settings that install left. Default: {configuration.PATH}.")
-    if name in ("audit", "cleanup", "restore"):
+    if name in ("audit", "cleanup", "resync", "restore"):
         job.add_argument("--check", "--dry-run", action="store_true", help="Change nothing, and write nothing.")
     if name in ("cleanup", "restore"):
         job.add_argument("--diff", action="store_true", help="Show each flow and row.")
@@ -69,6 +70,7 @@ def build() -> argparse.ArgumentParser:
     why.add_argument("bare_vm", nargs="?", metavar="VM", help="An instance id or name, port id, tap, MAC or IP.")
     why.add_argument("bare_path", nargs="?", metavar="PATH", help=_PATH)
     _job(jobs, "cleanup", "", "Remove what is stale, with a journal.", groups.CleanupSettings)
+    _job(jobs, "resync", "", "Restart the agent, with checks, if only that cures a finding.", groups.ResyncSettings)
     restore = _job(jobs, "restore", "[RUN] ", "Undo a clean-up, or list those that can be undone.", groups.UndoSettings)
     restore.add_argument("bare_run_id", nargs="?", metavar="RUN", help="A run's id, or last.")
     _job(jobs, "watch", "", "Keep looking at this host, and report or remove what leaks.", groups.WatchCommandSettings)

@@ -8,14 +8,14 @@ from .._base.text import amount, counted, listed
 from .._cleanup.outcome import HARMED
 from .._findings.finding import STALE
 from .._history import run_lines
-from .._results.audit import FINDINGS, NOT_APPLICABLE, AuditResult, Verdicts
-from .._results.changes import CleanupResult, Diff, RunList, UndoResult
+from .._results.audit import FINDINGS, NOT_APPLICABLE, WITHOUT_NEUTRON, AuditResult, Verdicts
+from .._results.changes import CleanupResult, Diff, ResyncResult, RunList, UndoResult
 from .._results.why import WhyResult
 from .._settings.task import Failed
 from .._why import explanation
 from .advice import Advice
 
-JobResult = Union[AuditResult, WhyResult, CleanupResult, UndoResult, RunList, Failed]
+JobResult = Union[AuditResult, WhyResult, CleanupResult, ResyncResult, UndoResult, RunList, Failed]
 
 CLEAN, NEEDS_ACTION, CANNOT_TELL = 0, 2, 3
 _CUT = ("incomplete_report", "cut_dump")
@@ -31,6 +31,7 @@ def _findings(verdicts: Verdicts, advice: Advice) -> Iterator[str]:
     for finding in verdicts.findings:
         known = filter(None, [finding.port_name, *finding.macs[:3], finding.instance_id])
         size = [counted(finding.flow_count, "flow")] if finding.flow_count else []
+        size += ["TOO OPEN"] if finding.too_open else []
         size += ["DROPPING TRAFFIC NOW"] if finding.dropping_traffic else []
         yield ""
         yield "  ".join([f"{finding.verdict:<5}", finding.id, *known, *size])
@@ -60,7 +61,7 @@ def _action(count: int) -> str:
 def _notes(result: object) -> Sequence[str]:
     if isinstance(result, Failed):
         return _notes(result.partial)
-    if isinstance(result, CleanupResult):
+    if isinstance(result, (CleanupResult, ResyncResult)):
         return _notes(result.audit)
     if isinstance(result, AuditResult):
         return result.seen.notes
@@ -126,6 +127,12 @@ def _cleanup(result: CleanupResult, advice: Advice, rehearsed: bool) -> Screen:
     return Screen(status, [*lines, *_diff(result.diff), *_findings(alarms, advice)])
 
 
+def _resync(result: ResyncResult, advice: Advice, rehearsed: bool) -> Screen:
+    status, (first, *rest) = _audit(result.audit, advice)
+    done = "The agent would be restarted." if rehearsed else "The agent was restarted."
+    return Screen(status, [f"{first} {done if result.changed else 'No finding needs a restart.'}", *rest])
+
+
 def _runs(result: RunList, advice: Advice) -> Screen:
     if not result.runs:
         return Screen(CLEAN, ["No run can be undone."])
@@ -156,6 +163,8 @@ def screen(result: JobResult, arguments: argparse.Namespace, warnings: Sequence[
         advice = Advice(arguments, result.seen.hostname)
         status, lines = _audit(result, advice, arguments.strict)
         last_lines = _removal_of_all(result, advice)
+        if result.seen.bridge.backend == "ovs_agent" and not result.seen.asked_neutron:
+            notes.append(WITHOUT_NEUTRON)
         if result.watcher and result.watcher.stuck:
             notes.append(result.watcher.stuck)
     elif isinstance(result, WhyResult):
@@ -163,6 +172,8 @@ def screen(result: JobResult, arguments: argparse.Namespace, warnings: Sequence[
     elif isinstance(result, CleanupResult):
         status, lines = _cleanup(result, Advice(arguments), arguments.check)
         last_lines = [] if result.changed else _removal_of_all(result.audit, Advice(arguments))
+    elif isinstance(result, ResyncResult):
+        status, lines = _resync(result, Advice(arguments), arguments.check)
     elif isinstance(result, UndoResult):
         status, lines = _undo(result, Advice(arguments), arguments.check)
     elif isinstance(result, RunList):

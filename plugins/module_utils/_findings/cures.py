@@ -6,7 +6,7 @@ from typing import Mapping, NamedTuple, Sequence
 from .._base.json_form import JsonForm
 
 CLEANUP, RESTART, OVS, ON_HOST, CLOUD = "cleanup", "restart_agent", "ovs_command", "host_command", "cloud_command"
-RESTART_MODULE = "neutron_agent_restart"
+PLAYBOOKS = {CLEANUP: "cleanup", RESTART: "resync"}  # They are the command's jobs too.
 
 
 @JsonForm(optional=["settings", "commands", "prefix"])
@@ -14,7 +14,7 @@ class Cure(NamedTuple):
     """An action and its arguments. In a reason's cure, a word may have a {name} that `filled` replaces."""
 
     action: str
-    settings: Mapping[str, str] = {}  # Of a clean-up.
+    settings: Mapping[str, str] = {}  # Of a clean-up or a resync.
     commands: Sequence[Sequence[str]] = ()  # The words of each command, to be run in turn.
     prefix: Sequence[str] = ()  # What reaches the host's Open vSwitch tools, if they are in a container.
 
@@ -30,10 +30,8 @@ class Cure(NamedTuple):
 
     def for_ansible(self, host: str) -> str:
         """A restart or a clean-up as a command of Ansible's, with no inventory and none of a run's settings."""
-        if self.action == RESTART:
-            return f"ansible {host} -b -m fleetops.neutron_ovs.{RESTART_MODULE}"
-        options = " ".join(f"-e neutron_ovs_{name}={shlex.quote(value)}" for name, value in self.settings.items())
-        return f"ansible-playbook fleetops.neutron_ovs.cleanup --limit {host} {options}"
+        options = (f" -e neutron_ovs_{name}={shlex.quote(value)}" for name, value in self.settings.items())
+        return f"ansible-playbook fleetops.neutron_ovs.{PLAYBOOKS[self.action]} --limit {host}{''.join(options)}"
 
     @property
     def text(self) -> str:
@@ -55,6 +53,9 @@ def cloud(*commands: str) -> Cure:
 
 
 RESTART_AGENT = Cure(RESTART)
+# Only a run that asks Neutron finds these again.
+RESYNC_WITH_NEUTRON = Cure(RESTART, {"api": "always"})
+RESTART_ANYWAY = Cure(RESTART, {"restart": "always"})  # For what is no alarm of the host's audit.
 CLEAN_UP = Cure(CLEANUP, {"only": "{id}"})
 CLEAN_UP_KIND = Cure(CLEANUP, {"only": "{id}", "kinds": "{kind}"})
 CLEAN_UP_ASKING_NEUTRON = Cure(CLEANUP, {"only": "{id}", "api": "always"})

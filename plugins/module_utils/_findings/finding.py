@@ -10,6 +10,7 @@ from .._model.neutron import NeutronPort
 from .._model.shapes import STEERS, PortFlow
 from .._model.snapshot import Row, Snapshot
 from .._paths.blame import Failure as FailedTrace
+from .._paths.packets import Packet
 from .._settings.acceptance import Acceptance
 from . import cures
 from .cures import Cure
@@ -22,7 +23,8 @@ class Step:
     """The steps of a VM's path."""
 
     DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
-    IN_ORDER = (DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK)
+    FIREWALL = "firewall"
+    IN_ORDER = (DOMAIN, DEVICE, ROW, TAG, FLOWS, FIREWALL, PATCH, UPLINK)
 
 
 class Kind(NamedTuple):
@@ -48,6 +50,7 @@ class Reason(NamedTuple):
     needs_action: bool
     text: str
     cure: Optional[Cure] = None  # It is filled in with the same values as the text.
+    lets_strangers_through: bool = False  # It comes first in every report.
 
     def __call__(self, **values: object) -> "Why":
         return Why(self, values)
@@ -136,6 +139,8 @@ class Finding(NamedTuple):
     concerns_all: bool = False  # `only` does not leave it out.
     accepted: Optional[Acceptance] = None
     failures: Sequence[FailedTrace] = ()  # The traces that it rests on, one for each flow at which packets end.
+    shown_by: Optional[Packet] = None  # Or the packet whose trace confirms it.
+    claims: Sequence[str] = ()  # Its differences from Neutron. See Intent.suspected.
 
     @property
     def subject(self) -> str:
@@ -154,17 +159,32 @@ class Finding(NamedTuple):
         return self.kind.is_broken_port and self.needs_action
 
     @property
+    def is_too_open(self) -> bool:
+        return self.why.reason.lets_strangers_through and self.needs_action
+
+    @property
+    def needs_restart(self) -> bool:
+        """Unless wiring its port again cures it."""
+        cure = self.why.reason.cure
+        return self.needs_action and cure is not None and cure.action == cures.RESTART
+
+    @property
     def reason(self) -> str:
         return " ".join([self.why.text, *(each.text for each in self.failures[:MAX_TRACES_TOLD])])
 
     def trace_on(self, host: Snapshot) -> Optional[str]:
         """The command that shows it."""
-        return self.failures[0].fault.path.packet.command(host.tools) if self.failures else None
+        packet = self.failures[0].fault.path.packet if self.failures else self.shown_by
+        return packet.command(host.tools) if packet else None
 
     def cure_on(self, host: Snapshot) -> Optional[Cure]:
-        cure = cures.REWIRE if self.remedy.rewire and not host.lacks_controller else self.why.reason.cure
+        # A clean-up by itself does not compare with Neutron.
+        is_rewired = self.remedy.rewire and not host.lacks_controller and not self.claims
+        cure = cures.REWIRE if is_rewired else self.why.reason.cure
         if cure is None:
             return None
+        if cure.action == cures.RESTART and not self.needs_action:
+            return cures.RESTART_ANYWAY
         row = self.row or Row("", "", "", None, {})
         values = {"id": self.id, "kind": self.kind.name, "name": row.name, "instance": row.instance_id}
         cure = cure.filled(**{**values, **self.why.values})

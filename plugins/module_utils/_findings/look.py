@@ -1,11 +1,14 @@
 """Everything seen at one moment: the switch, and what the witnesses say."""
 
-from typing import AbstractSet, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
+from typing import AbstractSet, Callable, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
 
+from .._firewall.comparison import Comparison
+from .._firewall.firewalls import Driver, Firewalls
 from .._model import parts
 from .._model.devices import Device
 from .._model.directory import Directory, VmPort, ports_of_domain, ports_of_switch
 from .._model.domain import Domain
+from .._model.intent import Intent
 from .._model.leftovers import Leftovers
 from .._model.memory import Memory
 from .._model.neutron import NeutronPort
@@ -34,6 +37,9 @@ NUMBER_INHERITED = alarms(
     "Restart the agent first (patch_agent with neutron_ovs_restart=always).",
     cures.RESTART_AGENT,
 )
+CHANGE_ON_ITS_WAY = waits(
+    "change_on_its_way", "{what} differs from Neutron, but may only be about to change. The next run judges it again."
+)
 INCOMPLETE_REPORT = alarms("incomplete_report", "The report's {part} is cut or incomplete. Audit the live host.")
 DOMAIN_LEFT_BEHIND = alarms(
     "domain_left_behind",
@@ -57,6 +63,7 @@ class AgentProcess(NamedTuple):
     has_l2population: Optional[bool] = None
     has_security_groups: Optional[bool] = None
     mapped_bridges: Optional[AbstractSet[str]] = None
+    firewall_driver: str = ""
 
 
 class Evidence:
@@ -67,6 +74,8 @@ class Evidence:
     neutron_host: Optional[str] = None  # Neutron's name for this host. Empty if Neutron was asked and gave none.
     devices: Optional[Mapping[str, Device]] = None  # By name, if they are those of the switch's own host.
     router_prefixes: Optional[Mapping[str, Sequence[str]]] = None  # By the name of a router's port.
+    intent: Optional[Intent] = None  # One that has an error is a gap, and nothing to compare with.
+    driver: Optional[Driver] = None
     vm_ports: Sequence[VmPort] = ()  # Ports that may be on any host.
     unseen: Mapping[str, str] = {}  # The parts that this witness should have given, and why it could not.
     gaps: Sequence[str] = ()  # What else it could not see, and what was therefore not checked.
@@ -116,6 +125,12 @@ class Look:
         self.neutron_host = self._first(lambda each: each.neutron_host)  # None in a run that does not ask Neutron.
         self.devices = self._first(lambda each: each.devices) or {}
         self.router_prefixes = self._first(lambda each: each.router_prefixes) or {}
+        self._given_intent = self._first(lambda each: each.intent)
+        self.intent = None if self._given_intent is None or self._given_intent.error else self._given_intent
+        self.intended_ports = {port.id: port for port in self.intent.ports} if self.intent else {}
+        self._suspected = None if not self.intent or self.intent.suspected is None else set(self.intent.suspected)
+        self.firewalls: Optional[Firewalls] = None  # These two are set once they have been compared with Neutron.
+        self.comparison = Comparison()
         self.paths = Proof()  # Set once the switch has traced them,
         self.untraced = "the switch was not asked"  # and this is then empty.
         self.vm_ports = [port for each in evidence for port in each.vm_ports]
@@ -129,6 +144,22 @@ class Look:
     def has_security_groups(self) -> Optional[bool]:
         """With enable_security_group off, the native firewall writes its default flows and none for any VM."""
         return bool(self.snapshot.flows.senders) or (self.agent.has_security_groups if self.agent else None)
+
+    @property
+    def driver(self) -> Driver:
+        is_noop = self.agent and "noop" in self.agent.firewall_driver.lower()
+        known = self._first(lambda each: each.driver) or Driver()
+        return known._replace(is_on=False if is_noop else self.has_security_groups)
+
+    def standing(self, claims: Iterable[str]) -> List[str]:
+        """Those differences from Neutron that are no change on its way."""
+        return [claim for claim in claims if self._suspected is None or claim in self._suspected]
+
+    @property
+    def unasked(self) -> AbstractSet[str]:
+        """The parts that this run did not try to get from Neutron."""
+        given = {parts.NEUTRON: self.neutron_host, parts.INTENT: self._given_intent}
+        return {part for part, own in given.items() if own is None}
 
     def _first(self, ask: Callable[[Evidence], Optional[T]]) -> Optional[T]:
         return next((answer for answer in map(ask, self.evidence) if answer is not None), None)
@@ -208,8 +239,9 @@ class Look:
             unseen[parts.AGENT] = unseen.get(parts.WHOLE_FLOWS) or f"{snapshot.bridge} lacks the agent's marker flow"
         if self.untraced:
             unseen[parts.PATHS] = self.untraced
-        if self.neutron_host is None:
-            unseen[parts.NEUTRON] = "Neutron is not asked"
+        unseen.update(dict.fromkeys(self.unasked, "Neutron is not asked"))
+        if self._given_intent and self._given_intent.error:
+            unseen[parts.INTENT] = self._given_intent.error
         if snapshot.awaits_flows is None:
             unseen[parts.SWITCH_SETTINGS] = "there is no output of `ovs-vsctl list Open_vSwitch`"
         return unseen

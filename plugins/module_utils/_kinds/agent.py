@@ -4,7 +4,7 @@ from typing import Iterator, Optional
 
 from .._findings import cures
 from .._findings.finding import Finding, Kind, Why, alarms, waits
-from .._findings.look import Look
+from .._findings.look import CHANGE_ON_ITS_WAY, Look
 from .._model.parts import AGENT
 from .._model.tables import CANARY
 
@@ -24,6 +24,12 @@ AGENT_WITHOUT_RABBITMQ = alarms(
     "agent_without_rabbitmq",
     f"The OVS agent has no connection to RabbitMQ. {_COST} Mend RabbitMQ or the way to it, and the agent connects "
     "again. Do not restart it before, since that can cut off provider networks.",
+)
+AGENT_DEAD_IN_NEUTRON = alarms(
+    "agent_dead_in_neutron",
+    "Neutron counts this host's OVS agent as dead, and so binds no port here. Its reports do not arrive. Read its log, "
+    "check the clocks and RabbitMQ, and restart it.",
+    cures.RESYNC_WITH_NEUTRON,
 )
 AGENT_STARTING = waits(
     "agent_starting",
@@ -50,3 +56,7 @@ def judge(look: Look) -> Iterator[Finding]:
     why = None if look.snapshot.is_ovn else _why(look)
     if why:
         yield Finding(f"{KIND.name}:0", KIND, why, concerns_all=True)
+    elif look.intent and look.intent.is_agent_alive is False:
+        claims = [AGENT_DEAD_IN_NEUTRON.code]
+        why = AGENT_DEAD_IN_NEUTRON() if look.standing(claims) else CHANGE_ON_ITS_WAY(what="The agent's state")
+        yield Finding(f"{KIND.name}:0", KIND, why, concerns_all=True, claims=claims)

@@ -6,6 +6,7 @@ from .._findings import cures
 from .._findings.finding import Finding, Remedy, Why, about_row, alarms, cutting_off, waits
 from .._findings.look import PORT_ARRIVING, Look
 from .._model.neutron import NeutronPort
+from .._model.parts import NEUTRON
 from .._model.snapshot import DEAD_VLAN, Row
 from .._model.tables import LOCAL_SWITCHING
 from . import untagged
@@ -14,11 +15,6 @@ KIND = untagged.KIND._replace(name="dead_vlan")  # The same evidence and step: a
 
 _PARKED = "{name} is on VLAN 4095, which drops everything"
 DOWN_OR_UNBOUND = waits("down_or_unbound", _PARKED + ". {cause}", cures.cloud("openstack port show {port}"))
-BINDING_FAILED = alarms(
-    "binding_failed",
-    _PARKED + ", because Neutron could not bind its port. Mend the agent or its bridge_mappings, then bind it again.",
-    cures.cloud("openstack port unset --host {port}", "openstack port set --host {host} {port}"),
-)
 PARKED_WHILE_UP = alarms(
     "parked_while_up",
     _PARKED + ", though Neutron has its port up and bound here. Set rewire, or restart the agent.",
@@ -50,7 +46,8 @@ def _cause(look: Look, row: Row) -> str:
         return f"Neutron binds its port to {port.host or 'no host'}."
     if look.is_disowned(row):
         return "Neutron has no such port."
-    return "Either its port is administratively down, or its binding failed. Neutron can tell which."
+    either = "Either its port is administratively down, or its binding failed."
+    return f"{either} {'Neutron can tell which' if NEUTRON in look.unasked else 'Neutron gave no answer about it'}."
 
 
 def _why(look: Look, row: Row) -> Optional[Why]:
@@ -59,8 +56,8 @@ def _why(look: Look, row: Row) -> Optional[Why]:
         return None
     if look.is_arriving(row):
         return PORT_ARRIVING(name=row.name)
-    if port and port.expected_here and port.vif_type == "binding_failed":
-        return BINDING_FAILED(name=row.name, port=port.id, host=port.host)
+    if port and untagged.has_failed_binding(port):
+        return untagged.BINDING_FAILED(name=row.name, port=port.id, host=port.host)
     if port and port.expected_here and port.admin_state_up and not row.is_closed:
         return PARKED_WHILE_UP(name=row.name)
     is_on_every_host = port and port.device_owner == "network:router_interface_distributed"

@@ -160,7 +160,8 @@ def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
     for entry in (entry for entry in port.firewall_entries if entry.leads_to_filter):
         flows = _older_rules(look, port, entry) or _seen_before_a_restart(look, port, entry)
         flows = flows or _of_another_network(look, port)
-        if flows:
+        # A restarted agent numbers its conjunctions anew. Until it sweeps, the old ids keep flows, to no effect.
+        if any("conj_id=" not in flow.match for flow in flows):
             selectors = sorted(flow.selector for flow in flows)
             why = INHERITED_RULES(name=port.row.name, ofport=port.ofport, example=selectors[-1])
             return _finding(port, why)._replace(unknown_flows=flows, remember=selectors[-20:])

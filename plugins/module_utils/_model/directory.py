@@ -7,6 +7,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Seq
 from .._base import names
 from .._base.errors import Failure
 from .domain import Domain
+from .flow import Flow
 from .snapshot import Row, Snapshot
 from .tables import ARP_SPOOF
 
@@ -86,6 +87,12 @@ def arp_addresses(snapshot: Snapshot, row: Row) -> List[str]:
     return sorted({address for line in own for address in _OWN_ADDRESS.findall(line)})
 
 
+def arp_answer(flow: Flow) -> str:
+    """The MAC with which this flow answers, if it does."""
+    answer = _ANSWERS_WITH.search(flow.actions)
+    return "".join(names.normal([answer.group(2) or answer.group(1).zfill(12)])) if answer else ""
+
+
 def ports_of_switch(snapshot: Snapshot) -> Iterator[VmPort]:
     ips: Dict[int, Set[str]] = defaultdict(set)
     live = snapshot.live_ofports
@@ -100,9 +107,8 @@ def ports_of_switch(snapshot: Snapshot) -> Iterator[VmPort]:
         addresses = sorted(own, key=lambda address: (":" in address, address.startswith("fe80"), address))
         yield port_of_row(row)._replace(network_id=network, ips=addresses)
     for flow in (flow for flows in snapshot.other_flows.values() for flow in flows if "arp_tpa=" in flow.match):
-        answer = _ANSWERS_WITH.search(flow.actions)  # The ARP responder knows other hosts' ports.
-        for mac in names.normal([answer.group(2) or answer.group(1).zfill(12)]) if answer else ():
-            yield VmPort(mac, ips=[flow.fields["arp_tpa"]])
+        if arp_answer(flow):  # The ARP responder knows other hosts' ports.
+            yield VmPort(arp_answer(flow), ips=[flow.fields["arp_tpa"]])
 
 
 def ports_of_domain(domain: Domain) -> Iterator[VmPort]:

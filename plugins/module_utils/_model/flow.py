@@ -146,7 +146,7 @@ class FlowDump:
         self.senders: Dict[str, Set[int]] = defaultdict(set)  # MAC -> reg5 values that may send from it
         self.others: List[Flow] = []
         self.unreadable: List[str] = []
-        self.shared_count = 0
+        self.shared_lines: List[str] = []  # A remote group's addresses, which serve every port of a network.
         self._parsed: Dict[int, Tuple[List[Flow], List[str]]] = {}
         self._early: Dict[str, Optional[Flow]] = {}
         self._sort(lines, likely_live)
@@ -169,7 +169,7 @@ class FlowDump:
                 if source:
                     self.senders[source.group(1)].add(int(digits, 16))
             elif " actions=conjunction(" in line and "in_port=" not in line:
-                self.shared_count += 1  # A remote group's addresses serve every port of the network.
+                self.shared_lines.append(line)
             else:
                 flow = parse_flow(line)
                 if flow:
@@ -215,7 +215,7 @@ class FlowDump:
         return any(flow.table == BASE_EGRESS for flow in self.others)
 
     def __len__(self) -> int:
-        return sum(map(len, self.lines_by_reg5.values())) + len(self.others) + self.shared_count
+        return sum(map(len, self.lines_by_reg5.values())) + len(self.others) + len(self.shared_lines)
 
 
 def marker_cookie(flows: Iterable[Flow]) -> Optional[int]:

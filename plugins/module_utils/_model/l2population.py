@@ -4,11 +4,17 @@ The agent reports a port down when its row goes. Neutron passes that to l2popula
 is still bound to this host, and other hosts then delete the VM's unicast flow and ARP answer, wherever it runs now.
 """
 
-from typing import Set
+from typing import List, Optional, Set
 
 from .snapshot import Row
 from .tables import UCAST_TO_TUN
 from .topology import PROVIDER_TYPES, Topology
+
+
+def tunnelled_networks(topology: Topology, has_l2population: Optional[bool]) -> List[str]:
+    """The ids of those for which l2population may have entries here."""
+    own = (each for each in topology.networks.values() if each.config and each.link and each.link.is_tunnel)
+    return [] if has_l2population is False else sorted({each.config["net_uuid"] for each in own})
 
 
 class RemotePorts:

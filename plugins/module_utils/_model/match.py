@@ -10,7 +10,7 @@ Match = Dict[str, Bits]  # A field that is not understood is left out, and so ov
 IPV4, IPV6 = 0x0800, 0x86DD
 EXACT = -1
 _TAGGED, _VLAN_BITS = 0x1000, 0x1FFF
-_PROTOCOLS = {
+PROTOCOLS = {
     "ip": (IPV4,), "icmp": (IPV4, 1), "tcp": (IPV4, 6), "udp": (IPV4, 17), "sctp": (IPV4, 132),
     "ipv6": (IPV6,), "icmp6": (IPV6, 58), "tcp6": (IPV6, 6), "udp6": (IPV6, 17), "sctp6": (IPV6, 132),
     "arp": (0x0806,), "rarp": (0x8035,), "mpls": (0x8847,), "mplsm": (0x8848,),
@@ -58,8 +58,8 @@ def parse(fields: Dict[str, str]) -> Match:
     match: Match = {}
     for name, text in fields.items():
         with contextlib.suppress(ValueError):
-            if name in _PROTOCOLS:
-                match.update(zip(("dl_type", "nw_proto"), ((value, EXACT) for value in _PROTOCOLS[name])))
+            if name in PROTOCOLS:
+                match.update(zip(("dl_type", "nw_proto"), ((value, EXACT) for value in PROTOCOLS[name])))
             elif name == "dl_vlan":
                 match["vlan_tci"] = vlan(int(text, 0))
             else:

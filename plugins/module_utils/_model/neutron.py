@@ -1,4 +1,4 @@
-"""What Neutron's API says of a host's ports. The controller fetches the fields that NeutronPort declares."""
+"""What Neutron's API says of the ports that a host has or had."""
 
 from typing import NamedTuple, Optional, Sequence
 
@@ -21,13 +21,8 @@ class NeutronPort(NamedTuple):
         return bool(self.host) and not self.expected_here
 
 
-_WORKED_OUT = ("expected_here", "is_migrating")
-_RENAMED = {"mac": "mac_address", "instance_id": "device_id", "host": "binding:host_id", "vif_type": "binding:vif_type"}
-API_NAMES = {field: _RENAMED.get(field, field) for field in NeutronPort._fields if field not in _WORKED_OUT}
-
-
 class NeutronReply(NamedTuple):
-    as_of: float  # The host's own clock at its first look, so skew against the controller does not matter.
+    as_of: float  # By the host's own clock, so that skew against the controller does not matter.
     ports: Sequence[NeutronPort]
     asked_port_ids: Sequence[str]  # Less those of ports with no active binding.
     asked_macs: Sequence[str] = ()

@@ -89,7 +89,7 @@ def _discovery(kind: int, source: str, target: str, about: str = "") -> str:
     return _ip("icmp", source, target, f"icmpv6_type={kind}" + (f",icmpv6_code=0,nd_target={about}" if about else ""))
 
 
-def _link_local(mac: str) -> str:
+def link_local(mac: str) -> str:
     octets = bytes.fromhex(mac.replace(":", ""))
     identifier = bytes([octets[0] ^ 2]) + octets[1:3] + b"\xff\xfe" + octets[3:]
     return str(ipaddress.IPv6Address(b"\xfe\x80" + bytes(6) + identifier))
@@ -144,7 +144,7 @@ def _outward(port: Endpoint, floods: bool) -> Iterator[Path]:
         if version == 4 and (port.row.serves_a_vm or port.security):
             yield path("a DHCP request", port.row.mac, BROADCAST, _DHCP_REQUEST)
         elif version == 6:
-            own, local = port.row.mac, _link_local(port.row.mac)
+            own, local = port.row.mac, link_local(port.row.mac)
             yield path("a router solicitation", own, _ALL_NODES, _discovery(133, local, "ff02::1"))
             yield path(
                 f"a neighbour advertisement from {local}", own, STRANGERS_MAC, _discovery(136, local, stranger, local)

@@ -9,6 +9,10 @@ from .runs import JournalRun, WatcherSummary
 
 CLEAN, FINDINGS, NOT_APPLICABLE = "clean", "findings", "not_applicable"
 CLEAN_IN_PART = "clean in part"
+WITHOUT_NEUTRON = (
+    "Neutron was not asked. With its answers, the audit also holds each port's firewall, tunnel entries and state "
+    "against it (docs/neutron.md)."
+)
 
 
 def status_words(status: str, not_checked: Sequence[str]) -> str:
@@ -64,6 +68,7 @@ class DescribedFinding(NamedTuple):
     tables: Mapping[str, int] = {}
     steers_traffic: bool = False
     dropping_traffic: bool = False
+    too_open: bool = False
 
     @property
     def help(self) -> str:
@@ -85,6 +90,8 @@ class Subjects(NamedTuple):
     held_ids: Sequence[str] = ()
     miswired_ids: Sequence[str] = ()
     action_ids: Sequence[str] = ()
+    too_open_ids: Sequence[str] = ()
+    restart_ids: Sequence[str] = ()  # Those that a resync cures.
     rewirable_ids: Sequence[str] = ()
     stranded_ids: Sequence[str] = ()
     macs: Sequence[str] = ()
@@ -125,6 +132,7 @@ class Seen(NamedTuple):
     """What was looked at, and what could not be."""
 
     bridge: BridgeSummary = BridgeSummary()
+    asked_neutron: bool = False
     narrowed: bool = False
     not_checked: Sequence[str] = ()
     unchecked_kinds: Sequence[str] = ()
@@ -137,9 +145,16 @@ class Seen(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class ToCompare(NamedTuple):
+    """For neutron_port_info."""
+
+    networks: Sequence[str] = ()  # The ids of those whose other ports matter here.
+    suspects: Sequence[str] = ()  # See Intent.suspected.
+
+
 @JsonForm(
     spliced=["verdicts", "seen"],
-    optional=["passed_over", "sightings", "ports_to_ask_about", "local_runs", "watcher", "agent"],
+    optional=["passed_over", "sightings", "ports_to_ask_about", "to_compare", "local_runs", "watcher", "agent"],
     derived=["status_words"],
 )
 class AuditResult(NamedTuple):
@@ -148,6 +163,7 @@ class AuditResult(NamedTuple):
     passed_over: Optional[str] = None  # Why there is nothing to judge on this host.
     sightings: Mapping[str, Any] = {}  # The option of that name for ovs_row_sightings.
     ports_to_ask_about: Sequence[str] = ()  # The ids of live ports, for neutron_port_info.
+    to_compare: Optional[ToCompare] = None
     local_runs: Sequence[JournalRun] = ()
     watcher: Optional[WatcherSummary] = None
     agent: Optional[AgentDescription] = None

@@ -127,3 +127,9 @@ class RunList(NamedTuple):
 
     runs: Sequence[JournalRun]
     notes: Sequence[str] = ()
+
+
+@JsonForm(spliced=["audit"])
+class ResyncResult(NamedTuple):
+    audit: AuditResult  # After the restart, if there was one.
+    changed: bool

@@ -17,6 +17,7 @@ from .setting import (
     Settings,
     Text,
     Texts,
+    Unlogged,
     Words,
 )
 
@@ -89,8 +90,9 @@ class WitnessSettings(TimeoutSettings, KnownVmsSettings):
     libvirt_command_prefix = Words([], "Words put before virsh. A libvirt in a container is found without it.")
     neutron = Handover(
         "The answers of M(fleetops.neutron_ovs.neutron_port_info) for this host.",
-        "They expire 300 seconds after the look that they are about. Expired or failed answers hold every row.",
+        "They expire after 300 seconds. Expired or failed answers hold every row.",
     )
+    intent = Unlogged("What Neutron means for this host's ports. It is filled in from O(neutron).")
 
 
 class LookSettings(WitnessSettings, RowAgeSettings, ToolSettings, StateSettings, BridgeSettings):
@@ -252,8 +254,12 @@ class AgentInfoSettings(AgentSettings, ToolSettings, BridgeSettings):
     )
 
 
-class SyncSettings(AgentSettings, ToolSettings, BridgeSettings):
+class PatienceSettings(Settings):
     sync_timeout = Integer(900, "Seconds that the agent's first sync may take.", minimum=1)
+
+
+class SyncSettings(PatienceSettings, AgentSettings, ToolSettings, BridgeSettings):
+    """What it takes to restart the agent and to check it."""
 
 
 class AgentRestartSettings(SyncSettings):
@@ -315,7 +321,15 @@ class RiskSettings(Settings):
     accept_risks = Texts(
         [],
         "Preflight refusals to override.",
-        choices=["unreachable", "unhealthy", "rabbitmq", "drop_flows_on_start", "ovs_cleanup", "staged_config"],
+        choices=[
+            "unreachable",
+            "unhealthy",
+            "rabbitmq",
+            "drop_flows_on_start",
+            "ovs_cleanup",
+            "staged_config",
+            "shared_vlan",
+        ],
     )
 
 
@@ -333,12 +347,18 @@ class AgentRolloutSettings(AgentPatchSettings, PackageSettings, SyncSettings, Ri
     preflight = Flag(False, "Only say whether the host is due, or why it is refused.", variable=False)
 
 
+class ResyncSettings(SurveySettings, AgentPlaceSettings, PatienceSettings, RiskSettings):
+    restart = Text(
+        "needed", "always restarts the agent even if no finding needs it.", choices=["needed", "always"], repeats=False
+    )
+
+
 class MetricsSettings(Settings):
     textfile_dir = Text("", "node_exporter's textfile folder on each host. Empty writes no metrics.")
 
 
 class WatcherSettings(MetricsSettings, LabelSettings, RemovalSettings):
-    left_out: Sequence[str] = ("neutron", "known_vms")
+    left_out: Sequence[str] = ("neutron", "intent", "known_vms")
     looks_per_minute = Integer(
         6, "How often in a minute the watcher may judge the host. Ports that go meanwhile wait.", minimum=1
     )

@@ -148,6 +148,18 @@ class Handover(Document):
         super().__init__(None, *description, repeats=False, variable=False, **options)
 
 
+class Unlogged(Handover):
+    """A handover as JSON text, which is too large for the host's log and holds the tenants' rules."""
+
+    type = "str"
+
+    def spec(self) -> Dict[str, Any]:
+        return {**super().spec(), "no_log": True}
+
+    def _convert(self, value: Any, spelt: str) -> Any:
+        return value
+
+
 class Documents(Setting[List[Dict[str, Any]]]):
     type, elements = "list", "dict"
 

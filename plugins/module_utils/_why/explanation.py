@@ -48,7 +48,7 @@ class _Fleet:
         for host, each in seen.items():
             if addresses and set(each.tunnels_to) - set(addresses) and captures[host].state != BROKEN:
                 text = f"Its tunnel flows send {port.mac} to {each.tunnels_to[0]}, but {home} is {addresses[0]}."
-                captures[host] = PathStep(OTHER_HOSTS, BROKEN, text, cures.RESTART_AGENT)
+                captures[host] = PathStep(OTHER_HOSTS, BROKEN, text, cures.RESTART_ANYWAY)
         broken = [(host, step) for host, step in captures.items() if step.state == BROKEN]
         yield from broken[:MAX_CAPTURING_HOSTS]
         more = listed(host for host, _step in broken[MAX_CAPTURING_HOSTS:])

@@ -6,14 +6,16 @@ from typing import Iterator, List, Optional, Sequence, Tuple
 from .._findings import cures
 from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
+from .._model.intent import EGRESS, INGRESS
 from .._model.snapshot import Row
-from .._model.tables import BASE_INGRESS, FW_RULES_INGRESS, RULES_INGRESS
+from .._model.tables import BASE_INGRESS, FW_RULES_INGRESS, RULES_EGRESS, RULES_INGRESS
 from .._paths import packets
 from .._paths.faults import RULE_TABLES
 from .._paths.proof import Tracer, Untraceable
 from .._paths.trace import Trace
 from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, PathStep
 from .._settings.groups import WhySettings
+from . import rules
 
 _SHOW_GROUPS = cures.cloud("openstack port show -c security_group_ids {port}")
 _SOME_ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
@@ -24,13 +26,10 @@ def _address(ips: Sequence[str], version: int) -> Optional[str]:
     return next((str(each) for each in addresses if each.version == version and not each.is_link_local), None)
 
 
-def _packet(source: VmPort, target: VmPort, protocol: str = "icmp", port: int = 0) -> str:
+def _probe(source: VmPort, target: VmPort, protocol: str = "icmp", port: int = 0) -> rules.Probe:
     version = 4 if _address(source.ips, 4) or not _address(source.ips, 6) else 6
     ends = [_address(each.ips, version) or _SOME_ADDRESS[version] for each in (source, target)]
-    addresses = ("nw_src={},nw_dst={}" if version == 4 else "ipv6_src={},ipv6_dst={}").format(*ends)
-    echo = "icmp_type=8" if version == 4 else "icmpv6_type=128"
-    rest = echo if protocol == "icmp" else f"{protocol}_src=49152,{protocol}_dst={port}"
-    return f"{protocol}{'6' if version == 6 else ''},{addresses},nw_ttl=64,{rest}"
+    return rules.Probe(ends[0], ends[1], protocol, port)
 
 
 class PeerTracer:
@@ -92,7 +91,9 @@ class PeerTracer:
             row, neighbour = self._neighbour(port, tags) or (None, None)
             if row is None or neighbour is None:
                 return NOT_CHECKED, "no port here is on its network"
-            trace = self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_packet(neighbour, port)}")
+            trace = self._trace(
+                f"in_port={row.ofport},dl_src={row.mac},dl_dst={port.mac},{_probe(neighbour, port).for_trace}"
+            )
         except Untraceable as error:
             return NOT_CHECKED, str(error)
         tables = {hop.flow.table for hop in trace.on(self._bridge)}
@@ -129,7 +130,7 @@ class PeerTracer:
             return PathStep(SECURITY_GROUP, FILTERED, text, cure)
         if trace.dead_ends or not is_through:
             text = f"{what} {self._miss(trace)}, and not by a security group."
-            return PathStep(SECURITY_GROUP, BROKEN, text, cures.RESTART_AGENT)
+            return PathStep(SECURITY_GROUP, BROKEN, text, cures.RESTART_ANYWAY)
         return PathStep(SECURITY_GROUP, FINE, what)
 
     def between(
@@ -139,7 +140,8 @@ class PeerTracer:
         (sender, target), (sent_by, sent_to) = ends, rows
         service = "icmp" if question.protocol == "icmp" else f"{question.protocol} port {question.port}"
         what = f"{service} from {question.peer}"
-        packet = _packet(sender, target, question.protocol, question.port)
+        probe = _probe(sender, target, question.protocol, question.port)
+        packet = probe.for_trace
         for row, end, way in ((sent_by, sender, "out of"), (sent_to, target, "into")):
             if row is None or not (row.is_live and row.is_enabled):
                 continue
@@ -154,11 +156,20 @@ class PeerTracer:
                 return
             is_through = self._leaves(trace) if row is sent_by else self._arrives(trace, row)
             step = self._judged(trace, what, is_through, sender, target)
-            if step.state == FILTERED and not (sender.ips and target.ips):
+            # The trace also meets firewall groups, and whatever else is in the way.
+            is_groups = step.state == FINE or trace.last(self._bridge).flow.table in (RULES_EGRESS, RULES_INGRESS)
+            by_rules = (
+                rules.step(self._look, row, EGRESS if end is sender else INGRESS, probe, what) if is_groups else None
+            )
+            if not (sender.ips and target.ips) and (by_rules or step.state == FILTERED):
                 step = PathStep(SECURITY_GROUP, NOT_CHECKED, "an IP address is unknown, and a rule may depend on it")
+            elif by_rules:
+                step = by_rules
             elif step.state == FINE and row.name.startswith("qvo"):
-                rules = f"`iptables -S neutron-openvswi-{'o' if end is sender else 'i'}{row.name[3:13]}`"
-                step = PathStep(SECURITY_GROUP, NOT_CHECKED, f"the switch passes it; the rules are in {rules}")
-            yield step._replace(text=f"{what} is let {way} {row.name}") if step.state == FINE else step
+                chain = f"`iptables -S neutron-openvswi-{'o' if end is sender else 'i'}{row.name[3:13]}`"
+                step = PathStep(SECURITY_GROUP, NOT_CHECKED, f"the switch passes it; the rules are in {chain}")
+            elif step.state == FINE:
+                step = step._replace(text=f"{what} is let {way} {row.name}")
+            yield step
             if step.state in (BROKEN, FILTERED):
                 return

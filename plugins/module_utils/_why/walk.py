@@ -21,6 +21,7 @@ from .tracing import PeerTracer
 # How sure it is that a VM's port lives on this host.
 ABSENT, LEFTOVER, STOPPED, IN_USE = range(4)
 _UNPAUSE = cures.cloud("openstack server unpause {instance}")
+_ENABLE = cures.cloud("openstack port set --enable {port}")
 _START = cures.cloud("openstack server start {instance}")
 
 
@@ -103,6 +104,10 @@ class Walk:
         number = f" as ofport {row.ofport}" if row.has_ids else ""
         yield PathStep(Step.ROW, FINE, f"{row.name} is on {row.bridge}{number}")
         network, unseen = look.topology.networks.get(row.tag or 0), look.unseen
+        known = look.neutron_port(row)
+        if network is None and known and known.admin_state_up is False:
+            yield PathStep(Step.TAG, BROKEN, "Its port is administratively down.", _ENABLE.filled(port=known.id))
+            return
         if network is None and parts.AGENT not in unseen:
             yield PathStep(Step.TAG, BROKEN, f"{row.name} has the tag {row.tag or 'none'}, and is on no network.")
             return
@@ -126,10 +131,12 @@ class Walk:
             text = f"{link.bridge} has {uplinks}{'' if is_read else '; its flows were not read'}"
             yield PathStep(Step.UPLINK, FINE if is_read else NOT_CHECKED, text)
 
-    def steps(self) -> List[PathStep]:
+    def steps(self, has_peer: bool) -> List[PathStep]:
         """A finding about the port says more than the walk itself can."""
         steps = {step.name: step for step in (self._of_domain(), self._of_device(), *self._of_switch())}
-        for each in reversed([each for each in self._findings if self._concerns_it(each) and not each.is_stale]):
+        # Which packets a firewall gets wrong is told for the packet that is asked about, if one is.
+        own = (each for each in self._findings if not (has_peer and each.kind.step == Step.FIREWALL))
+        for each in reversed([each for each in own if self._concerns_it(each) and not each.is_stale]):
             known, cure = steps.get(each.kind.step), each.cure_on(self._look.snapshot)
             is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in Step.IN_ORDER
             if each.hurts or is_of_the_host or (cure and known and known.state == BROKEN):
@@ -163,7 +170,7 @@ class Walk:
             text = f"Flows here capture {port.mac}. {each.reason if each.needs_action else held}"
             return PathStep(OTHER_HOSTS, BROKEN, f"{text} ({traced})" if state == BROKEN else text, cure)
         if state == BROKEN:
-            cure = cures.DELETE_PORT.filled(name=self.row.name) if self.row else cures.RESTART_AGENT
+            cure = cures.DELETE_PORT.filled(name=self.row.name) if self.row else cures.RESTART_ANYWAY
             return PathStep(OTHER_HOSTS, BROKEN, f"Flows here capture {port.mac} ({traced}).", cure)
         cause = self._look.unseen.get(parts.WHOLE_FLOWS)
         return PathStep(OTHER_HOSTS, NOT_CHECKED if cause else FINE, cause or traced)
@@ -182,8 +189,8 @@ class Walk:
             if row.ofport in flow.outputs
         ]
 
-    def described(self) -> PortOnHost:
-        steps = self.steps() if self.presence else []
+    def described(self, has_peer: bool) -> PortOnHost:
+        steps = self.steps(has_peer) if self.presence else []
         return PortOnHost(self.port, self.presence, steps, self.capture(), self.tunnels_to())
 
 
@@ -209,7 +216,7 @@ def answer(survey: Survey, tracer: PeerTracer, question: WhySettings) -> HostAns
     return HostAnswer(
         hostname=look.snapshot.hostname,
         tunnel_ips=sorted({row.options["local_ip"] for row in look.snapshot.other_rows if "local_ip" in row.options}),
-        ports=[walk.described() for walk in targets],
-        peer_ports=[walk.described() for walk in peers],
+        ports=[walk.described(bool(peers)) for walk in targets],
+        peer_ports=[walk.described(bool(peers)) for walk in peers],
         between=between,
     )

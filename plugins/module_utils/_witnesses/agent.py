@@ -26,6 +26,7 @@ def _process(settings: WitnessSettings) -> Optional[AgentProcess]:
         config.is_on(configured, "agent", "l2_population") if ("agent", "tunnel_types") in configured else None,
         config.is_on(configured, *groups) if groups in configured else True if driver else None,
         None if mappings is None else {each.partition(":")[2].strip() for each in mappings.split(",")},
+        driver or "",
     )
 
 

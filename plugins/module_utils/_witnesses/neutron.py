@@ -1,5 +1,6 @@
 """What the controller hands to a host: the answers of Neutron's API, and the names of VMs."""
 
+import json
 import time
 from collections import defaultdict
 from typing import Any, Dict, List, Optional
@@ -10,6 +11,7 @@ from .._findings import cures
 from .._findings.finding import Finding, alarms, removes, waits
 from .._findings.look import CANNOT_TELL, NO, YES, Answer, Evidence
 from .._model.directory import VmPort, read_port
+from .._model.intent import Intent
 from .._model.neutron import NeutronPort, NeutronReply
 from .._model.parts import NEUTRON
 from .._model.snapshot import Row, Snapshot
@@ -83,6 +85,15 @@ class Answers(Evidence):
 
 def ask(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
     return Evidence() if settings.neutron is None else Answers(settings.neutron, time.time())
+
+
+def intent(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
+    evidence = Evidence()
+    try:
+        evidence.intent = from_json(Intent, json.loads(str(settings.intent))) if settings.intent else None
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise Failure(f"The option intent is not an answer of neutron_port_info ({error!r}).") from error
+    return evidence
 
 
 def known_vms(settings: KnownVmsSettings, _snapshot: Snapshot) -> Evidence:

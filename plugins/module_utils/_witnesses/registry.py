@@ -3,6 +3,15 @@
 from typing import Sequence
 
 from .._findings.look import Witness
-from . import agent, devices, libvirt, neutron, routers
+from . import agent, devices, iptables, libvirt, neutron, routers
 
-WITNESSES: Sequence[Witness] = (devices.ask, libvirt.ask, neutron.ask, neutron.known_vms, agent.ask, routers.ask)
+WITNESSES: Sequence[Witness] = (
+    devices.ask,
+    libvirt.ask,
+    neutron.ask,
+    neutron.intent,
+    neutron.known_vms,
+    agent.ask,
+    iptables.ask,
+    routers.ask,
+)

@@ -10,7 +10,7 @@ from ...module_utils._base.json_form import Json
 from .._report.artifacts import PROPOSAL, SUMMARY
 from .._run.fleet import SLICE
 from .setup_settings import AWX, SetupSettings
-from .templates import APPROVAL_SECONDS, NIGHT, TEMPLATES, Template
+from .templates import APPROVAL_SECONDS, NIGHT, RESYNC, RESYNC_TEMPLATES, TEMPLATES, Template
 
 Ask = Callable[..., List[Json]]
 
@@ -105,24 +105,28 @@ class Objects:
 
     def _nodes(self, workflow: str) -> List[Json]:
         """First the nodes, then their edges. With both in one call, the approval always counts as changed."""
-        approval = {
-            "name": self._named("remove what the audit found?"),
-            "description": "The job before this one lists the hosts, VMs and counts. Only what is still stale goes.",
-            "timeout": APPROVAL_SECONDS,
-        }
-        nodes, edges = [], []
-        for node, later in zip(NIGHT, [*([each.identifier] for each in NIGHT[1:]), []]):
+        night = [*NIGHT, *(RESYNC if self._settings.propose_resync else ())]
+        nodes, edges, known = [], [], {node.identifier for node in night}
+        for node in night:
             own = {"identifier": node.identifier, "workflow_job_template": workflow, **self._shared}
+            approval = {"name": self._named(node.template), "description": node.approves, "timeout": APPROVAL_SECONDS}
             runs = {"unified_job_template": self._named(node.template), **self._lookup}
-            nodes.append({**own, **(runs if node.template else {"approval_node": approval})})
-            followers = {f"{edge}_nodes": later if edge == node.edge else [] for edge in _EDGES}
-            edges.append({**own, **followers})
+            nodes.append({**own, **({"approval_node": approval} if node.approves else runs)})
+            edges.append(
+                {**own, **{f"{edge}_nodes": sorted({node.followers.get(edge, "")} & known) for edge in _EDGES}}
+            )
+        # Left from an earlier set-up, they would start each night by themselves.
+        unwanted = (node for node in RESYNC if node.identifier not in known)
+        own = {"workflow_job_template": workflow, **self._shared, "state": "absent"}
+        nodes += [{"identifier": node.identifier, **own} for node in unwanted]
         return nodes + edges
 
     def _roles(self, workflow: str) -> List[Json]:
         settings = self._settings
         who = {"users": settings.approvers, "teams": settings.approver_teams, **self._lookup}
-        readable = [self._named("review"), self._named("propose")]
+        readable = list(
+            map(self._named, ["review", "propose", *(["propose a resync"] if settings.propose_resync else [])])
+        )
         roles = [{"role": "approval", "workflows": [workflow]}, {"role": "read", "job_templates": readable}]
         return [{**who, **role} for role in roles] if settings.approvers or settings.approver_teams else []
 
@@ -142,7 +146,8 @@ class Objects:
             "execution_environment": self._unique,
             "forks": settings.forks,
         }
-        templates = [self._job_template(each, common, [copy["name"] for copy in copies]) for each in TEMPLATES]
+        wanted = [*TEMPLATES, *(RESYNC_TEMPLATES if settings.propose_resync else ())]
+        templates = [self._job_template(each, common, [copy["name"] for copy in copies]) for each in wanted]
         self._present("workflow_job_templates", workflow)
         approvals = {"notification_templates_approvals": [str(each["id"]) for each in originals]} if originals else {}
         return {

@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict, Iterable, Mapping
 from ...module_utils._base.errors import BadSetting
 from ...module_utils._base.secrecy import shown
 from ...module_utils._base.text import nearest
-from ...module_utils._settings.setting import Document, Integer, Settings, Text, Texts
+from ...module_utils._settings.setting import Document, Flag, Integer, Settings, Text, Texts
 from .._run.roles import PREFIX, ROLES
 from .._run.spelling import misspellings
 
@@ -44,6 +44,7 @@ class SetupSettings(Settings):
     approvers = Texts([])
     approver_teams = Texts([])
     extra_vars = Variables({})
+    propose_resync = Flag(False)
 
 
 def read(names: Iterable[str], value_of: Callable[[str], Any]) -> SetupSettings:

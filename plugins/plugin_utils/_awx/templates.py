@@ -1,6 +1,6 @@
 """The job templates, and the nightly workflow that is made of some of them."""
 
-from typing import Any, List, NamedTuple, Sequence
+from typing import Any, List, Mapping, NamedTuple, Sequence
 
 from ...module_utils._base.json_form import Json
 
@@ -41,6 +41,7 @@ TEMPLATES = [
     Template("remediate", "remediate", [MAX_PORTS, MAX_BATCH, NOTE]),
     Template("patch the agent", "patch_agent", [MAX_BATCH, RESTART, NOTE]),
     Template("unpatch the agent", "unpatch_agent", [MAX_BATCH, NOTE]),
+    Template("resync", "resync", [MAX_BATCH, NOTE]),
     Template("nightly audit", "audit", sliced=True, by_hand=False, notifies_on=""),
     Template("review", "awx_review", extra_vars=FAIL_ON_FINDINGS, by_hand=False),
     Template("propose", "awx_propose", by_hand=False, notifies_on="success"),
@@ -48,20 +49,45 @@ TEMPLATES = [
 ]
 
 
+RESYNC_TEMPLATES = [
+    Template("propose a resync", "awx_propose_resync", by_hand=False, notifies_on="success"),
+    Template(
+        "resync what was approved", "resync", extra_vars={"neutron_ovs_approved_from": "artifacts"}, by_hand=False
+    ),
+]
+
+
 class Node(NamedTuple):
     identifier: str
-    template: str  # Empty for the approval.
-    edge: str = ""  # When the next node follows.
+    template: str  # For an approval, its question.
+    followers: Mapping[str, str] = {}  # The node that comes next, by how this one ends.
+    approves: str = ""  # What an approval's description says.
 
 
 NIGHT: List[Node] = [
-    Node("audit", "nightly audit", "always"),
-    Node("review", "review", "failure"),
-    Node("propose", "propose", "success"),
-    Node("approval", "", "success"),
-    Node("cleanup", "clean up what was approved", "always"),
-    Node("cleanup-review", "review", "always"),
-    Node("second-audit", "nightly audit", "always"),
-    Node("second-review", "review"),
+    Node("audit", "nightly audit", {"always": "review"}),
+    Node("review", "review", {"failure": "propose"}),
+    Node("propose", "propose", {"success": "approval", "failure": "propose-resync"}),
+    Node(
+        "approval",
+        "remove what the audit found?",
+        {"success": "cleanup"},
+        "The job before this one lists the hosts, VMs and counts. Only what is still stale goes.",
+    ),
+    Node("cleanup", "clean up what was approved", {"always": "cleanup-review"}),
+    Node("cleanup-review", "review", {"always": "second-audit"}),
+    Node("second-audit", "nightly audit", {"always": "second-review"}),
+    Node("second-review", "review", {"failure": "propose-resync"}),
+]
+# Without these nodes, the edges that lead to them are left out.
+RESYNC: List[Node] = [
+    Node("propose-resync", "propose a resync", {"success": "resync-approval"}),
+    Node(
+        "resync-approval",
+        "restart these agents?",
+        {"success": "resync"},
+        "The job before this one lists the hosts. Only an agent that still needs it restarts, canaries first.",
+    ),
+    Node("resync", "resync what was approved"),
 ]
 APPROVAL_SECONDS = 20 * 3600  # It lapses before the next night's run.

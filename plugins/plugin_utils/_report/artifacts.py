@@ -10,7 +10,9 @@ from typing import Any, Dict, Mapping, Sequence, Tuple
 from ...module_utils._base.json_form import Json, to_json
 from .document import VERSION, Report
 
-SUMMARY, PROPOSAL, PENDING = (f"neutron_ovs_result_{name}" for name in ("summary", "proposal", "pending"))
+SUMMARY, PROPOSAL, RESYNC, PENDING = (
+    f"neutron_ovs_result_{name}" for name in ("summary", "proposal", "resync", "pending")
+)
 _SLICE = "neutron_ovs_result_slice_"
 _OF_THE_HOST = ("name", "fleet", "database", "status", "status_words", "agent_state")
 _KEPT = (*_OF_THE_HOST, "found", "removed", "remaining", "needs_action", "stale_ids", "miswired_ids", "run_id")

@@ -7,7 +7,7 @@ from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional, Seq
 
 from ...module_utils._base.text import plain
 from ...module_utils._findings import cures
-from .._run.roles import MODULES, PREFIX, ROLE_OF
+from .._run.roles import PREFIX, ROLE_OF
 
 _PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
 _TEMPLATE = re.compile(r"\{[{%#]|^#jinja2:")
@@ -78,20 +78,9 @@ class Commands(NamedTuple):
     def on_host(self, name: str, host: str, **changes: object) -> str:
         return self.playbook(name, pattern_of(host), host, **changes)
 
-    def _restart(self, host: str) -> str:
-        """A module reads no variables, so it is given the host's settings as its options."""
-        options = self.host_settings(host, list(MODULES[cures.RESTART_MODULE].declared()))
-        connection = {key: value for key, value in self.variables.items() if key.startswith("ansible_")}
-        words = ["ansible", *self.inventory, *(["--playbook-dir", self.folder] if self.folder else [])]
-        words += [pattern_of(host), "-b", "-m", f"fleetops.neutron_ovs.{cures.RESTART_MODULE}"]
-        words += ["-a", json.dumps(literal(options))] if options else []
-        return plain(shlex.join(words + self._extra_vars(connection)))
-
     def cure(self, cure: cures.Cure, host: str) -> str:
-        if cure.action == cures.CLEANUP:
-            return self.on_host("cleanup", host, **cure.settings)
-        if cure.action == cures.RESTART:
-            return self._restart(host)
+        if cure.action in cures.PLAYBOOKS:
+            return self.on_host(cures.PLAYBOOKS[cure.action], host, **cure.settings)
         cloud = cure.action == cures.CLOUD and self.host_settings(host, ["cloud"]).get("cloud")
         if cloud:
             cure = cure._replace(commands=[[program, "--os-cloud", cloud, *rest] for program, *rest in cure.commands])

@@ -51,6 +51,7 @@ class Totals(Written):
         self.removed_flows = sum(host.removed.flows for host in hosts)
         self.removed_rows = sum(host.removed.rows for host in hosts)
         self.needs_action = sum(host.needs_action for host in hosts)
+        self.too_open = sum(host.too_open for host in hosts)
         self.accepted = sum(host.held_reasons.get("accepted", 0) for host in hosts)
         self.hurt_vms = hurt_vms.count(hurt)
         self.agents_to_fix = sum(host.agent_needs_work for host in hosts)
@@ -102,7 +103,7 @@ def _worst_first(hosts: Sequence[HostRow], hurt: Sequence[HurtVm]) -> List[HostR
         found = host.found.stale_flows + host.found.stale_rows
         harm = (host.name not in dropping, -hurting[host.name], -found, -host.needs_action)
         doubts = (not host.watcher_trouble, host.status_words != CLEAN_IN_PART, not host.agent_needs_work)
-        return (STATUSES.index(host.status), *harm, *doubts), host.name
+        return (not host.too_open, STATUSES.index(host.status), *harm, *doubts), host.name
 
     return sorted(hosts, key=rank)
 

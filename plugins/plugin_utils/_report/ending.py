@@ -1,10 +1,11 @@
 """Why a run fails, and which hosts are to be marked as failed for it."""
 
-from typing import Dict, Iterator, List, NamedTuple, Sequence
+from typing import Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
 from ...module_utils._base.errors import BadSetting
 from ...module_utils._base.json_form import to_json
-from ...module_utils._base.text import plain
+from ...module_utils._base.text import listed, plain
+from ...module_utils._results.agent import WAITING
 from ...module_utils._results.changes import UndoResult
 from . import document, queries
 from .document import Report
@@ -41,13 +42,20 @@ def merely_unreachable(report: Report) -> List[str]:
     return [host.name for host in report.hosts if host.status == "unreachable" and len(host.errors) == 1]
 
 
+def _uncured(report: Report) -> Iterator[Tuple[str, str]]:
+    for host in report.hosts if report.playbook == "resync" and not report.check_mode else ():
+        if host.restart_ids and host.agent and host.agent.outcome not in (None, WAITING):
+            yield host.name, plain(f"The resync has not cured {listed(host.restart_ids)}. Read the agent's log.")
+
+
 def errors(report: Report, excuse_unreachable: bool) -> Dict[str, str]:
     away = set(merely_unreachable(report))
-    return {
+    failed = {
         host.name: plain(" ".join(host.errors)) + (_EXCUSE if host.name in away else "")
         for host in report.hosts
         if host.errors and not (excuse_unreachable and host.name in away)
     }
+    return {**dict(_uncured(report)), **failed}
 
 
 def _culprits(report: Report, fail_when: str) -> List[str]:

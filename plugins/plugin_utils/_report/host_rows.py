@@ -64,6 +64,9 @@ class HostRow(Written):
         self.rewired = cleanup.proof.rewired
         self.outcome = cleanup.proof.outcome or undo_outcome
         self.needs_action = left.tally.needs_action + len(verdicts)
+        self.too_open = len(left.subjects.too_open_ids)
+        self.restart_ids = left.subjects.restart_ids
+        self.asked_neutron = last.seen.asked_neutron
         self.held_reasons = left.tally.held_reasons
         self.findings = _finding_rows(host, verdicts)
         self.findings_omitted = host.first.verdicts.findings_omitted

@@ -24,6 +24,7 @@ def _textfile(host: HostRow, last: AuditResult, hurt: Sequence[hurt_vms.HurtVm])
         *gauge("held_entries", "Entries that are held.", {"flows": left.held_flows, "rows": left.held_rows}, "kind"),
         *gauge("removed_entries", "Entries that the last run removed.", host.removed._asdict(), "kind"),
         *gauge("findings_needing_action", "Findings, stale or held, that need action.", host.needs_action),
+        *gauge("too_open", "Findings of ports that let through what Neutron does not allow.", host.too_open),
         *gauge("dropping_macs", "MACs whose traffic leftover flows drop.", len(dropping)),
         *gauge("hurt_vms", "VMs that this host black-holes or cuts off.", hurt_vms.count(hurt)),
         *gauge("agent_fix", "One for the state of the agent's fixes.", {s: s == state for s in AGENT_STATES}, "state"),

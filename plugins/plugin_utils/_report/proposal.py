@@ -2,6 +2,7 @@
 
 from typing import List, Mapping, NamedTuple
 
+from ...module_utils._base.json_form import Json
 from ...module_utils._base.text import amount, counted, listed, plain
 from ...module_utils._settings.groups import CleanupSettings
 from .document import Report
@@ -55,3 +56,16 @@ def lines(report: Report, every: List[Share]) -> List[str]:
     refused = [f"{share.host.name} ({share.over_the_limit})" for share in every if share.over_the_limit]
     lines += [f"Left out, with more stale ports than neutron_ovs_max_ports: {listed(refused)}."] if refused else []
     return list(map(plain, lines))
+
+
+def of_resync(report: Report) -> Json:
+    """The hosts whose agents a resync would restart, and the words for that."""
+    hosts = [host for host in report.hosts if host.restart_ids and not host.errors]
+    lines = [
+        f"Approving restarts the agent on {counted(len(hosts), 'host')}:" if hosts else "No agent needs a restart."
+    ]
+    for host in hosts[:MAX_HOSTS]:
+        codes = listed(row.finding.reason_code for row in host.findings if row.finding.id in host.restart_ids)
+        lines.append(f"{host.name}: {counted(len(host.restart_ids), 'finding')} ({codes})")
+    lines += [f"... and {len(hosts) - MAX_HOSTS} more hosts in the report"] if hosts[MAX_HOSTS:] else []
+    return {"hosts": [host.name for host in hosts], "lines": list(map(plain, lines))}

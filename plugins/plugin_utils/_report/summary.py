@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from ...module_utils._base.text import amount, counted, listed, plain
-from ...module_utils._results.audit import CLEAN_IN_PART
+from ...module_utils._results.audit import CLEAN_IN_PART, WITHOUT_NEUTRON
 from ...module_utils._results.changes import RunList
 from . import proposal, table
 from .commands import Commands, pattern_of
@@ -33,6 +33,9 @@ def _facts(report: Report) -> Iterator[str]:
     counts = _counted({**by_words, "passed over": totals.not_applicable})
     fleet = f" of {report.fleet}" if report.fleet else ""
     mode = ". Check mode: nothing was changed." if report.check_mode else ""
+    if totals.too_open:
+        where = listed(host.name for host in hosts if host.too_open)
+        yield f"Too open: {counted(totals.too_open, 'finding')}, on {where}."
     yield f"Hosts{fleet}: {totals.hosts}{f' ({counts})' if counts else ''}{mode}"
     scope = {"limit": report.scope.limit, "only": listed(report.scope.only)}
     narrowed = [f"{key} {value}" for key, value in scope.items() if value]
@@ -67,6 +70,9 @@ def _facts(report: Report) -> Iterator[str]:
         removed = amount(sum(run.flows for _name, run in local), sum(run.rows for _name, run in local))
         where = listed(name for name, _run in local)
         yield f"Since the last report, the watcher or the command removed {removed} on {where}."
+    audited = [host for host in hosts if host.backend == "ovs_agent"]
+    if audited and report.playbook != "cleanup" and not any(host.asked_neutron for host in audited):
+        yield WITHOUT_NEUTRON
     if report.run_id:
         yield f"Run id: {report.run_id}"
 
@@ -88,6 +94,9 @@ def _steps(report: Report, shares: Sequence[proposal.Share], commands: Commands,
     runs = [run for host in hosts if isinstance(host.restore, RunList) for run in host.restore.runs]
     for run in sorted((run for run in runs if not run.undone_at), key=lambda run: run.time)[-1:]:
         yield NextStep("To undo the newest run", commands.playbook("restore", report.scope.limit, run_id=run.run_id))
+    for host in (host for host in hosts if host.too_open and not host.errors):
+        for row in (row for row in host.findings if row.finding.too_open and row.finding.cure):
+            yield NextStep(f"Close what is too open on {host.name}", row.finding.cure or "")
     if shares and not report.stopped and playbook != "restore" and (playbook == "audit" or report.check_mode):
         yield _cleanup(report, shares, commands, kept_as)
     blind = [host.name for host in hosts if host.errors]
@@ -104,7 +113,7 @@ def _steps(report: Report, shares: Sequence[proposal.Share], commands: Commands,
         yield NextStep("Mend the watchers that are named above.")
     if report.totals.agents_to_fix and playbook != "unpatch_agent":
         yield NextStep("Stop the leak, which restarts agents", commands.playbook("patch_agent", report.scope.limit))
-    if playbook not in ("audit", "remediate"):
+    if playbook not in ("audit", "remediate", "resync"):
         yield NextStep("See how the fleet stands", commands.playbook("audit", report.scope.limit))
 
 
@@ -139,11 +148,11 @@ def title(report: Report) -> str:
 
 
 def details(report: Report) -> List[str]:
-    """The hurt VMs and what was not checked, for readers who do not get the table."""
+    """What is too open, the hurt VMs and what was not checked, for readers who do not get the table."""
     partly = (host for host in report.hosts if host.status_words == CLEAN_IN_PART)
     gaps = table.shared(((host.name, gap) for host in partly for gap in host.not_checked), MAX_REMARKS)
     hurt = [table.hurt(vm) for vm in report.hurt_vms[:MAX_VMS] if not vm.cleared]
-    return list(map(plain, hurt + gaps))
+    return list(map(plain, table.too_open(report.hosts, MAX_VMS) + hurt + gaps))
 
 
 def _escaped(text: str) -> str:

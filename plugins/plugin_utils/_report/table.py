@@ -75,6 +75,11 @@ def _accepted(hosts: Sequence[HostRow]) -> List[str]:
     return shared((name, f"{code} is accepted until {by.until}: {by.why}") for name, code, by in findings if by)
 
 
+def too_open(hosts: Sequence[HostRow], most: int = MAX_DETAILS) -> List[str]:
+    rows = ((host.name, row) for host in hosts if host.too_open for row in host.findings if row.finding.too_open)
+    return capped([f"TOO OPEN on {name}: {row.reason}" for name, row in rows], most, _IN_THE_FILES)
+
+
 def _reasons(hosts: Sequence[HostRow]) -> List[str]:
     """One example for each reason to hold that needs action."""
     examples = {}
@@ -94,6 +99,7 @@ def lines(report: Report) -> List[str]:
     passed = [host for host in hosts if host.status == "not_applicable"]
     whys = " ".join(dict.fromkeys(filter(None, (host.passed_over for host in passed))))
     sections = [
+        too_open(hosts),
         _hosts(concerned, check_mode) if concerned else [],
         [f"Passed over: {listed(host.name for host in passed)}. {whys}"] if passed else [],
         shared((host.name, error) for host in hosts for error in host.errors),

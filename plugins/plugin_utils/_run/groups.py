@@ -21,6 +21,7 @@ from ...module_utils._settings.setting import (
     Flag,
     Handover,
     Integer,
+    Number,
     Setting,
     Settings,
     Text,
@@ -80,13 +81,25 @@ class CredentialSettings(TimeoutSettings):
 
 
 class PortQuerySettings(CredentialSettings):
-    look = Handover("What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host.", required=True)
+    look = Handover("What M(fleetops.neutron_ovs.ovs_stale_info) returned for this host. It gets a ticket.")
+    ticket = Text("", "Gets the answers, in place of O(look).", variable=False)
     host_names = Texts(
         [],
         "Every name that Neutron may have for this host, beside those in O(look). It must know an agent by one.",
-        required=True,
         variable=False,
     )
+    compare = Text(
+        "never",
+        "Whether the host is to be compared with Neutron. With V(twice), only O(suspects) can be alarms.",
+        choices=["never", "twice", "as_it_stands"],
+        variable=False,
+    )
+    suspects = Texts([], "What the host's previous comparison returned by this name.", variable=False)
+    not_before = Number(0, "The time on the controller until which the question waits.", variable=False)
+
+
+class NeutronExportSettings(CredentialSettings):
+    directory = Text("", "The folder on the controller for the files.", required=True, variable=False)
 
 
 class SearchSettings(CredentialSettings):

@@ -19,6 +19,7 @@ MODULES: Dict[str, Type[Settings]] = {
     "neutron_agent_patch": on_hosts.AgentPatchSettings,
     "neutron_agent_restart": on_hosts.AgentRestartSettings,
     "neutron_agent_rollout": on_hosts.AgentRolloutSettings,
+    "neutron_export": groups.NeutronExportSettings,
     "neutron_ovs_command": on_hosts.InstallSettings,
     "neutron_port_info": groups.PortQuerySettings,
     "ovs_row_sightings": on_hosts.SightingSettings,
@@ -125,6 +126,7 @@ ROLE_OF = {
     "restore": "stale_restore",
     "patch_agent": "agent_patch",
     "unpatch_agent": "agent_patch",
+    "resync": "stale_audit",
 }
 OF_PLAYS = {each.shared: each for each in shared_variables(groups.PlaySettings).values()}
 

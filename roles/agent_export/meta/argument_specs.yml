@@ -52,6 +52,9 @@ argument_specs:
           - skipped_port
           - vacated_number
           - second_row
+          - unplugged_member
+          - removed_prefix
+          - lp1907491
       agent_export_export_dir:
         description:
           - The folder on the controller for the diffs and the image contexts.

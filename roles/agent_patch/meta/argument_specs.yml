@@ -29,6 +29,7 @@ argument_specs:
           - drop_flows_on_start
           - ovs_cleanup
           - staged_config
+          - shared_vlan
       agent_patch_bridge:
         description:
           - The integration bridge.
@@ -119,6 +120,9 @@ argument_specs:
           - skipped_port
           - vacated_number
           - second_row
+          - unplugged_member
+          - removed_prefix
+          - lp1907491
       agent_patch_restart:
         description:
           - 'Which agents restart: needed for a fix alone, remembering also those that remember leaked ports, or always.'

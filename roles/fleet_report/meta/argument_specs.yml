@@ -62,6 +62,7 @@ argument_specs:
           - drop_flows_on_start
           - ovs_cleanup
           - staged_config
+          - shared_vlan
       fleet_report_dir:
         description:
           - The folder on the controller for the reports and their history. Empty writes none.

@@ -22,6 +22,10 @@
       ansible.builtin.include_tasks: with_neutron.yml
       when: stale_audit_result.observed_at is defined and __stale_audit_asks_neutron | bool
 
+    - name: Do that once more where the host and Neutron differ, since a change may have been on its way
+      ansible.builtin.include_tasks: with_neutron.yml
+      when: stale_audit_result.to_compare.suspects | default([]) | length > 0
+
     - name: Note when orphaned rows were first seen
       fleetops.neutron_ovs.ovs_row_sightings:
         sightings: "{{ stale_audit_result.sightings }}"

@@ -11,3 +11,6 @@
     __ask_look: "{{ stale_cleanup_look | combine({'agent': stale_cleanup_agent}) }}"
     __ask_cloud: "{{ stale_cleanup_cloud }}"
     __ask_settings: "{{ __stale_cleanup_settings }}"
+    # A resync hands on what its audit has found, for those ports to be rewired.
+    __ask_compare: "{{ 'twice' if __ask_suspects else 'never' }}"
+    __ask_suspects: "{{ stale_audit_result.to_compare.suspects | default([]) }}"

@@ -12,3 +12,4 @@
     __ask_look: "{{ vm_path_found | combine({'agent': __vm_path_agent}) }}"
     __ask_cloud: "{{ vm_path_cloud }}"
     __ask_settings: "{{ __vm_path_settings }}"
+    __ask_compare: as_it_stands

@@ -8,7 +8,7 @@ from lab.modules import run_module
 from lab.recordings import FOLDER
 from lab.simulated.host import gaps
 
-RESTART = "neutron_agent_restart"
+RESTART = "resync"
 # The reason, words that it must have, the port that it hurts, and part of its cure.
 FAULTS = {
     "broken-qbr": ("link_down", ["qbr33317ab2-47", "instance-00000033"], "qvo33317ab2-47", "qbr33317ab2-47 up"),

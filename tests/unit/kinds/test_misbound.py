@@ -4,9 +4,7 @@ import os
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PortQuerySettings
+from lab.asking import reply_about
 from lab.simulated.faults import park
 from lab.simulated.host import codes, gaps
 from lab.stand_ins import neutron, neutron_port
@@ -35,9 +33,9 @@ def test_a_host_that_looks_clean_has_it_once_neutron_has_answered(host, monkeypa
         for each, bound_to in ((host.resident, "COMPUTE1.example.org"), (vm, "compute2"))
     ]
     with neutron(ports, password="s3cr3t") as cloud:
-        reply = ask(PortQuerySettings({"cloud": cloud, "look": look, "host_names": ["compute1.lan"]}))
+        reply = reply_about(look, ["compute1.lan"], cloud=cloud)
 
-    [finding] = host.audit(neutron=to_json(reply))["findings"]
+    [finding] = host.audit(neutron=reply)["findings"]
 
     assert (look["status"], gaps(look)) == ("clean", [])
     assert (finding["reason_code"], finding["needs_action"], finding["cure"]) == (code, True, cure.format(vm))

@@ -4,6 +4,7 @@ import ast
 import importlib
 import re
 
+from lab import drift
 from lab.modules import COLLECTION
 from lab.serverless.faults import FAULTS
 from lab.shell import REPO
@@ -47,4 +48,10 @@ def test_each_reason_has_a_fault_that_provokes_it():
         ("pair_not_routed", "held", False),
     }
 
-    assert of_hosts | of_files | of_fleets | of_switches == REASONS, "Add the fault to tests/lab/simulated/faults.py."
+    drifts = {*drift.EDITS, *(code for alarms in drift.RECORDED.values() for code, _words in alarms)}
+    drifts |= {"router_port_missing", "dhcp_port_missing", "bridges_not_filtered"}  # molecule/tunnels provokes these.
+    of_neutron = {("change_on_its_way", "held", False), *((code, "held", True) for code in drifts)}
+
+    assert of_hosts | of_files | of_neutron | of_fleets | of_switches == REASONS, (
+        "Add the fault to tests/lab/simulated/faults.py."
+    )

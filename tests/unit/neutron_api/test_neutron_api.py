@@ -6,15 +6,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.look import CANNOT_TELL, NO, YES
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.snapshot import Row
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask, look_up
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import (
-    CredentialSettings,
-    PortQuerySettings,
-)
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.names import look_up
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import CredentialSettings
+from lab.asking import reply_about
+from lab.large_cloud import requests_of_an_audit
 from lab.stand_ins import neutron, neutron_port, serving
 
 IDS = [f"port-{number:03d}" for number in range(250)]
@@ -41,7 +39,7 @@ def paged(query):
 
 @pytest.fixture
 def asking(monkeypatch):
-    def with_answers(ports, agents=({"host": "here"},)):
+    def with_answers(ports, agents=({"id": "a", "host": "here"},)):
         def answer(path, _body):
             if path == "/":
                 links = [{"rel": "self", "href": f"{url}/v2.0/"}]
@@ -54,7 +52,7 @@ def asking(monkeypatch):
             environment = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": url, "no_proxy": "*"}
             monkeypatch.setattr(os, "environ", environment)
             look = {"observed_at": 100.0, "subjects": {"port_ids": IDS, "macs": []}}
-            return to_json(ask(PortQuerySettings({"look": look, "host_names": ["here"], "timeout": 5})))
+            return reply_about(look, ["here"], timeout=5)
 
     return with_answers
 
@@ -67,7 +65,7 @@ def test_ports_are_asked_in_batches_and_every_page_is_read(asking):
     assert [each["id"] for each in answers["ports"]] == IDS
     assert batches == [100, 100, 100, 100, 50, 100, 100, 50]  # The last three ask for bindings on this host.
     assert not Answers(answers, now=400).gaps
-    assert "old" in Answers(answers, now=401).gaps[0]
+    assert "old" in Answers(answers, now=410).gaps[0]
 
 
 @pytest.mark.parametrize("status", [429, 502, 503])
@@ -85,7 +83,7 @@ def test_a_server_that_restarts_is_asked_again(asking, status):
         (lambda query: (403, {}), "HTTP 403"),
         (lambda query: (404, {}), "HTTP 404"),
         (lambda query: (200, {"unexpected": []}), "KeyError"),
-        (lambda query: (200, {"ports": [{"id": "a port without its binding"}]}), "where ports are bound"),
+        (lambda query: (200, {"ports": [{"id": IDS[0], "mac_address": "m"}]}), "where ports are bound"),
         (lambda query: (500, {}) if IDS[-1] in query["id"] else paged(query), "HTTP 500"),
     ],
 )
@@ -114,7 +112,7 @@ def test_a_port_with_no_active_binding_is_held_and_the_other_answers_stand(askin
     answers = asking(answer)
     rows = (Row("uuid", "tap", "", None, {"iface-id": identity}) for identity in IDS[:4])
 
-    assert [Answers(answers, now=100).expects(row)[0] for row in rows] == [CANNOT_TELL, NO, YES, NO]
+    assert [Answers(answers, now=110).expects(row)[0] for row in rows] == [CANNOT_TELL, NO, YES, NO]
     assert {port["device_owner"] for port in answers["ports"]} == {"compute:nova"}
 
 
@@ -126,7 +124,7 @@ def no_credentials(monkeypatch):
 @pytest.mark.parametrize("form", [dict, json.dumps])
 def test_a_cloud_may_be_a_mapping_and_a_floating_ip_names_the_port_behind_it(no_credentials, form):
     ports = [neutron_port("vm", "m1", "hv1"), neutron_port("own", "m2", "", "203.0.113.9", "network:floatingip")]
-    with neutron(ports, [{"floating_ip_address": "203.0.113.9", "port_id": "vm"}], "s3cr3t") as cloud:
+    with neutron(ports, [{"id": "f", "floating_ip_address": "203.0.113.9", "port_id": "vm"}], "s3cr3t") as cloud:
         [port] = look_up(CredentialSettings({"cloud": form(cloud)}), ["203.0.113.9"])
 
     assert (port.port_id, port.labels, port.bound_to) == ("vm", ["203.0.113.9"], "hv1")
@@ -135,3 +133,18 @@ def test_a_cloud_may_be_a_mapping_and_a_floating_ip_names_the_port_behind_it(no_
 def test_a_keystone_that_throttles_is_asked_again(no_credentials):
     with neutron([neutron_port("vm", "m1", "hv1")], password="s3cr3t", refusals=[429]) as cloud:
         assert len(look_up(CredentialSettings({"cloud": cloud}), ["192.0.2.1"])) == 1
+
+
+def test_a_port_that_is_deleted_between_two_pages_costs_no_other(asking):
+    def answer(query):
+        return (404, {}) if query.get("marker") == [IDS[59]] else paged(query)
+
+    assert [each["id"] for each in asking(answer)["ports"]] == IDS
+
+
+def test_hosts_share_their_requests_and_later_batches_share_the_listing(monkeypatch):
+    monkeypatch.setattr("lab.large_cloud.BATCH", 10)
+
+    requests, fetched_again = requests_of_an_audit(30)
+
+    assert (requests, fetched_again) == (12, 0)

@@ -4,9 +4,7 @@ import os
 
 import pytest
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api import ask
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import PortQuerySettings
+from lab.asking import reply_about
 from lab.simulated.faults import park, with_hybrid_plug
 from lab.simulated.host import codes, gaps
 from lab.simulated.ovsdb import NOTHING
@@ -17,10 +15,10 @@ from lab.stand_ins import neutron, neutron_port
 def answers_about(monkeypatch):
     monkeypatch.setattr(os, "environ", {"no_proxy": "*"})
 
-    def answers(ports, **options):
-        look = {"observed_at": 0.0, "subjects": {"port_ids": [port["id"] for port in ports], "macs": []}}
+    def answers(ports, look=None, **options):
+        look = look or {"observed_at": 0.0, "subjects": {"port_ids": [port["id"] for port in ports], "macs": []}}
         with neutron(ports, password="s3cr3t") as cloud:
-            return to_json(ask(PortQuerySettings({"cloud": cloud, "look": look, "host_names": ["here"], **options})))
+            return reply_about(look, ["here"], cloud=cloud, **options)
 
     return answers
 
@@ -41,8 +39,8 @@ def test_a_port_is_expected_if_it_is_bound_here_by_any_form_of_the_name_or_is_mi
 
     described = answers_about(ports)["ports"]
 
-    assert [port["expected_here"] for port in described] == [True, True, True, False]
-    assert [port["is_migrating"] for port in described] == [False, True, True, False]
+    assert [port["id"] for port in described if not port["expected_here"]] == ["elsewhere"]
+    assert [port["id"] for port in described if port["is_migrating"]] == ["migrating", "with a second binding"]
 
 
 def test_a_host_without_ports_costs_no_request(answers_about):
@@ -108,3 +106,27 @@ def test_a_run_with_answers_says_what_neutron_says_of_a_parked_port(host):
     [finding] = host.audit()["findings"]
 
     assert finding["reason"].endswith("Neutron binds its port to no host.")
+
+
+def test_a_failed_binding_is_named_also_where_it_leaves_no_tag(host):
+    host.untag(host.resident)
+    host.neutron = [host.resident.in_neutron(vif_type="binding_failed")]
+
+    assert codes(host.audit()) == ["binding_failed"]
+
+
+def test_only_a_run_without_credentials_says_that_neutron_can_tell(host):
+    park(host, host.resident)
+
+    reasons = [host.audit(**options)["findings"][0]["reason"] for options in ({}, {"neutron": {"error": "HTTP 503"}})]
+
+    assert ["Neutron can tell" in reason for reason in reasons] == [True, False]
+
+
+def test_why_says_that_a_port_is_down_on_purpose(host):
+    park(host, host.resident)
+    host.neutron = [host.resident.in_neutron(admin_state_up=False)]
+
+    answer = host.run("ovs_why_info", vm=host.resident.mac, ovs_run_dir=host.run_dir, neutron=host.neutrons_answers())
+
+    assert answer["cure"] == f"openstack port set --enable {host.resident.id}"

@@ -45,7 +45,7 @@ function showTotals() {
   const about = [report.playbook, ...scope, report.generated_at, report.origin?.user && `by ${report.origin.user}`, report.origin?.note];
   byId("about").textContent = about.filter(Boolean).join(", ") + mode;
   const cards = [
-    ["hosts", totals.hosts], ["clean", totals.clean], ["clean in part", totals.clean_in_part],
+    ["too open", totals.too_open, true], ["hosts", totals.hosts], ["clean", totals.clean], ["clean in part", totals.clean_in_part],
     ["failed or unreachable", totals.failed + totals.unreachable, true],
     ["VMs hurt", totals.hurt_vms, true], ["stale flows", totals.stale_flows, true], ["stale rows", totals.stale_rows, true],
     [report.check_mode ? "would be removed" : "removed", totals.removed_flows + totals.removed_rows],

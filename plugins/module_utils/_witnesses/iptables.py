@@ -1,0 +1,35 @@
+"""The hybrid firewall's rules. They are read with the agent's own tools, since iptables has two separate stores."""
+
+from .._agent.locate import locate_process
+from .._base.errors import Failure
+from .._findings.look import Evidence
+from .._firewall.firewalls import Driver
+from .._firewall.hybrid import Iptables
+from .._model.snapshot import Snapshot
+from .._settings.groups import AgentSettings, WitnessSettings
+from .._system.runner import Runner
+
+_PROGRAMS = {4: "iptables", 6: "ip6tables"}
+_ROOT = (0, 0)
+
+
+def _iptables(settings: WitnessSettings) -> Iptables:
+    agent = locate_process(AgentSettings({**settings.values, **(settings.values.get("agent") or {})}))
+    on_the_host = Runner(settings.timeout)
+    runner = agent.place.runner(_ROOT) if agent and agent.place.container else on_the_host
+    filters = {version: runner.run([f"{name}-save", "-t", "filter"]) for version, name in _PROGRAMS.items()}
+    uses_ipsets = any("--match-set" in each for each in filters.values())
+    sysctls = (f"net.bridge.bridge-nf-call-{name}" for name in _PROGRAMS.values())
+    bypassed = [name for name in sysctls if (on_the_host.ask(["sysctl", "-n", name]) or "").strip() == "0"]
+    return Iptables(filters, runner.run(["ipset", "save"]) if uses_ipsets else "", bypassed)
+
+
+def ask(settings: WitnessSettings, snapshot: Snapshot) -> Evidence:
+    evidence = Evidence()
+    has_hybrid_plugs = any(row.name.startswith("qvo") and row.is_enabled for row in snapshot.rows)
+    if settings.intent and has_hybrid_plugs and not snapshot.flows.has_firewall:
+        try:
+            evidence.driver = Driver(iptables=_iptables(settings))
+        except Failure as error:
+            evidence.driver = Driver(unread=str(error))
+    return evidence

@@ -1,0 +1,45 @@
+"""What one host wants to know of Neutron."""
+
+import time
+from typing import Any, Mapping, NamedTuple, Optional, Sequence
+
+
+class Question(NamedTuple):
+    host_names: Sequence[str]  # The likeliest first.
+    observed_at: float  # When the host looked, by its own clock.
+    put_at: float  # By the controller's.
+    port_ids: Sequence[str] = ()  # These two are of its findings. What may be removed depends on them, so they are
+    macs: Sequence[str] = ()  # always asked after the look.
+    live_ids: Sequence[str] = ()
+    is_whole_host: bool = False  # `live_ids` has all of its ports.
+    networks: Optional[Sequence[str]] = None  # None unless it is to be compared with Neutron.
+    suspected: Optional[Sequence[str]] = None  # See Intent.suspected.
+    not_before: float = 0.0
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.port_ids or self.macs or self.live_ids or (self.is_whole_host and self.networks is not None))
+
+
+def question_of(
+    look: Mapping[str, Any],
+    host_names: Sequence[str],
+    compares: bool,
+    suspected: Optional[Sequence[str]],
+    not_before: float = 0.0,
+) -> Question:
+    """`look` is what a module returned on that host."""
+    names = [look.get("agent", {}).get("neutron_host"), *host_names, look.get("hostname")]
+    to_compare = look.get("to_compare") if compares else None
+    return Question(
+        host_names=list(dict.fromkeys(str(name) for name in names if name)),
+        observed_at=look["observed_at"],
+        put_at=time.time(),
+        port_ids=look["subjects"]["port_ids"],
+        macs=look["subjects"]["macs"],
+        live_ids=look.get("ports_to_ask_about", ()),
+        is_whole_host="bridge" in look,
+        networks=to_compare["networks"] if to_compare else None,
+        suspected=suspected,
+        not_before=not_before,
+    )
