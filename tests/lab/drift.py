@@ -51,6 +51,11 @@ class Recorded(Case):
             "ports", [{**p, **fields} if p["name"] == name else p for p in ports if fields or p["name"] != name]
         )
 
+    def with_a_port_on(self, host):
+        ports = self.saved("ports")
+        port = {"id": "new", "mac_address": "m", "network_id": ports[0]["network_id"], "status": "ACTIVE"}
+        return self.save("ports", [*ports, {**port, "binding:host_id": host}])
+
     def with_agents(self, alive=True, **addresses):
         known = {"a": "172.18.0.2", "b": "172.18.0.3", "n": "172.18.0.4", **addresses}
         agents = [
@@ -72,5 +77,5 @@ EDITS = {
     "on_other_network": lambda host: host.change_port("db1", network_id="another"),
     "down_in_neutron": lambda host: host.change_port("db1", status="DOWN"),
     "agent_dead_in_neutron": lambda host: host.with_agents(alive=False),
-    "host_not_flooded": lambda host: host.with_agents().without_flows("br-tun", "table=2[02],.*priority=[12],"),
+    "host_not_flooded": lambda host: host.with_agents(c="172.18.0.9").with_a_port_on("hv-novs-c"),
 }

@@ -40,7 +40,13 @@ class Server:
             for port in ports
             if not port["device_owner"].startswith("network:")
         }
-        return {"devices": filtered, "security_groups": told("rules"), "sg_member_ips": {}}
+        members = {
+            name: {
+                family: [tuple(each) if isinstance(each, list) else each for each in ips] for family, ips in own.items()
+            }
+            for name, own in told("members").items()
+        }
+        return {"devices": filtered, "security_groups": told("rules"), "sg_member_ips": members}
 
     def update_device_list(self, context, devices_up, *_rest, **_more):
         networks = {port["network_id"]: port for port in told("ports").values() if port["id"] in devices_up}

@@ -60,6 +60,8 @@ class Port(NamedTuple):
     pairs: tuple = ()  # Each is an address or a prefix, and a MAC or None for the port's own.
     parent: object = None  # Of a subport, whose VLAN in the guest is its number.
     subnet: int = 0  # Only subnet 0 is on a router.
+    groups: tuple = ("group",)
+    is_hybrid: bool = False  # Its row has the name of a hybrid plug's, though there is no Linux bridge.
 
     @property
     def id(self):
@@ -80,7 +82,7 @@ class Port(NamedTuple):
 
     @property
     def device(self):
-        return self.parent.device if self.parent else PREFIXES[self.owner] + self.id[:11]
+        return self.parent.device if self.parent else ("qvo" if self.is_hybrid else PREFIXES[self.owner]) + self.id[:11]
 
     @property
     def addresses(self):
@@ -107,7 +109,7 @@ class Port(NamedTuple):
             "fixed_ips": [{"subnet_id": self.subnet_id(family), "ip_address": ip} for family, ip in fixed],
             "allowed_address_pairs": [{"ip_address": ip, "mac_address": mac or self.mac} for ip, mac in self.pairs],
             "port_security_enabled": self.is_filtered,
-            "security_groups": ["group"] if self.is_filtered else [],
+            "security_groups": list(self.groups) if self.is_filtered else [],
             "security_group_rules": [],
             "security_group_source_groups": [],
             "profile": {},
@@ -131,6 +133,7 @@ def as_told(ports):
     return {
         "ports": {port.id: port.details() for port in ports},
         "rules": {"group": _RULES},
+        "members": {},
         "hosts": HOSTS,
         "remote": {each.id: {host: each.remote_vm(host) for host in each.hosts} for each in networks},
         "routed": routed,

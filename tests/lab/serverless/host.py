@@ -54,10 +54,11 @@ def _bridge(name):
 
 class ServerlessHost(Host):
     release, ports, settings = "", (), None
+    told = None  # What takes the place of parts of `as_told`.
 
     def lay_out(self, release, ports, **settings):
         """A setting is named as section__option."""
-        self.release, self.ports = release, ports
+        self.release, self.ports, self.told = release, ports, {}
         self.sh(f"""
             systemctl stop {AGENT_UNIT} || true
             for bridge in $(ovs-vsctl list-br); do ovs-vsctl del-br $bridge; done
@@ -84,7 +85,7 @@ class ServerlessHost(Host):
         self.settings.update({name.replace("__", "."): value for name, value in changes.items()})
         lines = ("[{}]\n{} = ".format(*name.split(".")) + str(value) for name, value in self.settings.items())
         self.write(CONFIG, "\n".join([*lines, ""]))
-        self.write("/etc/neutron/cloud.json", json.dumps(as_told(self.ports)))
+        self.write("/etc/neutron/cloud.json", json.dumps({**as_told(self.ports), **self.told}))
         self.write(PROGRAM, (HERE / "agent.py").read_text(), "755")
         folder = os.path.dirname(PYTHONS[self.release])
         self.write(
