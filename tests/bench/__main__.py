@@ -1,4 +1,4 @@
-"""`python -m bench [one_host] [paths] [silence] [report] [watcher] [fleet]`"""
+"""`python -m bench [one_host] [paths] [drift] [silence] [report] [watcher] [fleet]`"""
 
 import importlib
 import sys

@@ -5,7 +5,7 @@ import re
 import shlex
 from statistics import median
 
-from lab.bridges import SHARED_FLOWS
+from lab.bridges import SHARED_FLOWS, Port
 from lab.shell import say
 
 from .figures import show
@@ -58,7 +58,7 @@ def _patch(bridge, name, number, peer):
     return f"-- add-port {bridge} {name} -- set Interface {name} type=patch options:peer={peer} ofport_request={number}"
 
 
-def fill(switch, count):
+def fill(switch, count, flows_of=Port.flows):
     ports = with_random_macs(count)
     commands = [
         f"-- add-br {name} -- set Bridge {name} datapath_type=dummy fail_mode=secure" for name in ("br-ex", "br-tun")
@@ -83,7 +83,7 @@ def fill(switch, count):
     flows = _flows_beyond()
     flows["br-int"] += [flow for flow in SHARED_FLOWS if "priority=3,in_port" not in flow and "in_port=2" not in flow]
     for port in ports:  # The recorded port is on a provider VLAN, and has direct egress.
-        own = [flow for flow in port.flows() if "table=60, priority=90" not in flow or f"dl_vlan={port.tag}," in flow]
+        own = [flow for flow in flows_of(port) if "table=60, priority=90" not in flow or f"dl_vlan={port.tag}," in flow]
         steering = next(flow for flow in own if "table=60, priority=90" in flow)
         patch = f"output:{2 if _is_tunnelled(port.tag) else 1}"
         own = [re.sub(r"output:\d+", patch, flow) if "table=94, priority=10" in flow else flow for flow in own]

@@ -28,6 +28,12 @@ NEEDS = {
     **dict.fromkeys(["28.0.1", "28.0.2", "29.0.0"], "lost_removal"),
 }
 FOR_ALL = ["skipped_port", "vacated_number", "second_row"]
+# The first and the last release that needs each.
+OF_MEMBERS = {"unplugged_member": ((26,), (99,)), "removed_prefix": ((12,), (99,)), "lp1907491": ((12, 1), (14, 99))}
+
+
+def order(release):
+    return tuple(map(int, release.split(".")))
 
 
 @pytest.fixture(autouse=True)
@@ -136,7 +142,8 @@ def test_a_release_gets_what_it_needs_and_is_given_back_byte_for_byte(release, t
     assert install.ports_known_after_a_skip() == set()
     assert install.deleted_before_and_after_an_heir_is_wired() == (False, True)
 
-    assert install.patch()["pending_fixes"] == [*filter(None, [needed]), *FOR_ALL]
+    of_members = [name for name, (first, last) in OF_MEMBERS.items() if first <= order(release) <= last]
+    assert install.patch()["pending_fixes"] == [*filter(None, [needed]), *FOR_ALL, *of_members]
     assert install.ports_known_after_a_skip() == {"skipped"}
     assert install.deleted_before_and_after_an_heir_is_wired() == (True, False)
     assert install.deleted_before_and_after_an_heir_is_wired(filtered=False) == (True, False)
@@ -269,7 +276,13 @@ def test_a_later_fix_that_does_not_fit_stops_no_other_unless_it_is_named(stein):
     edit(stein, "port_info['current'] - skipped_devices)", "port_info['current'] - skipped_devices - self.ours)")
 
     assert "not code that the fix" in stein.patch(fixes=["skipped_port"], fails=True)["msg"]
-    assert stein.patch()["pending_fixes"] == ["lp1992109", "vacated_number", "second_row"]
+    assert stein.patch()["pending_fixes"] == [
+        "lp1992109",
+        "vacated_number",
+        "second_row",
+        "removed_prefix",
+        "lp1907491",
+    ]
 
 
 def test_the_form_of_1_1_0_goes_even_where_the_present_one_does_not_fit(stein):

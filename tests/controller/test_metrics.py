@@ -17,6 +17,7 @@ def textfile(recording, state, dropping=False):
     look = results["stale_audit_result"]
     look["observed_at"] = 0  # promtool's clock starts there.
     look["subjects"]["dropping_macs"] = look["subjects"]["steered_macs"] * (dropping is True)
+    look["subjects"]["too_open_ids"] = ["firewall_drift:1"] if state == "too open" else []
     fleet = {"host": results, "home": audited("stein-healthy", 1)}
     if dropping == "black-holing":
         give_a_home(results, fleet["home"])
@@ -43,6 +44,7 @@ def test_promtool_accepts_the_metrics_and_no_label_names_a_port():
         (("stein-healthy", "running"), 30, []),
         (("stein-healthy", "running"), 37, ["JobStopped"]),
         (("stein-healthy", "lost"), 1, ["FixLost"]),
+        (("stein-healthy", "too open"), 1, ["TooOpen"]),
         (("stein-native-leaked", "missing"), 1, ["StaleEntries"]),
         (("stein-native-leaked", "missing", True), 1, ["DroppingTraffic", "HurtVms", "StaleEntries"]),
         (("stein-native-leaked", "missing", "black-holing"), 1, ["HurtVms", "StaleEntries"]),

@@ -113,10 +113,9 @@ def test_a_restart_gets_the_hosts_own_settings_as_text(tmp_path):
     _command, report = report_of(tmp_path, {"hv1": own}, bridge="br-x", sync_timeout=5)
     cure = report["hosts"][0]["findings"][0]["cure"]
 
-    output = played(["bash", "-c", cure.replace("fleetops.neutron_ovs.neutron_agent_restart", "set_fact")], tmp_path)
+    [got] = settings_of(cure, tmp_path, "agent_patch")
 
-    facts = json.loads(output[output.index("{") : output.rindex("}") + 1])["ansible_facts"]
-    assert facts == {"bridge": "br-x", "container": "a {{7*191}} b=c", "sync_timeout": 5}
+    assert (got["bridge"], got["container"], got["sync_timeout"]) == ("br-x", "a {{7*191}} b=c", 5)
 
 
 def test_a_hosts_name_and_a_runs_id_stay_text(tmp_path):

@@ -39,6 +39,9 @@ def test_the_newer_leak_its_cleanup_and_its_fix(clouds, current, debian):
         "skipped_port": "missing",
         "vacated_number": "missing",
         "second_row": "missing",
+        "unplugged_member": "missing",
+        "removed_prefix": "missing",
+        "lp1907491": "not_needed",
     }
     assert run.host(debian)["agent"]["layout"] == "package"
     assert debian.agent_pid() == debian_agent
