@@ -170,9 +170,19 @@ sightings:
   type: dict
 ports_to_ask_about:
   description: The ids of the live ports about which the roles ask Neutron.
-  returned: without O(neutron), if there are any
+  returned: if there are any, and Neutron may be asked again
   type: list
   elements: str
+  version_added: 1.2.0
+to_compare:
+  description: What the roles need in order to compare this host with Neutron.
+  returned: where the bridge is the OVS agent's
+  type: dict
+  version_added: 1.2.0
+asked_neutron:
+  description: Whether the host was given Neutron's answers, or the error that took their place.
+  returned: where Open vSwitch is present
+  type: bool
   version_added: 1.2.0
 passed_over:
   description: Why the product does not concern this host.

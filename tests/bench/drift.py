@@ -63,7 +63,8 @@ def flows_of(port, member_counts):
             table, side, accept = (
                 (72, "dst", "resubmit(,73)") if rule.direction == "egress" else (82, "src", f"output:{port.number}")
             )
-            plain = f"{cookie}, table={table}, priority=77,ct_state={state},tcp,{own},nw_{side}={rule.prefix or '0.0.0.0/0'}"
+            prefix = f"nw_{side}={rule.prefix or '0.0.0.0/0'}"
+            plain = f"{cookie}, table={table}, priority=77,ct_state={state},tcp,{own},{prefix}"
             match, actions = (f"{head},tcp,{own}", f"conjunction({conj_id},2/2)") if rule.remote else (plain, accept)
             flows.append(f"{match},tp_dst={rule.low} actions={actions}")
     return flows

@@ -286,7 +286,7 @@ REMOVED_PREFIX = Fix(
     method="rpc_loop",
     is_needed=lambda source: "flow_state.get(" in _code(_method(source.firewall, "_update_flows_for_vlan_subr")),
     context=_STARTS_ITS_LOOP,
-    before_line="        ancillary_ports = set()\n",
+    before_line="        while self._check_and_handle_signal():\n",
     code="""\
 # After a prefix has gone, the addresses within it are written again.
 manager = type(getattr(self.sg_agent.firewall, 'conj_ip_manager', None))
@@ -321,10 +321,10 @@ def _deletes_members_by_cookie(source: Source) -> bool:
 # The firewall writes a new member's flows under a temporary cookie, and deletes them under its usual one.
 LP1907491 = Fix(
     name="lp1907491",
-    method="rpc_loop",
+    method="daemon_loop",
     is_needed=_deletes_members_by_cookie,
-    context=_STARTS_ITS_LOOP,
-    before_line="        tunnel_sync = True\n",
+    context=r"self\.rpc_loop\(",
+    before_line="        with polling.get_polling_manager(\n",
     code="""\
 # A remote group's address is deleted whatever its cookie is.
 firewall = self.sg_agent.firewall
