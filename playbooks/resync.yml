@@ -27,7 +27,7 @@
     stale_cleanup_kinds: []
     stale_cleanup_rewire: true
     stale_cleanup_only: "{{ stale_audit_result.subjects.restart_ids }}"
-    stale_cleanup_approved_from: ""
+    __stale_cleanup_for_resync: true
 
 - name: Leave to the restart what rewiring has failed at
   hosts: "{{ '!all' if hostvars.localhost.__neutron_ovs_stopped | default('') else __neutron_ovs_part }}"
@@ -60,6 +60,7 @@
     agent_patch_keep_fixed: false
     # An agent that is unhealthy is what a resync is for.
     __agent_patch_accepts: [unhealthy]
+    __agent_patch_disowned: "{{ stale_audit_result.subjects.disowned_rows }}"
 
 - name: Audit the hosts that were restarted
   ansible.builtin.import_playbook: plays/audit.yml

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..module_utils._base.errors import BadSetting
 from ..module_utils._base.json_form import Json
-from ..module_utils._model.listing import AGENTS
-from ..module_utils._sosreport.saved_answers import VERSION, file_name
+from ..module_utils._model.catalog import AGENTS
+from ..module_utils._sosreport.saved_answers import SAVED, VERSION, file_name
 from ..plugin_utils._neutron_api import listings
 from ..plugin_utils._neutron_api.client import NeutronUnavailable, connected
 from ..plugin_utils._report.files import replace
@@ -24,7 +24,7 @@ class ActionModule(ControllerAction):
                 resources = listings.whole_cloud(api)
             if not resources[AGENTS]:
                 raise NeutronUnavailable("it shows no agent, so these are not an admin's credentials")
-            paths = {resource: Path(settings.directory, file_name(resource)).expanduser() for resource in resources}
+            paths = {resource: Path(settings.directory, file_name(resource)).expanduser() for resource in SAVED}
             for resource, path in () if self._task.check_mode else paths.items():
                 replace(path, json.dumps({"version": VERSION, resource: resources[resource]}).encode(), 0o600)
         except NeutronUnavailable as error:

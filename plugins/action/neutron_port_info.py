@@ -3,7 +3,8 @@
 from ansible import constants
 
 from ..module_utils._base.errors import BadSetting
-from ..module_utils._base.json_form import Json
+from ..module_utils._base.json_form import Json, from_json
+from ..module_utils._results.route import Route
 from ..plugin_utils._neutron_api.exchange import Exchange
 from ..plugin_utils._neutron_api.questions import question_of
 from ..plugin_utils._run.action import ControllerAction
@@ -26,4 +27,4 @@ class ActionModule(ControllerAction):
             raise BadSetting("look is not what ovs_stale_info returns for a host with Open vSwitch.")
         suspected = None if query.compare == "as_it_stands" else query.suspects
         question = question_of(query.look, query.host_names, query.compare != "never", suspected, query.not_before)
-        return {"ticket": exchange.put(question)}
+        return {"ticket": exchange.put(question.along(from_json(Route, query.route)) if query.route else question)}

@@ -34,7 +34,7 @@ def look_up(task: Task[LookupSettings]) -> Json:
         "ports_to_ask_about": sorted(
             {row.port_id for row in survey.look.topology.ports} & {port.port_id for port in own}
         ),
-        "to_compare": to_json(to_compare(survey.look, [], {port.network_id for port in own})),
+        "to_compare": to_json(to_compare(survey.look, [])),
         "hostname": survey.snapshot.hostname,
         "observed_at": survey.snapshot.taken_at,
     }

@@ -30,7 +30,7 @@ EXAMPLES = r"""
 RETURN = r"""
 verdict:
   description:
-    - V(broken), V(security_group) where only a rule is lacking, or V(fine).
+    - V(broken), V(security_group) where only a rule is lacking, V(no_route) where Neutron has no route, or V(fine).
     - V(not_checked) if the VM is known but is not here, V(no_such_vm), or V(ambiguous) if the name fits several.
   returned: success
   type: str
@@ -50,6 +50,12 @@ steps:
   returned: success
   type: list
   elements: dict
+hops:
+  description: The steps in short and in the packet's order, where Neutron has given a path over routers or to services.
+  returned: success
+  type: list
+  elements: dict
+  version_added: 1.2.0
 lines: {description: All of that for a terminal., returned: success, type: list, elements: str}
 answer: {description: This host's share for M(fleetops.neutron_ovs.why_report)., returned: success, type: dict}
 """

@@ -14,7 +14,8 @@ options:
   vm: {description: The name that was asked about., type: str, required: true}
   peer: {description: The name of the second VM if there was one., type: str, default: ""}
   results: {description: What M(fleetops.neutron_ovs.ovs_why_info) returned by host., type: dict, required: true}
-  directory: {description: Where C(why.json) goes on the controller. Without it none is written., type: path}
+  route: {description: The path that the role has worked out with Neutron., type: dict, version_added: 1.2.0}
+  directory: {description: The controller's folder for C(why.json) and C(why.html) if they are wanted., type: path}
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows what changes in diff mode., support: none}
@@ -34,5 +35,6 @@ cause: {description: The first thing that is broken or else where to look next.,
 host: {description: Where the cause is., returned: always, type: str}
 cure: {description: The command that cures it or an empty string., returned: always, type: str}
 steps: {description: As in M(fleetops.neutron_ovs.ovs_why_info)., returned: always, type: list, elements: dict}
+hops: {description: The path in short., returned: always, type: list, elements: dict, version_added: 1.2.0}
 lines: {description: What was printed., returned: always, type: list, elements: str}
 """

@@ -5,9 +5,13 @@ import os
 import time
 from unittest import mock
 
-from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import from_json, to_json
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.directory import merged, read_port
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.why import HostAnswer
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._why.explanation import explain
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.answers import ask
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.questions import question_of
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.routes import look_up
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import CredentialSettings
 
 
@@ -37,3 +41,17 @@ def audit_with(neutron, host, settle_seconds=1):
         time.sleep(6 * settle_seconds)
         result = host.audit(settle_seconds=settle_seconds, **options_from(neutron, host, result, suspects))
     return result
+
+
+def why_with(neutron, hosts, vm, peer=""):
+    """As the role vm_path does it."""
+    names, credentials = list(filter(None, [vm, peer])), CredentialSettings({})
+    looks = {host: host.module("ovs_vm_info", names=names) for host in hosts}
+    found = [read_port(port) for look in looks.values() for port in look["ports"]]
+    with mock.patch.object(os, "environ", neutron.credentials):
+        ports, route = look_up(credentials, names, found, vm, peer)
+        questions = [question_of(look, [host.neutron_name], True, None).along(route) for host, look in looks.items()]
+        replies = dict(zip(hosts, ask(credentials, questions), strict=True))
+    known = {"known_vms": [port._asdict() for port in merged([*found, *ports])], "route": to_json(route), "peer": peer}
+    answers = {host.name: host.why(vm, **known, **as_options(reply))["answer"] for host, reply in replies.items()}
+    return explain(vm, peer, {name: from_json(HostAnswer, each) for name, each in answers.items()}, route=route)

@@ -60,6 +60,7 @@ class Recorded(Case):
         known = {"a": "172.18.0.2", "b": "172.18.0.3", "n": "172.18.0.4", **addresses}
         agents = [
             {
+                "id": name,
                 "host": f"hv-novs-{name}",
                 "binary": "neutron-openvswitch-agent",
                 "alive": alive,

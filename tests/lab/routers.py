@@ -1,22 +1,28 @@
-"""Distributed routers, served by a real L3 agent on each host."""
+"""Real L3 and DHCP agents, and distributed routers."""
 
 from .shell import wait_for
 
 
-def start_agent(neutron, host, name="l3"):
-    agent = (
-        f"/openstack/venvs/neutron-{neutron.release}/bin/neutron-{name}-agent --config-file /etc/neutron/neutron.conf"
+def start_agent(neutron, host, name="l3", settings=""):
+    """Its daemons outlive a restart of it, as they do under the distributions' units."""
+    program, programs = f"neutron-{name}-agent", f"/openstack/venvs/neutron-{neutron.release}/bin"
+    host.write(f"/etc/neutron/{name}_agent.ini", settings)
+    host.write(
+        f"/etc/systemd/system/{program}.service",
+        f"[Service]\nKillMode=process\nTimeoutStopSec=10\nExecStart={programs}/{program} "
+        f"--config-file /etc/neutron/neutron.conf --config-file /etc/neutron/{name}_agent.ini\n",
     )
-    host.sh(f"systemctl is-active {name}-agent || systemd-run --unit {name}-agent {agent}")
-    query = f"agents?binary=neutron-{name}-agent&host={host.neutron_name}"
+    host.sh(f"ln -sf {programs}/neutron-keepalived-state-change /usr/local/bin/; systemctl start {program}")
+    query = f"agents?binary={program}&host={host.neutron_name}"
     wait_for(f"the {name} agent", lambda: neutron.call("GET", query)["agents"], timeout=180)
 
 
-def join(*networks):
+def join(*networks, **fields):
     neutron = networks[0].neutron
-    router = neutron.create("router", distributed=True)
+    router = neutron.create("router", **{"distributed": True, **fields})
     for each in networks:
         neutron.call("PUT", f"routers/{router['id']}/add_router_interface", {"subnet_id": each.subnet["id"]})
+    return router
 
 
 def with_gateway(vm, network):

@@ -11,12 +11,20 @@ from lab.shell import REPO
 
 ROOT = REPO / "plugins/module_utils"
 # A folder imports only from those before it.
-PURE = ["_base", "_settings", "_model", "_guards", "_paths", "_firewall", "_findings", "_results", "_kinds"]
+PURE = ["_base", "_settings", "_model", "_guards", "_paths", "_firewall", "_routers", "_findings", "_results", "_kinds"]
 SOURCES = ["_system", "_switch", "_sosreport", "_state", "_history", "_agent", "_witnesses"]
 JOBS = ["_audit", "_cleanup", "_why", "_watcher"]
 FOLDERS = [*PURE, *SOURCES, *JOBS, "_command", "_install", "_module"]
 CONTROLLER_FOLDERS = ["_run", "_neutron_api", "_report", "_awx"]
-ALSO_PLAIN_WORDS = {"agent", "flows", "qos", "row", "uplink"}  # Steps of a VM's path, keys and a column.
+ALSO_PLAIN_WORDS = {
+    "agent",
+    "dhcp",
+    "flows",
+    "qos",
+    "router",
+    "row",
+    "uplink",
+}  # Steps of a VM's path, keys and a column.
 WITHOUT_IO = {
     "abc",
     "bisect",

@@ -14,7 +14,6 @@ from lab.host import AGENT_UNIT
 from lab.images import build
 from lab.outages import losing_messages
 from lab.playbooks import output_of, playbook
-from lab.routers import start_agent
 from lab.shell import wait_for
 
 DATABASE = 5432
@@ -204,12 +203,15 @@ def test_a_rule_that_is_deleted_while_rabbitmq_restarts(cloud):
     group = cloud.group()
     rule, server = cloud.neutron.allow(group, 80), cloud.boot(cloud.here, group)
 
+    disabled = cloud.boot(cloud.here)  # The restart cuts this one off, which must not count as its failure.
+
     with losing_messages(cloud.here, rabbitmq_restarts=True):
         cloud.neutron.call("DELETE", f"security-group-rules/{rule}")
+        cloud.neutron.update_port(disabled.port, admin_state_up=False)
 
-    assert cloud.client.connects(server, 80)
+    assert (cloud.client.connects(server, 80), disabled.reaches(server)) == (True, True)
     cloud.cure(cloud.alarms()["too_open"])
-    assert (cloud.client.connects(server, 80), cloud.alarms()) == (False, {})
+    assert (cloud.client.connects(server, 80), disabled.reaches(server, 1), cloud.alarms()) == (False, False, {})
 
 
 @on_29
@@ -261,34 +263,3 @@ def test_a_resync_starts_a_dead_agent_but_not_without_rabbitmq_and_fails_where_a
 
     assert "The resync has not cured firewall_drift" in output
     assert here.agent_pid()
-
-
-@on_29
-def test_ports_of_a_router_and_a_dhcp_server_that_are_gone(cloud):
-    neutron, here = cloud.neutron, cloud.here
-    for name in ("l3", "dhcp"):
-        start_agent(neutron, here, name)
-    network = neutron.network("10.6.0.0/24", dhcp=True, **{"provider:network_type": "vxlan"})
-    router = neutron.create("router")["id"]
-    neutron.call("PUT", f"routers/{router}/add_router_interface", {"subnet_id": network.subnet["id"]})
-    vm = network.boot(cloud.there)
-
-    def own_ports():
-        return [each for each in neutron.call("GET", f"ports?network_id={network.id}")["ports"] if each["id"] != vm.id]
-
-    def answering():
-        return sum(vm.reaches(each["fixed_ips"][0]["ip_address"], 1) for each in own_ports())
-
-    wait_for("the router and the server", lambda: answering() == 2, timeout=90)
-    assert cloud.alarms() == {}
-    for port in own_ports():
-        here.vsctl("del-port", ("tap" if "dhcp" in port["device_owner"] else "qr-") + port["id"][:11])
-    assert answering() == 0
-
-    alarms = cloud.alarms()
-    assert alarms.keys() == {"router_port_missing", "dhcp_port_missing"}
-    for finding in alarms.values():
-        cloud.cure(finding)
-
-    wait_for("both again", lambda: answering() == 2, timeout=90)
-    assert cloud.alarms() == {}

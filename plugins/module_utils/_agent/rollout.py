@@ -99,7 +99,8 @@ class Rollout:
             place = {key: getattr(agent.details, key) or "" for key in ("site_packages", "service", "container")}
             options = {key: place.get(key, settings.values[key]) for key in RECORDED}
             process = located.process.identity if located.process else ""
-            wiring = agent.ports.wiring if agent.ports else {}
+            had = agent.ports.wiring if agent.ports else {}
+            wiring = {name: [] if name in settings.disowned else marks for name, marks in had.items()}
             self._take(Turn(CHANGING, time.time(), options, process, wiring, need.fixes, restart, need.needs_restart))
         if keeper:
             keeper.apply(settings.timeout)

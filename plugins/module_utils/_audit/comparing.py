@@ -1,6 +1,6 @@
 """Adds to a look how its ports' firewalls compare with Neutron's rules."""
 
-from typing import Container, Optional, Sequence
+from typing import Optional, Sequence
 
 from .._findings.finding import Finding
 from .._findings.look import Look
@@ -27,10 +27,10 @@ def compare_firewalls(look: Look, tracer: Tracer) -> None:
     look.gaps += look.comparison.gaps
 
 
-def to_compare(look: Look, findings: Sequence[Finding], only: Optional[Container[str]] = None) -> Optional[ToCompare]:
-    """None if nothing on this host could be compared with Neutron. `only` names the networks that matter."""
+def to_compare(look: Look, findings: Sequence[Finding]) -> Optional[ToCompare]:
+    """None if nothing on this host could be compared with Neutron."""
     if parts.AGENT in look.unseen:
         return None
     networks = tunnelled_networks(look.topology, look.agent.has_l2population if look.agent else None)
     suspects = [claim for finding in findings for claim in finding.claims]
-    return ToCompare([each for each in networks if only is None or each in only], suspects)
+    return ToCompare(networks, suspects)

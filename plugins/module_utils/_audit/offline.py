@@ -7,7 +7,7 @@ from .._findings.finding import Finding
 from .._findings.look import INCOMPLETE_REPORT, Evidence, Look
 from .._findings.selection import Selection
 from .._model.memory import Memory
-from .._model.parts import EVERY_PORT, EVERY_ROW, WHOLE_FLOWS
+from .._model.parts import EVERY_PORT, EVERY_ROW, NAMESPACES, WHOLE_FLOWS
 from .._paths.proof import Tracer
 from .._settings.groups import RecordingSettings, RowAgeSettings
 from .._sosreport.replay import Replay
@@ -43,6 +43,8 @@ def surveyed(
     snapshot = report.snapshot()
     saved = Evidence()
     saved.intent = saved_intent(settings.path, snapshot)
+    if saved.intent and any(row.type == "internal" and row.port_id for row in snapshot.rows):
+        saved.unseen = {NAMESPACES: "namespaces are read only on a live host"}
     evidence = [
         saved,
         from_listing(report.device_list(), snapshot.bridge),
@@ -51,7 +53,7 @@ def surveyed(
     ]
     look = Look(snapshot, evidence, Memory(), RowAgeSettings())
     with contextlib.ExitStack() as stack:
-        replay = Replay(stack, snapshot, report.whole_dumps)
+        replay = Replay(stack, snapshot, report.whole_dumps, report.connections())
         trace_paths(look, replay, traced_vms)
         compare_firewalls(look, replay)
         judged = [finding for finding in judge(look) if not _may_be_a_live_ports(finding, look)]

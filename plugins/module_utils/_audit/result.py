@@ -90,6 +90,7 @@ def _subjects(findings: Sequence[Finding]) -> audit.Subjects:
         too_open_ids=[finding.id for finding in harmful if finding.is_too_open],
         restart_ids=[finding.id for finding in harmful if finding.needs_restart],
         rewirable_ids=[finding.id for finding in harmful if finding.remedy.rewire],
+        disowned_rows=[f.row.name for f in harmful if f.row and f.is_too_open and f.kind.step == Step.TAG],
         stranded_ids=[finding.id for finding in harmful if finding.remedy.put_back],
         macs=sorted({mac for finding in findings for mac in finding.macs}),
         steered_macs=sorted({mac for finding in harmful for mac in finding.steered_macs}),

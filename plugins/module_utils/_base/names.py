@@ -13,7 +13,7 @@ PORT_NAME = re.compile(f"(?:{'|'.join(PORT_PREFIXES)})[0-9a-f]{{8}}-[0-9a-f]{{2}
 HOSTS_OWN_PORT = re.compile(
     r"(?:eth|en[opsxP]|em|p|ib|nic|bond|team|vlan|dpdk)[0-9][\w.-]*|(?:int-|phy-|patch-|br-|vxlan-|gre-|geneve-)[\w.-]+"
 )
-FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})*|{UUID.pattern}|t?br-[\w.%-]+)")
+FINDING_ID = re.compile(rf"[a-z_]+:(?:[0-9]+(?::[0-9a-f]{{12}})*|{UUID.pattern}(?::[\w.%-]+)?|t?br-[\w.%-]+)")
 
 _ADDRESS = re.compile(r"(?:[0-9]+(?:\.[0-9]+){3}|[0-9a-f:]*::[0-9a-f:]*|(?:[0-9a-f]+:){7}[0-9a-f]+)(?:/[0-9]+)?")
 _OTHER_MAC = re.compile(r"[0-9a-f]{2}(?:-[0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2}|[0-9a-f]{12}")

@@ -12,14 +12,14 @@ from .._results.audit import FINDINGS, NOT_APPLICABLE, WITHOUT_NEUTRON, AuditRes
 from .._results.changes import CleanupResult, Diff, ResyncResult, RunList, UndoResult
 from .._results.why import WhyResult
 from .._settings.task import Failed
-from .._why import explanation
+from .._why import wording
 from .advice import Advice
 
 JobResult = Union[AuditResult, WhyResult, CleanupResult, ResyncResult, UndoResult, RunList, Failed]
 
 CLEAN, NEEDS_ACTION, CANNOT_TELL = 0, 2, 3
 _CUT = ("incomplete_report", "cut_dump")
-_STATUS_OF_WHY = {"fine": CLEAN, "broken": NEEDS_ACTION, "security_group": NEEDS_ACTION}
+_STATUS_OF_WHY = {"fine": CLEAN, "broken": NEEDS_ACTION, "security_group": NEEDS_ACTION, "no_route": NEEDS_ACTION}
 
 
 class Screen(NamedTuple):
@@ -154,7 +154,7 @@ def _undo(result: UndoResult, advice: Advice, rehearsed: bool) -> Screen:
 
 def _why(result: WhyResult, advice: Advice) -> Screen:
     status = _STATUS_OF_WHY.get(result.explanation.verdict, CANNOT_TELL)
-    return Screen(status, explanation.worded(result.explanation, advice.cure).lines)
+    return Screen(status, wording.worded(result.explanation, advice.cure).lines)
 
 
 def screen(result: JobResult, arguments: argparse.Namespace, warnings: Sequence[str]) -> Screen:

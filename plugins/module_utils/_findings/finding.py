@@ -24,6 +24,7 @@ class Step:
 
     DOMAIN, DEVICE, ROW, TAG, FLOWS, PATCH, UPLINK = "domain", "device", "row", "tag", "flows", "patch port", "uplink"
     FIREWALL = "firewall"
+    ROUTER, DHCP = "router", "dhcp"  # These are not on its own host's path.
     IN_ORDER = (DOMAIN, DEVICE, ROW, TAG, FLOWS, FIREWALL, PATCH, UPLINK)
 
 
@@ -140,6 +141,7 @@ class Finding(NamedTuple):
     accepted: Optional[Acceptance] = None
     failures: Sequence[FailedTrace] = ()  # The traces that it rests on, one for each flow at which packets end.
     shown_by: Optional[Packet] = None  # Or the packet whose trace confirms it.
+    concerns: Sequence[str] = ()  # The parts of a path that it breaks, if it does not break all of those that it hurts.
     claims: Sequence[str] = ()  # Its differences from Neutron. See Intent.suspected.
 
     @property
@@ -205,7 +207,7 @@ class Finding(NamedTuple):
     @property
     def names(self) -> Set[str]:
         """All by which `only` and `spare` can mean it."""
-        known = [self.id, *self.macs, *(self.row.names if self.row else ())]
+        known = [self.id, *self.macs, *self.concerns, *(self.row.names if self.row else ())]
         known += [name for row in self.hurts for name in row.names]
         for port in self.neutron_ports or ():
             known += [port.id, port.instance_id, *names.port_names(port.id)]

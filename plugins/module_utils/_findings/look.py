@@ -17,9 +17,10 @@ from .._model.tables import CANARY
 from .._model.topology import Link, Topology
 from .._model.wiring import Wiring
 from .._paths.proof import Proof
+from .._routers.faults import Services
 from .._settings.groups import RowAgeSettings, WitnessSettings
 from . import cures
-from .finding import Finding, Why, alarms, waits
+from .finding import Finding, Remedy, Why, alarms, waits
 
 T = TypeVar("T")
 
@@ -76,6 +77,7 @@ class Evidence:
     router_prefixes: Optional[Mapping[str, Sequence[str]]] = None  # By the name of a router's port.
     intent: Optional[Intent] = None  # One that has an error is a gap, and nothing to compare with.
     driver: Optional[Driver] = None
+    services: Optional[Services] = None
     vm_ports: Sequence[VmPort] = ()  # Ports that may be on any host.
     unseen: Mapping[str, str] = {}  # The parts that this witness should have given, and why it could not.
     gaps: Sequence[str] = ()  # What else it could not see, and what was therefore not checked.
@@ -131,6 +133,10 @@ class Look:
         self._suspected = None if not self.intent or self.intent.suspected is None else set(self.intent.suspected)
         self.firewalls: Optional[Firewalls] = None  # These two are set once they have been compared with Neutron.
         self.comparison = Comparison()
+        self.services = self._first(lambda each: each.services) or Services()
+        self.live_rows = {row.port_id: row for row in snapshot.every_row if row.is_live}  # By their ports' ids.
+        links = (item for each in self.services.namespaces.values() for item in each.links.items())
+        self._mtus_in_namespaces = {name: link.mtu for name, link in links}
         self.paths = Proof()  # Set once the switch has traced them,
         self.untraced = "the switch was not asked"  # and this is then empty.
         self.vm_ports = [port for each in evidence for port in each.vm_ports]
@@ -154,6 +160,17 @@ class Look:
     def standing(self, claims: Iterable[str]) -> List[str]:
         """Those differences from Neutron that are no change on its way."""
         return [claim for claim in claims if self._suspected is None or claim in self._suspected]
+
+    def settled(self, finding: Finding, what: str) -> Finding:
+        """For a finding that is one difference from Neutron. `what` names its subject while it may only be a change."""
+        claims = [f"{finding.id} {finding.why.code}"]
+        unsettled = finding._replace(why=CHANGE_ON_ITS_WAY(what=what), hurts=(), remedy=Remedy())
+        return (finding if self.standing(claims) else unsettled)._replace(claims=claims)
+
+    def mtu_of(self, row: Row) -> Optional[int]:
+        """That of a subport in its guest is not known."""
+        device = self.topology.device_of(row) if row.serves_a_vm and not row.name.startswith("spi-") else None
+        return device.mtu if device and not device.is_closed else self._mtus_in_namespaces.get(row.name)
 
     @property
     def unasked(self) -> AbstractSet[str]:

@@ -4,7 +4,7 @@ from typing import Iterator, Optional
 
 from .._findings import cures
 from .._findings.finding import Finding, Kind, Why, alarms, waits
-from .._findings.look import CHANGE_ON_ITS_WAY, Look
+from .._findings.look import Look
 from .._model.parts import AGENT
 from .._model.tables import CANARY
 
@@ -57,6 +57,6 @@ def judge(look: Look) -> Iterator[Finding]:
     if why:
         yield Finding(f"{KIND.name}:0", KIND, why, concerns_all=True)
     elif look.intent and look.intent.is_agent_alive is False:
-        claims = [AGENT_DEAD_IN_NEUTRON.code]
-        why = AGENT_DEAD_IN_NEUTRON() if look.standing(claims) else CHANGE_ON_ITS_WAY(what="The agent's state")
-        yield Finding(f"{KIND.name}:0", KIND, why, concerns_all=True, claims=claims)
+        yield look.settled(
+            Finding(f"{KIND.name}:0", KIND, AGENT_DEAD_IN_NEUTRON(), concerns_all=True), "The agent's state"
+        )

@@ -55,5 +55,5 @@ def _of_drift(look: Look, drift: Drift) -> Finding:
 def judge(look: Look) -> Iterator[Finding]:
     iptables = look.driver.iptables
     for sysctl in iptables.bypassed if iptables and look.driver.is_on else ():
-        yield Finding(f"{KIND.name}:{sysctl}", KIND, BRIDGES_NOT_FILTERED(sysctl=sysctl))
+        yield Finding(f"{KIND.name}:{6 if 'ip6' in sysctl else 4}", KIND, BRIDGES_NOT_FILTERED(sysctl=sysctl))
     yield from (_of_drift(look, drift) for drift in look.comparison.drifts)

@@ -27,16 +27,10 @@ TUNNEL_TOO_SMALL = alarms(
     cures.on_host("ip link set dev {name} mtu {needed}"),
 )
 
-_HEADERS = {"vxlan": 50, "geneve": 50, "gre": 42, "ip6gre": 42}  # Over IPv4, with the inner Ethernet header.
-_MORE_FOR_IPV6 = 20
-
 
 def _too_large(look: Look, ports: Sequence[Row], room: int) -> Tuple[List[Row], int]:
-    """With the largest MTU. That of a port in a namespace is not in OVSDB, nor is that of a subport in its guest."""
-    devices = (
-        (row, look.topology.device_of(row)) for row in ports if row.serves_a_vm and not row.name.startswith("spi-")
-    )
-    sizes = [(row, each.mtu) for row, each in devices if each and each.mtu and each.mtu > room and not each.is_closed]
+    """With the largest MTU."""
+    sizes = [(row, mtu) for row, mtu in zip(ports, map(look.mtu_of, ports)) if mtu and mtu > room]
     return [row for row, _mtu in sizes], max((mtu for _row, mtu in sizes), default=0)
 
 
@@ -58,13 +52,13 @@ def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
 
 
 def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
-    tunnels = [row for row in look.topology.uplinks(link) if row.type in _HEADERS and "local_ip" in row.options]
+    tunnels = [row for row in look.topology.uplinks(link) if row.tunnel_header and "local_ip" in row.options]
     # A provider network's port may have got a tunnelled network's tag, which is another finding.
     behind = look.topology.behind(link)
     tunnelled = [row for row in behind if (row.port_config or {}).get("network_type") not in PROVIDER_TYPES]
-    for tunnel in sorted(tunnels, key=lambda row: _HEADERS[row.type])[:1]:
+    for tunnel in sorted(tunnels, key=lambda row: row.tunnel_header)[:1]:
         address = tunnel.options["local_ip"]
-        header = _HEADERS[tunnel.type] + (_MORE_FOR_IPV6 if ":" in address else 0)
+        header = tunnel.tunnel_header
         for name, room in [
             (name, each.mtu) for name, each in look.devices.items() if address in each.addresses and not each.is_dummy
         ][:1]:

@@ -1,11 +1,11 @@
-"""A port that works here otherwise than Neutron has it, or that Neutron has here and the switch does not."""
+"""A port that works here otherwise than Neutron has it."""
 
-from typing import Iterator, Mapping, Optional
+from typing import Iterator, Optional
 
 from .._findings import cures
 from .._findings.finding import Finding, Kind, Remedy, Step, Why, about_row, alarms
-from .._findings.look import CHANGE_ON_ITS_WAY, Look
-from .._model.intent import HostedPort, Intent, PortIntent
+from .._findings.look import Look
+from .._model.intent import Intent, PortIntent
 from .._model.parts import AGENT, EVERY_ROW, INTENT
 from .._model.snapshot import Row
 
@@ -39,19 +39,6 @@ DOWN_IN_NEUTRON = alarms(
     "Have the agent report it again.",
     cures.RESYNC_WITH_NEUTRON,
 )
-_ABSENT = "Neutron has the port {port} ({ips}) of {owner} on this host, but no bridge has it. "
-ROUTER_PORT_MISSING = alarms(
-    "router_port_missing",
-    _ABSENT + "Give the router to its agent anew, which interrupts its traffic for some seconds.",
-    cures.cloud(*(f"openstack network agent {verb} router --l3 {{agent}} {{router}}" for verb in ("remove", "add"))),
-)
-DHCP_PORT_MISSING = alarms(
-    "dhcp_port_missing",
-    _ABSENT + "Give the network to its DHCP agent anew.",
-    cures.cloud(
-        *(f"openstack network agent {verb} network --dhcp {{agent}} {{network}}" for verb in ("remove", "add"))
-    ),
-)
 
 
 def _why(look: Look, intent: Intent, row: Row, port: Optional[PortIntent]) -> Optional[Why]:
@@ -69,23 +56,10 @@ def _why(look: Look, intent: Intent, row: Row, port: Optional[PortIntent]) -> Op
     return DOWN_IN_NEUTRON(status=port.status, **names) if is_told_of and port.status != "ACTIVE" else None
 
 
-def _settled(look: Look, finding: Finding, what: str) -> Finding:
-    claims = [f"{finding.id} {finding.why.code}"]
-    unsettled = finding._replace(why=CHANGE_ON_ITS_WAY(what=what), hurts=(), remedy=Remedy())
-    return (finding if look.standing(claims) else unsettled)._replace(claims=claims)
-
-
-def _of_absent(look: Look, hosted: HostedPort) -> Finding:
-    port = hosted.port
-    values = {"port": port.id, "ips": ", ".join(port.ips), "agent": hosted.agent_id}
-    if port.owner == "network:dhcp":
-        why = DHCP_PORT_MISSING(owner="a DHCP server", network=port.network_id, **values)
-    else:
-        why = ROUTER_PORT_MISSING(owner=f"the router {port.device_id}", router=port.device_id, **values)
-    return _settled(look, Finding(f"{KIND.name}:{port.id}", KIND, why, macs=(port.mac,)), f"The port {port.id}")
-
-
-def _of_live_ports(look: Look, intent: Intent, ports: Mapping[str, PortIntent]) -> Iterator[Finding]:
+def judge(look: Look) -> Iterator[Finding]:
+    intent, ports = look.intent, look.intended_ports
+    if intent is None:
+        return
     asked = set(intent.asked)
     for row in (row for row in look.topology.ports if row.is_enabled and row.port_id in asked):
         why = _why(look, intent, row, ports.get(row.port_id))
@@ -93,11 +67,4 @@ def _of_live_ports(look: Look, intent: Intent, ports: Mapping[str, PortIntent]) 
             is_cut_off = why.reason in (ON_OTHER_NETWORK, DOWN_IN_NEUTRON)
             remedy = Remedy(rewire=row if is_cut_off and row.can_be_rewired else None)
             finding = about_row(KIND, row, why)._replace(hurts=[row] if is_cut_off else [], remedy=remedy)
-            yield _settled(look, finding, f"The state of {row.name}")
-
-
-def judge(look: Look) -> Iterator[Finding]:
-    if look.intent:
-        yield from _of_live_ports(look, look.intent, look.intended_ports)
-        present = {row.port_id for row in look.snapshot.every_row if row.is_live}
-        yield from (_of_absent(look, each) for each in look.intent.hosted if each.port.id not in present)
+            yield look.settled(finding, f"The state of {row.name}")

@@ -9,6 +9,7 @@ from . import (
     agent,
     broken_trunk,
     dead_vlan,
+    dhcp,
     firewall_drift,
     flows,
     foreign_flow,
@@ -25,6 +26,7 @@ from . import (
     port_drift,
     port_setting,
     qos,
+    router,
     row,
     stranded,
     trunk_bridge,
@@ -45,7 +47,7 @@ _OF_THE_BRIDGE = (frozen, wiped_bridge, wrong_network, foreign_flow, missing_flo
 _OF_A_PORT = (misbound, miswired, untagged, dead_vlan, row, stranded, unplugged, idle_port, hybrid_plug)
 _ON_ITS_WAY = (port_setting, link, broken_trunk, unrouted, mtu)
 _BEYOND_THE_BRIDGE = (trunk_port, trunk_bridge, patch_port, uplink, tunnel, agent, qos)
-_AGAINST_NEUTRON = (port_drift, firewall_drift, tunnel_drift)
+_AGAINST_NEUTRON = (port_drift, firewall_drift, tunnel_drift, router, dhcp)
 KINDS: List[Tuple[Kind, Callable[[Look], Iterable[Finding]]]] = [
     (each.KIND, each.judge)
     for each in (*_OF_THE_BRIDGE, *_OF_A_PORT, *_ON_ITS_WAY, *_BEYOND_THE_BRIDGE, *_AGAINST_NEUTRON)

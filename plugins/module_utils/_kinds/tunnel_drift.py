@@ -109,6 +109,7 @@ def _of_network(look: Look, intent: Intent, network: Network, flows: Sequence[Fl
             macs=tuple(sorted({each.mac for each in standing} - {""})),
             hurts=network.ports if standing else (),
             claims=list(own),
+            concerns=sorted({each.mac for each in standing} - {""}),
         )
 
 

@@ -2,6 +2,8 @@
 
 from typing import Mapping, NamedTuple, Optional, Sequence
 
+from .services import DhcpServer, Router
+
 INGRESS, EGRESS = "ingress", "egress"
 Pair = Sequence[str]  # A MAC, and an address or a prefix. An address group's entry has an empty MAC.
 
@@ -64,13 +66,6 @@ class Neighbour(NamedTuple):
     active_on: str = ""  # Its host, if l2population tells other hosts of it.
 
 
-class HostedPort(NamedTuple):
-    """A port of a router or a DHCP server that Neutron has given to an agent of this host."""
-
-    port: PortIntent
-    agent_id: str
-
-
 class Intent(NamedTuple):
     host: str
     asked: Sequence[str] = ()  # The ids of the ports that were looked for. One that `ports` lacks does not exist.
@@ -81,7 +76,8 @@ class Intent(NamedTuple):
     tunnel_ips: Mapping[str, str] = {}  # By host.
     has_l2population: Optional[bool] = None
     is_agent_alive: Optional[bool] = None
-    hosted: Sequence[HostedPort] = ()  # Only those that the host did not list as its own.
+    routers: Sequence[Router] = ()
+    dhcp_servers: Sequence[DhcpServer] = ()
     # The differences that the host saw against Neutron's previous answers. Only these count, since any other may be
     # a change that is on its way. None takes every difference as it stands.
     suspected: Optional[Sequence[str]] = None

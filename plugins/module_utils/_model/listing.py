@@ -1,22 +1,11 @@
-"""Lists of Neutron's resources, as its API gives them, and each host's part of them."""
+"""Each host's part of what Neutron has: its ports, their groups, and their neighbours."""
 
-from collections import defaultdict
-from typing import Dict, Iterable, List, Mapping, Sequence, Set
+from typing import Dict, Iterable, List, Sequence, Set
 
 from .._base.json_form import Json
-from .intent import Group, Intent, Neighbour, Pair, PortIntent, Remote, Rule
+from .catalog import ADDRESS_GROUPS, AGENTS, GROUPS, PORTS, Catalog
+from .intent import Group, Intent, Neighbour, PortIntent, Remote, Rule
 
-PORTS, GROUPS, ADDRESS_GROUPS, AGENTS = "ports", "security_groups", "address_groups", "agents"
-FIELDS = {
-    AGENTS: ["id", "host", "binary", "alive", "admin_state_up", "configurations"],
-    PORTS: [
-        *("id", "mac_address", "network_id", "device_owner", "device_id", "project_id", "tenant_id", "status"),
-        *("admin_state_up", "port_security_enabled", "security_groups", "fixed_ips", "allowed_address_pairs"),
-        *("binding:host_id", "binding:vif_type", "binding:profile"),
-    ],
-    GROUPS: ["id", "name", "stateful", "security_group_rules"],
-    ADDRESS_GROUPS: ["id", "name", "addresses"],
-}
 OVS_AGENT = "neutron-openvswitch-agent"
 # These are on several hosts at once, so their binding does not say where packets go.
 REPLICATED = ("network:router_interface_distributed", "network:ha_router_replicated_interface")
@@ -66,41 +55,52 @@ def _neighbour(port: PortIntent) -> Neighbour:
 
 
 class Listing:
-    """It must have every member of each remote group, and every port of each network, that it is asked about."""
+    """Hosts share most groups and networks, so each is read once."""
 
-    def __init__(self, resources: Mapping[str, Sequence[Json]]) -> None:
-        self.agents = resources.get(AGENTS, ())
-        self.given_ports = {each["id"]: each for each in resources[PORTS]}
-        self.ports = {identity: read_port(each) for identity, each in self.given_ports.items()}
-        self._groups = {
-            each["id"]: Group(each["name"], list(map(_rule, each["security_group_rules"])), each.get("stateful", True))
-            for each in resources[GROUPS]
-        }
-        self._members: Dict[str, List[Pair]] = defaultdict(list)
-        self._on_network: Dict[str, List[PortIntent]] = defaultdict(list)
-        self.on_host: Dict[str, List[PortIntent]] = defaultdict(list)
-        for port in self.ports.values():
-            self._on_network[port.network_id].append(port)
-            self.on_host[port.host].append(port)
-            for group in port.groups:
-                self._members[group] += port.addresses
-        self._remotes = {name: Remote(each.name, self._members[name]) for name, each in self._groups.items()}
-        for each in resources.get(ADDRESS_GROUPS, ()):
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._remotes: Dict[str, Remote] = {}
+        self._neighbours: Dict[str, List[Neighbour]] = {}
+
+    def _read_remotes(self, groups: Sequence[Json]) -> None:
+        catalog = self._catalog
+        for each in catalog.having(
+            ADDRESS_GROUPS, "id", remotes_of(groups, "remote_address_group_id") - self._remotes.keys()
+        ):
             self._remotes[each["id"]] = Remote(each["name"], [("", prefix) for prefix in each["addresses"]])
-        self._ovs_agents = {each["host"]: each for each in self.agents if each.get("binary") == OVS_AGENT}
+        unread = remotes_of(groups, "remote_group_id") - self._remotes.keys()
+        catalog.having(PORTS, "security_groups", unread)  # In one request.
+        for each in catalog.having(GROUPS, "id", unread):
+            members = map(read_port, catalog.having(PORTS, "security_groups", [each["id"]]))
+            self._remotes[each["id"]] = Remote(each["name"], [pair for port in members for pair in port.addresses])
+
+    def _read_networks(self, networks: Sequence[str]) -> None:
+        self._catalog.having(PORTS, "network_id", networks)
+        for network in set(networks) - self._neighbours.keys():
+            ports = map(read_port, self._catalog.having(PORTS, "network_id", [network]))
+            self._neighbours[network] = list(map(_neighbour, ports))
+
+    def _ovs_agents(self, hosts: Iterable[str]) -> List[Json]:
+        return [each for each in self._catalog.having(AGENTS, "host", hosts) if each.get("binary") == OVS_AGENT]
 
     def _tunnel_ips(self, hosts: Iterable[str]) -> Dict[str, str]:
         """l2population passes over an agent that is disabled, or that has no tunnels."""
-        agents = (each for each in map(self._ovs_agents.get, hosts) if each and each.get("admin_state_up", True))
+        agents = (each for each in self._ovs_agents(hosts) if each.get("admin_state_up", True))
         settings = ((each["host"], each.get("configurations") or {}) for each in agents)
         return {host: own["tunneling_ip"] for host, own in settings if own.get("tunneling_ip")}
 
-    def intent(self, host: str, port_ids: Sequence[str], tunnelled: Iterable[str]) -> Intent:
-        ports = [self.ports[each] for each in port_ids if each in self.ports]
-        groups = {name: self._groups[name] for port in ports for name in port.groups if name in self._groups}
+    def intent(self, host: str, port_ids: Sequence[str], tunnelled: Sequence[str]) -> Intent:
+        ports = list(map(read_port, self._catalog.having(PORTS, "id", port_ids)))
+        given = self._catalog.having(GROUPS, "id", (name for port in ports for name in port.groups))
+        groups = {
+            each["id"]: Group(each["name"], list(map(_rule, each["security_group_rules"])), each.get("stateful", True))
+            for each in given
+        }
+        self._read_remotes(given)
+        self._read_networks(tunnelled)
         remotes = {rule.remote for group in groups.values() for rule in group.rules} & self._remotes.keys()
-        neighbours = {network: list(map(_neighbour, self._on_network[network])) for network in tunnelled}
-        agent = self._ovs_agents.get(host, {})
+        neighbours = {network: self._neighbours[network] for network in tunnelled}
+        agent = next(iter(self._ovs_agents([host])), {})
         return Intent(
             host=host,
             asked=port_ids,

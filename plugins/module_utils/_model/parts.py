@@ -4,6 +4,7 @@ AGENT = "agent"  # The bridge is known to be the OVS agent's.
 DOMAINS = "domains"  # All of libvirt's, each with its state.
 NEUTRON = "Neutron"  # What its API says of the host's ports.
 INTENT = "intent"  # What it means for them: their rules, their states and their neighbours.
+NAMESPACES = "namespaces"  # Those of the routers and DHCP servers that Neutron has here.
 PATHS = "paths"  # The switch's traces of each port's packets.
 
 # A live host always gives these. A sosreport or a paste may lack them.

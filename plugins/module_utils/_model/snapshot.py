@@ -9,6 +9,8 @@ from .flow import Flow, FlowDump
 DEAD_VLAN = 4095
 ROUTER_PORT_PREFIXES = ("qr-", "qg-", "sg-", "fg-", "ha-")
 
+_TUNNEL_HEADERS = {"vxlan": 50, "geneve": 50, "gre": 42, "ip6gre": 42}  # Over IPv4, with the inner Ethernet header.
+_MORE_FOR_IPV6 = 20
 _CONTAINER_ID = re.compile("[0-9a-f]{64}")
 
 
@@ -40,6 +42,12 @@ class Row(NamedTuple):
     @property
     def peer(self) -> str:
         return self.options.get("peer", "")
+
+    @property
+    def tunnel_header(self) -> int:
+        """How many bytes it adds to a packet, if it is a tunnel."""
+        over_ipv6 = _MORE_FOR_IPV6 if ":" in self.options.get("local_ip", "") else 0
+        return _TUNNEL_HEADERS[self.type] + over_ipv6 if self.type in _TUNNEL_HEADERS else 0
 
     @property
     def is_live(self) -> bool:

@@ -31,6 +31,9 @@ class Address(NamedTuple):
     def version(self) -> int:
         return 6 if ":" in self.prefix else 4
 
+    def has(self, ip: str) -> bool:
+        return ipaddress.ip_address(ip) in ipaddress.ip_network(self.prefix, strict=False)
+
     @property
     def ip(self) -> str:
         if "/" not in self.prefix:

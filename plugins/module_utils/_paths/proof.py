@@ -35,6 +35,10 @@ class Tracer:
         """In the same order. One that the switch refuses, as when its bridge has just gone, is empty."""
         raise NotImplementedError
 
+    def connections(self, zone: int) -> Optional[str]:
+        """What `dpctl/dump-conntrack` prints of at least this zone. None if that is not known."""
+        raise NotImplementedError
+
 
 class Scope(NamedTuple):
     has_l2population: Optional[bool] = None  # None where the agent's settings are not known.

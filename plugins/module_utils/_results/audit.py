@@ -93,6 +93,7 @@ class Subjects(NamedTuple):
     too_open_ids: Sequence[str] = ()
     restart_ids: Sequence[str] = ()  # Those that a resync cures.
     rewirable_ids: Sequence[str] = ()
+    disowned_rows: Sequence[str] = ()  # They are on a network, and a restarted agent is right to take them off it.
     stranded_ids: Sequence[str] = ()
     macs: Sequence[str] = ()
     steered_macs: Sequence[str] = ()

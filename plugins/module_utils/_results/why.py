@@ -7,8 +7,9 @@ from .._findings.cures import Cure
 from .._model.directory import VmPort
 
 FINE, BROKEN, NOT_CHECKED, FILTERED = "fine", "broken", "not checked", "filtered"
-FAILED = "failed"  # Of one trace. Whether that is a fault is said by the step that has its finding.
-TRACE, OTHER_HOSTS, SECURITY_GROUP = "trace", "other hosts", "security group"
+NO_ROUTE = "no route"
+FAILED = "failed"  # Of one trace, or of one of several instances. Whether that cuts the VM off is said elsewhere.
+TRACE, OTHER_HOSTS, SECURITY_GROUP, CONNTRACK, MTU = "trace", "other hosts", "security group", "conntrack", "mtu"
 
 
 @JsonForm(derived=["cure"])
@@ -32,12 +33,26 @@ class PortOnHost(NamedTuple):
     tunnels_to: Sequence[str]
 
 
+class LegOnHost(NamedTuple):
+    leg: int  # Its place in the route.
+    step: PathStep
+    stands_by: bool = False
+
+
+class Mtu(NamedTuple):
+    size: int
+    where: str
+
+
 class HostAnswer(NamedTuple):
     hostname: str
     tunnel_ips: Sequence[str]
     ports: Sequence[PortOnHost]
     peer_ports: Sequence[PortOnHost]
     between: Sequence[PathStep]
+    neutron_host: str = ""
+    legs: Sequence[LegOnHost] = ()
+    mtus: Sequence[Mtu] = ()
 
 
 @JsonForm(spliced=["step"])
@@ -48,11 +63,12 @@ class PlacedStep(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    verdict: str  # broken, security_group, fine, not_checked, no_such_vm or ambiguous.
+    verdict: str  # broken, security_group, no_route, fine, not_checked, no_such_vm or ambiguous.
     cause: str
     host: str = ""  # Where the cause is.
     cure_data: Optional[Cure] = None
     steps: Sequence[PlacedStep] = ()
+    hops: Sequence[PlacedStep] = ()  # The same in short, and in the packet's order. Only where Neutron gave the path.
 
 
 @JsonForm(spliced=["explanation"])

@@ -202,9 +202,11 @@ class WhySettings(SourceSettings):
         required=True,
         repeats=False,
     )
-    peer = Text("", "A second VM, from which a packet is traced to the first. It takes the same names.", repeats=False)
+    peer = Text("", "A second VM or an outside address, from which a packet is followed to the first.", repeats=False)
     protocol = Text("icmp", "The protocol of that packet.", choices=["icmp", "tcp", "udp", "sctp"], repeats=False)
     port = Integer(0, "Its destination port, for tcp, udp and sctp.", repeats=False)
+
+    route = Handover("The path that Neutron has for that packet, from M(fleetops.neutron_ovs.find_vms).")
 
     def require_sense(self) -> None:
         if not self.peer and (self.port or self.protocol != "icmp"):
@@ -345,6 +347,7 @@ class AgentRolloutSettings(AgentPatchSettings, PackageSettings, SyncSettings, Ri
         "Once set up, that stays until the fixes are taken out.",
     )
     preflight = Flag(False, "Only say whether the host is due, or why it is refused.", variable=False)
+    disowned = Texts([], "The rows whose ports Neutron has disabled or deleted. They may be cut off.", variable=False)
 
 
 class ResyncSettings(SurveySettings, AgentPlaceSettings, PatienceSettings, RiskSettings):

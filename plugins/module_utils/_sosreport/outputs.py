@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple, Optional
 
 FLOWS, PORTS, SHOW, RECORDS, CONF_DB = "flows", "ports", "show", "records", "conf.db"
-DOMAINS, DOMAIN_LIST, DEVICES = "domains", "domain list", "devices"
+DOMAINS, DOMAIN_LIST, DEVICES, CONNECTIONS = "domains", "domain list", "devices", "connections"
 
 # How people, and pagers, mark that they left lines out.
 ELISION = re.compile(
@@ -27,6 +27,7 @@ _NAMES = {
     CONF_DB: r"(?:^|[/.])conf\.db$",
     DOMAINS: r"(?:^|/)etc/libvirt/qemu/[^/]+\.xml$|virsh_(?:[^/]*_)?dumpxml[^/]*$",
     DOMAIN_LIST: r"virsh_(?:-[^/]*_)?list(?:_--all)?$",
+    CONNECTIONS: r"ovs-appctl_dpctl[./]dump-conntrack[^/]*$",
     DEVICES: r"(?:^|[/.])ip_(?:-[ds][a-z]*_)*(?:a|addr|address|l|link)(?:_show)?$",
 }
 _PATTERNS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _NAMES.items()}

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from typing import Any, Callable, Dict, Iterator, List, Mapping, Sequence
+from typing import Any, Callable, Dict, Iterator, List, Mapping, Optional, Sequence
 
 from .._base.errors import Failure
 from .._model import parts
@@ -164,9 +164,12 @@ def _start(stack: contextlib.ExitStack, snapshot: Snapshot, dumps: Dumps) -> Tra
 class Replay(Tracer):
     """The daemons start when they are first needed, and end with the `stack`."""
 
-    def __init__(self, stack: contextlib.ExitStack, snapshot: Snapshot, dumps: Callable[[], Dumps]) -> None:
+    def __init__(
+        self, stack: contextlib.ExitStack, snapshot: Snapshot, dumps: Callable[[], Dumps], connections: Optional[str]
+    ) -> None:
         self._stack, self._snapshot, self._dumps = stack, snapshot, dumps
         self._started: List[Tracer] = []
+        self._connections = connections
 
     def _switch(self) -> Tracer:
         if not self._started:
@@ -176,6 +179,9 @@ class Replay(Tracer):
             except (Failure, OSError) as error:
                 raise Untraceable(f"Open vSwitch could not replay the recording ({error})") from error
         return self._started[0]
+
+    def connections(self, zone: int) -> Optional[str]:
+        return self._connections
 
     def datapath(self) -> str:
         return self._switch().datapath()

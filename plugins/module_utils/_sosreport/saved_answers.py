@@ -7,13 +7,15 @@ from typing import Dict, List, Optional
 
 from .._base.errors import Failure
 from .._base.json_form import Json
+from .._model.catalog import ADDRESS_GROUPS, AGENTS, GROUPS, PORTS, Catalog
 from .._model.intent import Intent
 from .._model.l2population import tunnelled_networks
-from .._model.listing import FIELDS, GROUPS, PORTS, Listing
+from .._model.listing import Listing
 from .._model.snapshot import Snapshot
 from .._model.topology import Topology
 
 VERSION = 1
+SAVED = (PORTS, GROUPS, ADDRESS_GROUPS, AGENTS)
 MAX_BYTES = 1 << 30
 _AGAIN = "Save the files again with the playbook export_neutron."
 
@@ -45,17 +47,17 @@ def _read(folder: str, resource: str) -> List[Json]:
 
 def _intent(resources: Dict[str, List[Json]], snapshot: Snapshot) -> Intent:
     """Neutron's name for the host is the one to which it binds most of the host's ports."""
-    listing, topology = Listing(resources), Topology(snapshot)
+    catalog, topology = Catalog(resources), Topology(snapshot)
     if not any(each.get("binding:host_id") for each in resources[PORTS]):
         return Intent("", error="the saved answers do not show where ports are bound, so they are not an admin's")
     if not all(row.has_ids for row in topology.ports):
         return Intent("", error="no output of `ovs-vsctl list Interface` has the ports' ids")
     ids = sorted({row.port_id for row in topology.ports})
-    hosts = Counter(listing.ports[each].host for each in ids if each in listing.ports)
+    hosts = Counter(each.get("binding:host_id") or "" for each in catalog.having(PORTS, "id", ids))
     if ids and not hosts:
         return Intent("", error="the saved answers have none of this host's ports, so they may be another cloud's")
     host = hosts.most_common(1)[0][0] if hosts else snapshot.hostname
-    return listing.intent(host, ids, tunnelled_networks(topology, None))
+    return Listing(catalog).intent(host, ids, tunnelled_networks(topology, None))
 
 
 def saved_intent(path: str, snapshot: Snapshot) -> Optional[Intent]:
@@ -65,7 +67,7 @@ def saved_intent(path: str, snapshot: Snapshot) -> Optional[Intent]:
     if folder is None:
         return None
     try:
-        return _intent({resource: _read(folder, resource) for resource in FIELDS}, snapshot)
+        return _intent({resource: _read(folder, resource) for resource in SAVED}, snapshot)
     except Failure as error:
         return Intent("", error=str(error).rstrip("."))
     except (AttributeError, KeyError, TypeError) as error:

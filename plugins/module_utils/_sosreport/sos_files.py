@@ -21,6 +21,7 @@ _ROOT = re.compile(r"(.*?)(?:^|/)(?:sos_commands|sos_strings|etc|var)/")
 _OF_A_SYSTEM = re.compile(r"(?:^|/)(?:sos_commands|sos_strings|boot|dev|etc|lib|proc|run|sys|usr|var)/")
 _SIDE_FILE = re.compile(r"(?:^|/)(?:\.[^/]*|__MACOSX/.*)$|\.(?:md5|sha[0-9]*(?:sum)?|asc|sig)$|private_map")
 _DEEPEST_LOOSE_FILE = 2
+_CAN_BE_DONE_WITHOUT = (outputs.CONF_DB, outputs.CONNECTIONS)
 _OF_THE_SWITCH = (outputs.FLOWS, outputs.PORTS, outputs.SHOW, outputs.RECORDS)
 
 
@@ -68,8 +69,8 @@ class _Reader:
             )
         if is_loose and archives.ARCHIVE.fullmatch(file.name):
             self.archives.append(file.name)
-        elif by_name and (not is_loose or by_name.kind == outputs.CONF_DB):
-            text = self._content(file, is_needed=by_name.kind != outputs.CONF_DB, is_known=True)
+        elif by_name and (not is_loose or by_name.kind in _CAN_BE_DONE_WITHOUT):
+            text = self._content(file, is_needed=by_name.kind not in _CAN_BE_DONE_WITHOUT, is_known=True)
             self.named += [by_name._replace(text=text)] if text else []
         elif is_loose:
             text = self._content(file, is_needed=bool(by_name) or file.is_alone, is_known=bool(by_name))

@@ -1,7 +1,7 @@
 """A sosreport, or pasted output, as one look at a host."""
 
 import time
-from typing import Dict, Iterator, List, Set
+from typing import Dict, Iterator, List, Optional, Set
 
 from .._base.errors import Failure
 from .._base.names import PORT_NAME
@@ -173,6 +173,10 @@ class Sosreport:
         files = sorted(self._of_kind(outputs.DOMAINS), key=lambda each: "libvirt/qemu" not in each.file_name)
         described = (each for each in files if "libvirt/qemu" in each.file_name or "<domain" in each.text)
         return [xml for each in described for xml in descriptions_in(each.text) or [each.text]]
+
+    def connections(self) -> Optional[str]:
+        tables = self._of_kind(outputs.CONNECTIONS)
+        return "".join(each.text for each in tables) if tables else None
 
     def domain_list(self) -> str:
         return "".join(each.text for each in self._of_kind(outputs.DOMAIN_LIST) if not each.is_partial)

@@ -81,6 +81,9 @@ class ControlSocket(Tracer):
         most = _CONNECTIONS_FOR_CLONES if packets and packets[0].actions else _CONNECTIONS
         return self._ask([(packet.method, packet.arguments) for packet in packets], most)
 
+    def connections(self, zone: int) -> Optional[str]:
+        return "".join(self._ask([("dpctl/dump-conntrack", [f"zone={zone}"])]))
+
     def _connect(self) -> Optional[JsonRpc]:
         """A daemon that was killed leaves its socket behind."""
         for path in glob.glob(os.path.join(glob.escape(self._run_dir), "ovs-vswitchd.*.ctl")):

@@ -1,14 +1,16 @@
 """Puts the hosts' answers about one VM together: the cause first, one cure, then every step."""
 
-from typing import Callable, Iterator, List, Mapping, Optional, Sequence, Tuple
+from typing import Iterator, List, Mapping, Optional, Sequence, Tuple
 
-from .._base.text import counted, listed, plain
+from .._base.text import counted, listed
 from .._findings import cures
 from .._findings.finding import Step
 from .._model import parts
 from .._model.directory import VmPort, merged
 from .._results import why
+from .._results.route import DHCP, METADATA, OUTSIDE, ROUTER, Route
 from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, OTHER_HOSTS, Explanation, PathStep, PlacedStep
+from . import hops
 from .walk import STOPPED
 
 OnHost = Tuple[str, PathStep]
@@ -16,10 +18,15 @@ PortsByHost = Mapping[str, Sequence[why.PortOnHost]]
 
 UNKNOWN_VM, AMBIGUOUS = "no_such_vm", "ambiguous"
 MAX_CAPTURING_HOSTS = 4
-_NEXT = (
-    "Look next at its security groups (give a peer, a protocol and a port), the guest's own address and firewall, "
-    "a connection that conntrack has marked invalid, its router and floating IP, and the physical network."
-)
+# Where else to look, unless a step of that name has been checked.
+_NEXT = {
+    why.SECURITY_GROUP: "its security groups (give a peer, a protocol and a port)",
+    "": "the guest's own address and firewall",
+    why.CONNTRACK: "a connection that conntrack has marked invalid",
+    ROUTER: "its router, floating IP and DHCP (give Neutron's credentials)",
+    "wire": "the physical network",
+}
+_SIDE_STEPS = (parts.AGENT, DHCP, METADATA)  # A VM that runs keeps its network without these.
 
 
 def _title(port: VmPort) -> str:
@@ -74,57 +81,89 @@ def _refusal(name: str, ports: Sequence[VmPort], unasked: Sequence[str]) -> Opti
     return None
 
 
-def _verdict(vm: str, steps: Sequence[PlacedStep]) -> Explanation:
-    causes = sorted(steps, key=lambda each: each.step.name == parts.AGENT)  # Flows outlive their agent.
-    for state, verdict in ((BROKEN, "broken"), (FILTERED, "security_group")):
-        for _port, host, step in causes:
-            if step.state == state:
-                return Explanation(verdict, step.text, host, step.cure_data)
+def _verdict(vm: str, steps: Sequence[PlacedStep], route: Optional[Route]) -> Explanation:
+    verdicts = {BROKEN: "broken", why.NO_ROUTE: "no_route", FILTERED: "security_group"}
+    causes = [each for each in steps if each.step.state in verdicts]
+    for _port, host, step in sorted(
+        causes,
+        key=lambda each: (each.step.name in _SIDE_STEPS[1:], each.step.state != BROKEN, each.step.name in _SIDE_STEPS),
+    ):
+        return Explanation(verdicts[step.state], step.text, host, step.cure_data)
     of_rows = {each.step.state for each in steps if each.step.name == Step.ROW}
-    if not of_rows:
+    if route and route.obstacle:
+        return Explanation("not_checked", f"The path cannot be followed: {route.obstacle.text}.")
+    if not of_rows and not (
+        route and any(each.step.name == ROUTER and each.step.state == FINE for each in steps) and not _has_vm(steps)
+    ):
         return Explanation("not_checked", f"{vm} is on no host that was asked, and none captures it.")
     if of_rows == {NOT_CHECKED}:
         return Explanation("not_checked", f"The evidence does not show whether {vm} is plugged in.")
     skipped = listed(each.step.name for each in steps if each.step.state == NOT_CHECKED)
     remark = f" (not checked: {skipped})" if skipped else ""
-    return Explanation("fine", f"Nothing is wrong in the steps that were checked{remark}. {_NEXT}")
+    checked = {each.step.name for each in steps if each.step.state == FINE} | ({ROUTER} if route else set())
+    *places, last = (text for name, text in _NEXT.items() if name not in checked)
+    return Explanation(
+        "fine", f"Nothing is wrong in the steps that were checked{remark}. Look next at {', '.join(places)} and {last}."
+    )
 
 
-def explain(vm: str, peer: str, answers: Mapping[str, why.HostAnswer], unasked: Sequence[str] = ()) -> Explanation:
+def _has_vm(steps: Sequence[PlacedStep]) -> bool:
+    return any(each.step.name == Step.DOMAIN for each in steps)
+
+
+def _is_walked(port: VmPort, route: Optional[Route]) -> bool:
+    """A router's own address is checked with that router, and one outside the cloud is not checked."""
+    return not route or (OUTSIDE not in port.labels and port.instance_id not in {leg.subject for leg in route.legs})
+
+
+def _hops(
+    route: Route,
+    ends: Sequence[Sequence[Tuple[VmPort, List[OnHost]]]],
+    between: Sequence[OnHost],
+    legs: Sequence[OnHost],
+) -> List[OnHost]:
+    """In the order in which the packet meets them."""
+    senders, receivers = (
+        [hops.summed_up(name, _title(port), path) for port, path in own] for name, own in zip(("peer", "vm"), ends)
+    )
+    leaving = [each for each in between if " out of " in each[1].text]
+    routers = [each for each in legs if each[1].name == ROUTER]
+    middle = [
+        *routers,
+        *([("", route.obstacle)] if route.obstacle else []),
+        *(each for each in between if each not in leaving),
+    ]
+    return [*senders, *leaving, *middle, *receivers, *(each for each in legs if each not in routers)]
+
+
+def explain(
+    vm: str,
+    peer: str,
+    answers: Mapping[str, why.HostAnswer],
+    unasked: Sequence[str] = (),
+    route: Optional[Route] = None,
+) -> Explanation:
     fleet = _Fleet(answers, unasked)
     of_vm = {host: answer.ports for host, answer in answers.items()}
     of_peer = {host: answer.peer_ports for host, answer in answers.items()}
     ports, peers = (merged(each.port for own in by_host.values() for each in own) for by_host in (of_vm, of_peer))
-    refusal = _refusal(vm, ports, unasked) or (_refusal(peer, peers, unasked) if peer else None)
+    is_settled = route and (route.is_virtual or route.sent or (route.obstacle and not route.receiver_ids))
+    refusal = None if is_settled else _refusal(vm, ports, unasked) or (_refusal(peer, peers, unasked) if peer else None)
     if refusal:
         return refusal
-    steps = [PlacedStep(_title(port), host, step) for port in ports for host, step in fleet.path(port, of_vm)]
-    for port in peers:  # Its path is shown only where it is broken.
-        path = fleet.path(port, of_peer)
+    paths = [(port, fleet.path(port, of_vm)) for port in ports if _is_walked(port, route)]
+    peer_paths = [(port, fleet.path(port, of_peer)) for port in peers if _is_walked(port, route)]
+    steps = [PlacedStep(_title(port), host, step) for port, path in paths for host, step in path]
+    for port, path in peer_paths:  # Its path is shown only where it is broken.
         steps += [PlacedStep(f"peer {_title(port)}", host, step) for host, step in path if step.state == BROKEN]
-    if peer:
-        between = [(host, step) for host, answer in answers.items() for step in answer.between]
-        unused = PathStep(why.SECURITY_GROUP, NOT_CHECKED, "neither port is in use on a host that was asked")
-        steps += [PlacedStep(f"from {peer}", host, step) for host, step in between or [("", unused)]]
-    return _verdict(vm, steps)._replace(steps=steps)
-
-
-def worded(explanation: Explanation, word_cure: Callable[[cures.Cure, str], str]) -> why.WhyResult:
-    """`word_cure` makes a cure for a host into the command to show."""
-    verdict, cause, cause_host, cure, steps = explanation
-    on_host = f" on {cause_host}" if cause_host else ""
-    label = {"broken": "BROKEN", "security_group": "FILTERED"}.get(verdict)
-    lines = [f"{label}{on_host}: {cause}" if label else cause]
-    command = word_cure(cure, cause_host) if cure else ""
-    if cure:
-        where = f",{on_host}" if cure.runs_on_the_host else ""
-        lines.append(f"{'Cure' if verdict == 'broken' else 'Next'}{where}: {command}")
-    width, last_port = max((len(each.host) for each in steps), default=0), ""
-    for port, host, step in steps:
-        if port != last_port:
-            lines += ["", port]
-            last_port = port
-        text = "the cause, above" if step.text == cause else step.text
-        state = step.state.upper() if step.state in (BROKEN, FILTERED, why.FAILED) else step.state
-        lines.append(f"  {step.name:<14} {state:<11} {host:<{width}}  {text}")
-    return why.WhyResult(explanation, command, list(map(plain, lines)))
+    between = [(host, step) for host, answer in answers.items() for step in answer.between]
+    if peer and not (route and route.obstacle) and all(step.name != why.SECURITY_GROUP for _host, step in between):
+        between.append(
+            ("", PathStep(why.SECURITY_GROUP, NOT_CHECKED, "neither port is in use on a host that was asked"))
+        )
+    legs = [*(hops.of_legs(route, answers) if route else ()), *hops.smallest_mtu(answers)]
+    heading = f"from {peer} to {vm}" if peer else f"to {vm}"
+    rest = [*([("", route.obstacle)] if route and route.obstacle else []), *between, *legs]
+    steps += [PlacedStep(heading, host, step) for host, step in rest]
+    short = _hops(route, [peer_paths, paths], between, legs) if route and (route.legs or route.obstacle) else []
+    return _verdict(vm, steps, route)._replace(steps=steps, hops=[PlacedStep(heading, *each) for each in short])

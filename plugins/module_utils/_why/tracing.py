@@ -1,5 +1,6 @@
 """Traces one packet between two VMs, or from a neighbour to a VM that lives on another host."""
 
+import contextlib
 import ipaddress
 from typing import Iterator, List, Optional, Sequence, Tuple
 
@@ -7,15 +8,17 @@ from .._findings import cures
 from .._findings.look import Look
 from .._model.directory import VmPort, port_of_row
 from .._model.intent import EGRESS, INGRESS
-from .._model.snapshot import Row
+from .._model.snapshot import ROUTER_PORT_PREFIXES, Row
 from .._model.tables import BASE_INGRESS, FW_RULES_INGRESS, RULES_EGRESS, RULES_INGRESS
 from .._paths import packets
+from .._paths.endpoints import NATIVE
 from .._paths.faults import RULE_TABLES
 from .._paths.proof import Tracer, Untraceable
 from .._paths.trace import Trace
-from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, PathStep
+from .._results.route import Route
+from .._results.why import BROKEN, CONNTRACK, FILTERED, FINE, NOT_CHECKED, SECURITY_GROUP, PathStep
 from .._settings.groups import WhySettings
-from . import rules
+from . import conntrack, rules
 
 _SHOW_GROUPS = cures.cloud("openstack port show -c security_group_ids {port}")
 _SOME_ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
@@ -133,17 +136,51 @@ class PeerTracer:
             return PathStep(SECURITY_GROUP, BROKEN, text, cures.RESTART_ANYWAY)
         return PathStep(SECURITY_GROUP, FINE, what)
 
+    def _is_admitted(self, row: Row, probe: rules.Probe, is_own: bool) -> bool:
+        if is_own:
+            return self._leaves(
+                self._trace(f"in_port={row.ofport},dl_src={row.mac},dl_dst={packets.STRANGERS_MAC},{probe.for_trace}")
+            )
+        return self._arrives(self._from_outside(row, probe.for_trace), row)
+
+    def marked(
+        self, row: Row, question: WhySettings, route: Optional[Route], peers: Sequence[VmPort]
+    ) -> Iterator[PathStep]:
+        """A connection of this port that stays dropped although a new one like it would pass."""
+        port = self._look.paths.ports.get(row.name)
+        table = self._tracer.connections(row.tag or 0) if port and port.security == NATIVE else None
+        if port is None or table is None:
+            return
+        senders = {*(route.received[:1] if route else ()), *(ip for each in peers for ip in each.ips)}
+        for each in conntrack.marked(table, row.tag or 0):
+            source, target, *service = each.probe
+            is_asked = not peers or (source in senders and service == [question.protocol, question.port])
+            is_own = any(address.has(source) for address in port.addresses)
+            if is_asked and (is_own or any(address.has(target) for address in port.addresses)):
+                with contextlib.suppress(Untraceable):
+                    if self._is_admitted(row, each.probe, is_own):
+                        yield each.step(self._look.snapshot)
+                        return
+        yield PathStep(CONNTRACK, FINE, "no connection that a rule allows is marked invalid")
+
     def between(
-        self, ends: Tuple[VmPort, VmPort], rows: Tuple[Optional[Row], Optional[Row]], question: WhySettings
+        self,
+        ends: Tuple[VmPort, VmPort],
+        rows: Tuple[Optional[Row], Optional[Row]],
+        question: WhySettings,
+        route: Optional[Route],
     ) -> Iterator[PathStep]:
         """The part of the way from the first port to the second that is on this host."""
         (sender, target), (sent_by, sent_to) = ends, rows
         service = "icmp" if question.protocol == "icmp" else f"{question.protocol} port {question.port}"
         what = f"{service} from {question.peer}"
-        probe = _probe(sender, target, question.protocol, question.port)
-        packet = probe.for_trace
         for row, end, way in ((sent_by, sender, "out of"), (sent_to, target, "into")):
-            if row is None or not (row.is_live and row.is_enabled):
+            probe = _probe(sender, target, question.protocol, question.port)
+            if route and route.sent:  # Routers may translate its addresses on the way.
+                source, to = route.sent if end is sender else route.received
+                probe = probe._replace(source=source, target=to)
+            packet = probe.for_trace
+            if row is None or not (row.is_live and row.is_enabled) or row.name.startswith(ROUTER_PORT_PREFIXES):
                 continue
             try:
                 if row is sent_by:

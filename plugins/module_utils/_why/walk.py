@@ -13,9 +13,10 @@ from .._model.directory import VmPort, port_of_row
 from .._model.domain import Domain
 from .._model.snapshot import Row
 from .._model.tables import UCAST_TO_TUN
-from .._results.why import BROKEN, FINE, NOT_CHECKED, OTHER_HOSTS, HostAnswer, PathStep, PortOnHost
+from .._results.route import ROUTER, Route
+from .._results.why import BROKEN, FILTERED, FINE, NOT_CHECKED, OTHER_HOSTS, HostAnswer, PathStep, PortOnHost
 from .._settings.groups import WhySettings
-from . import own_paths
+from . import legs, own_paths
 from .tracing import PeerTracer
 
 # How sure it is that a VM's port lives on this host.
@@ -48,6 +49,7 @@ class Walk:
         claimed = [*self._trunk, self.row or Row("", "", "", None, ids)]
         self._domain: Optional[Domain] = next(filter(None, map(survey.look.domain_of, claimed)), None)
         self.presence = self._presence()
+        self.row_in_use = self.row if self.presence == IN_USE else None
 
     def _presence(self) -> int:
         row, domain = self.row, self._domain
@@ -58,7 +60,12 @@ class Walk:
             return IN_USE
         return STOPPED if domain else LEFTOVER if row else ABSENT
 
-    def _concerns_it(self, each: Finding) -> bool:
+    def _concerns_it(self, each: Finding, peer_macs: Sequence[str]) -> bool:
+        """Which packets a firewall gets wrong is told for the packet that is asked about, if one is."""
+        if peer_macs and (
+            each.kind.step == Step.FIREWALL or (each.concerns and set(peer_macs).isdisjoint(each.concerns))
+        ):
+            return False
         rows = [*each.hurts, *filter(None, [each.row])]
         return each.concerns_all or any(self.port.is_same_as(port_of_row(row)) or row in self._trunk for row in rows)
 
@@ -131,12 +138,12 @@ class Walk:
             text = f"{link.bridge} has {uplinks}{'' if is_read else '; its flows were not read'}"
             yield PathStep(Step.UPLINK, FINE if is_read else NOT_CHECKED, text)
 
-    def steps(self, has_peer: bool) -> List[PathStep]:
+    def steps(self, peer_macs: Sequence[str]) -> List[PathStep]:
         """A finding about the port says more than the walk itself can."""
         steps = {step.name: step for step in (self._of_domain(), self._of_device(), *self._of_switch())}
-        # Which packets a firewall gets wrong is told for the packet that is asked about, if one is.
-        own = (each for each in self._findings if not (has_peer and each.kind.step == Step.FIREWALL))
-        for each in reversed([each for each in own if self._concerns_it(each) and not each.is_stale]):
+        for each in reversed(
+            [each for each in self._findings if self._concerns_it(each, peer_macs) and not each.is_stale]
+        ):
             known, cure = steps.get(each.kind.step), each.cure_on(self._look.snapshot)
             is_of_the_host = each.concerns_all and each.needs_action and each.kind.step not in Step.IN_ORDER
             if each.hurts or is_of_the_host or (cure and known and known.state == BROKEN):
@@ -189,8 +196,8 @@ class Walk:
             if row.ofport in flow.outputs
         ]
 
-    def described(self, has_peer: bool) -> PortOnHost:
-        steps = self.steps(has_peer) if self.presence else []
+    def described(self, peer_macs: Sequence[str]) -> PortOnHost:
+        steps = self.steps(peer_macs) if self.presence else []
         return PortOnHost(self.port, self.presence, steps, self.capture(), self.tunnels_to())
 
 
@@ -200,23 +207,51 @@ def _pair(targets: Sequence[Walk], peers: Sequence[Walk]) -> Sequence[Walk]:
     return max(pairs, key=lambda pair: pair[0].port.network_id == pair[1].port.network_id, default=())
 
 
-def _walks(survey: Survey, tracer: PeerTracer, name: str) -> List[Walk]:
-    """Of a port that has left, only the MAC in its flows may be known."""
+def _walks(survey: Survey, tracer: PeerTracer, name: str, port_ids: Sequence[str]) -> List[Walk]:
+    """Of a port that has left, only the MAC in its flows may be known. `port_ids` narrows what the name can mean."""
     leftovers = names.normal([name]) & {mac for each in survey.findings for mac in each.macs}
-    return [Walk(survey, tracer, port) for port in survey.look.directory.find(name) or map(VmPort, leftovers)]
+    ports = survey.look.directory.find(name) or list(map(VmPort, leftovers))
+    return [Walk(survey, tracer, port) for port in ports if port.port_id in port_ids or not any(port_ids)]
 
 
-def answer(survey: Survey, tracer: PeerTracer, question: WhySettings) -> HostAnswer:
-    look = survey.look
-    targets, peers = (_walks(survey, tracer, name) for name in (question.vm, question.peer))
-    pair, between = _pair(targets, peers), []
-    if pair:
-        rows = [each.row if each.presence == IN_USE else None for each in pair]
-        between = list(tracer.between((pair[0].port, pair[1].port), (rows[0], rows[1]), question))
+def _between(
+    tracer: PeerTracer, targets: Sequence[Walk], peers: Sequence[Walk], question: WhySettings, route: Optional[Route]
+) -> List[PathStep]:
+    if route and route.obstacle:
+        return []
+    pairs = [_pair([each], peers) for each in targets] if route and route.is_virtual else [_pair(targets, peers)]
+    steps = [
+        step
+        for peer, target in filter(None, pairs)
+        for step in tracer.between((peer.port, target.port), (peer.row_in_use, target.row_in_use), question, route)
+    ]
+    return list({step.text: step for step in steps}.values())
+
+
+def answer(survey: Survey, tracer: PeerTracer, question: WhySettings, route: Optional[Route]) -> HostAnswer:
+    look, known = survey.look, route or Route()
+    targets = _walks(survey, tracer, question.vm, known.receiver_ids)
+    peers = _walks(survey, tracer, question.peer, [known.sender_id])
+    target_macs, peer_macs = ([walk.port.mac for walk in own] for own in (targets, peers))
+    between = _between(tracer, targets, peers, question, route)
+    if all(step.state != FILTERED for step in between):
+        between += (
+            step
+            for walk in targets
+            if walk.row_in_use
+            for step in tracer.marked(walk.row_in_use, question, route, [each.port for each in peers])
+        )
+    rows = [
+        *(walk.row_in_use for walk in (*targets, *peers)),
+        *(look.live_rows.get(each) for leg in known.legs if leg.name == ROUTER for each in leg.port_ids),
+    ]
     return HostAnswer(
         hostname=look.snapshot.hostname,
         tunnel_ips=sorted({row.options["local_ip"] for row in look.snapshot.other_rows if "local_ip" in row.options}),
-        ports=[walk.described(bool(peers)) for walk in targets],
-        peer_ports=[walk.described(bool(peers)) for walk in peers],
+        ports=[walk.described(peer_macs) for walk in targets],
+        peer_ports=[walk.described(target_macs) for walk in peers],
         between=between,
+        neutron_host=look.neutron_host or "",
+        legs=list(legs.on_host(survey, known.legs, [*target_macs, *peer_macs])),
+        mtus=sorted(set(legs.mtus(look, list(filter(None, rows)))))[:1],
     )

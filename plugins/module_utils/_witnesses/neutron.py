@@ -1,5 +1,6 @@
 """What the controller hands to a host: the answers of Neutron's API, and the names of VMs."""
 
+import functools
 import json
 import time
 from collections import defaultdict
@@ -87,12 +88,17 @@ def ask(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
     return Evidence() if settings.neutron is None else Answers(settings.neutron, time.time())
 
 
-def intent(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
-    evidence = Evidence()
+@functools.lru_cache(maxsize=1)  # Each look asks, and so do other witnesses.
+def read_intent(text: str) -> Intent:
     try:
-        evidence.intent = from_json(Intent, json.loads(str(settings.intent))) if settings.intent else None
+        return from_json(Intent, json.loads(text))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise Failure(f"The option intent is not an answer of neutron_port_info ({error!r}).") from error
+
+
+def intent(settings: WitnessSettings, _snapshot: Snapshot) -> Evidence:
+    evidence = Evidence()
+    evidence.intent = read_intent(str(settings.intent)) if settings.intent else None
     return evidence
 
 

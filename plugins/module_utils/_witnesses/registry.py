@@ -3,7 +3,7 @@
 from typing import Sequence
 
 from .._findings.look import Witness
-from . import agent, devices, iptables, libvirt, neutron, routers
+from . import agent, devices, iptables, libvirt, namespaces, neutron, routers
 
 WITNESSES: Sequence[Witness] = (
     devices.ask,
@@ -13,5 +13,6 @@ WITNESSES: Sequence[Witness] = (
     neutron.known_vms,
     agent.ask,
     iptables.ask,
+    namespaces.ask,
     routers.ask,
 )

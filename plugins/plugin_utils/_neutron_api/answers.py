@@ -1,18 +1,22 @@
 """Answers the questions of many hosts with few requests."""
 
+import contextlib
 import time
 from collections import defaultdict
-from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Set
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
 from ...module_utils._base.json_form import Json
+from ...module_utils._model.catalog import AGENTS, PORTS, Catalog
 from ...module_utils._model.intent import Intent
-from ...module_utils._model.listing import AGENTS, PORTS, Listing, read_port
+from ...module_utils._model.listing import Listing, read_port
 from ...module_utils._model.neutron import NeutronPort, NeutronReply
+from .._run.fleet import short_name
 from .._run.groups import CredentialSettings
 from . import listings
 from .client import NeutronApi, NeutronUnavailable, connected
 from .listings import Resources
 from .questions import Question
+from .services import HOST, ServiceListing
 
 _HOSTS_IN_ONE_URL = 20
 _NO_ANSWER = "Neutron's API gave no usable answer"
@@ -26,7 +30,7 @@ class Answer(NamedTuple):
 
 
 def _is_one_of(host: Optional[str], names: Sequence[str]) -> bool:
-    return (host or "").lower().split(".")[0] in {name.lower().split(".")[0] for name in names}
+    return short_name(host or "") in map(short_name, names)
 
 
 def _is_bound_there(port: Json, question: Question) -> bool:
@@ -67,19 +71,24 @@ class _Round:
 
     def __init__(self, api: NeutronApi, questions: Sequence[Question], whole_cloud: Optional[WholeCloud]) -> None:
         self._api, self._questions = api, questions
-        self._listing: Optional[Listing] = None
-        self._ports: Dict[str, Json]
         self._error = ""
+        self._catalog = catalog = listings.on_demand(api)
         compared = [each for each in questions if each.networks is not None]
+        self._is_older = False
         if compared and whole_cloud:
-            self._list(lambda: whole_cloud(api))
-        if self._listing:
-            agents, self._ports = self._listing.agents, dict(self._listing.given_ports)
-        else:
-            agents = api.having(AGENTS, "host", sorted({name for each in questions for name in each.host_names}))
-            self._ports = listings.own_ports(api, questions)
-            if compared and not self._error:
-                self._list(lambda: listings.concerning(api, compared, list(agents), self._ports))
+            with self._listing_rules():
+                self._catalog = catalog = Catalog(whole_cloud(api))
+                self._is_older = True
+        self._listing, self._services = Listing(catalog), ServiceListing(api, catalog)
+        agents = catalog.having(AGENTS, "host", (name for each in questions for name in each.host_names))
+        # One request for a host is cheaper than one for each hundred of its ports.
+        catalog.having(PORTS, HOST, (name for each in questions if each.is_whole_host for name in each.host_names))
+        live = catalog.having(PORTS, "id", (identity for each in questions for identity in each.live_ids))
+        self._ports = {port["id"]: port for port in live}
+        if compared and not self._error:
+            with self._listing_rules():  # What all of these hosts need, in one request of each sort.
+                ports = [identity for each in compared for identity in each.live_ids]
+                self._listing.intent("", ports, [network for each in compared for network in each.networks or ()])
         self._alive: Dict[str, bool] = defaultdict(bool)
         for agent in agents:
             self._alive[agent["host"]] |= bool(agent.get("alive"))
@@ -88,17 +97,18 @@ class _Round:
         self._refresh()
         self._second_bindings = self._may_have_second_bindings()
 
-    def _list(self, fetch: Callable[[], Resources]) -> None:
-        """If this fails, the answers about ports still stand."""
+    @contextlib.contextmanager
+    def _listing_rules(self) -> Iterator[None]:
+        """If that fails, the answers about ports still stand."""
         try:
-            self._listing = Listing(fetch())
+            yield
         except NeutronUnavailable as error:
             self._error = f"Neutron did not list its ports and rules ({error})"
 
     def _refresh(self) -> None:
         """The listing may be older than the hosts' looks. That does only for a live port which it has on its host."""
         ports, ids = self._ports, {each for question in self._questions for each in question.port_ids}
-        for question in self._questions if self._listing else ():
+        for question in self._questions if self._is_older else ():
             ids.update(each for each in question.live_ids if not _is_bound_there(ports.get(each, {}), question))
         fresh = self._api.having(PORTS, "id", sorted(ids))
         macs = {mac for each in self._questions for mac in each.macs}
@@ -173,18 +183,19 @@ class _Round:
         )
 
     def _intent(self, question: Question, host: str) -> Optional[Intent]:
-        if question.networks is None or self._listing is None:
+        if question.networks is None or self._error:
             return None if question.networks is None else Intent(host, error=self._error)
-        intent = self._listing.intent(host, question.live_ids, question.networks)
+        only = None if question.is_whole_host else question.services
         try:
-            hosted = (
-                list(listings.hosted_ports(self._api, self._listing, host, set(question.live_ids)))
-                if question.is_whole_host
-                else []
+            intent = self._listing.intent(host, question.live_ids, question.networks)._replace(
+                suspected=question.suspected
             )
+            if only is not None and not only:
+                return intent
+            routers = self._services.routers(host, only, question.suspected)
+            return intent._replace(routers=routers, dhcp_servers=self._services.dhcp_servers(host, only))
         except NeutronUnavailable as error:
-            return Intent(host, error=f"Neutron did not list its agents' routers and networks ({error})")
-        return intent._replace(hosted=hosted, suspected=question.suspected)
+            return Intent(host, error=f"Neutron did not list its routers and DHCP servers ({error})")
 
     def answer(self, question: Question) -> Answer:
         try:

@@ -4,7 +4,7 @@ import contextlib
 from typing import Any, Dict, Iterator, List, Mapping, Sequence
 
 from ...module_utils._base.json_form import Json
-from ...module_utils._model.listing import FIELDS
+from ...module_utils._model.catalog import FIELDS
 from .._run.groups import CredentialSettings
 
 BATCH = 100  # Values in one URL; proxies commonly allow 8 KB.
@@ -110,6 +110,7 @@ class NeutronApi:
                 raise NeutronUnavailable(f"it gives the same page of {resource} again and again")
 
     def having(self, resource: str, field: str, values: Sequence[str], **filters: Any) -> List[Json]:
+        values = [f"ip_address={each}" for each in values] if field == "fixed_ips" else values
         batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
         return [each for batch in batches for each in self.all(resource, "", **{field: batch}, **filters)]
 

@@ -3,6 +3,8 @@
 import time
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
+from ...module_utils._results.route import Route
+
 
 class Question(NamedTuple):
     host_names: Sequence[str]  # The likeliest first.
@@ -15,6 +17,13 @@ class Question(NamedTuple):
     networks: Optional[Sequence[str]] = None  # None unless it is to be compared with Neutron.
     suspected: Optional[Sequence[str]] = None  # See Intent.suspected.
     not_before: float = 0.0
+    services: Sequence[str] = ()  # Unless it is the whole host: the ids of routers, and of DHCP servers' networks.
+
+    def along(self, route: Route) -> "Question":
+        """For one path."""
+        ports = {*self.live_ids, *route.receiver_ids, *filter(None, [route.sender_id])}
+        networks = None if self.networks is None else sorted(set(self.networks) & set(route.networks))
+        return self._replace(live_ids=sorted(ports), networks=networks, services=[leg.subject for leg in route.legs])
 
     @property
     def is_empty(self) -> bool:

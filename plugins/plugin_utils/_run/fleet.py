@@ -2,7 +2,7 @@
 
 import os
 import socket
-from typing import Any, Dict, List, Mapping
+from typing import Any, Dict, List, Mapping, Sequence
 
 from ansible.inventory.manager import InventoryManager, split_host_pattern
 
@@ -29,6 +29,24 @@ def matching(variables: Mapping[str, Any], pattern: Any, loader: Any) -> List[st
             inventory.add_host(host, group=group)
     inventory.subset(variables.get("ansible_limit"))
     return [host.name for host in inventory.get_hosts(pattern)]
+
+
+def short_name(host: str) -> str:
+    return host.lower().split(".")[0]
+
+
+def called(in_neutron: Sequence[str], hosts: Sequence[str], hostvars: Any) -> List[str]:
+    """The inventory's hosts that have these names in Neutron, or all of them if one cannot be told."""
+    wanted = set(map(short_name, in_neutron))
+    by_name = {host: short_name(host) for host in hosts}
+    if not wanted <= set(by_name.values()):
+        for host in hosts:
+            own = hostvars.raw_get(host)
+            name = next((key for key in ("vm_path_neutron_host", "neutron_ovs_neutron_host") if own.get(key)), None)
+            by_name[host] = short_name(str(hostvars[host][name])) if name else by_name[host]
+    if not wanted <= set(by_name.values()):
+        return list(hosts)
+    return [host for host in hosts if by_name[host] in wanted] or list(hosts[:1])
 
 
 def require_hosts(variables: Mapping[str, Any], pattern: Any, found: List[str]) -> None:

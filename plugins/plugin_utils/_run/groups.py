@@ -94,6 +94,7 @@ class PortQuerySettings(CredentialSettings):
         choices=["never", "twice", "as_it_stands"],
         variable=False,
     )
+    route = Handover("For C(why): what M(fleetops.neutron_ovs.find_vms) returned by this name.")
     suspects = Texts([], "What the host's previous comparison returned by this name.", variable=False)
     not_before = Number(0, "The time on the controller until which the question waits.", variable=False)
 
@@ -105,6 +106,9 @@ class NeutronExportSettings(CredentialSettings):
 class SearchSettings(CredentialSettings):
     names = Texts([], "Instance ids or names, port ids, taps, MACs or IPs.", required=True, variable=False)
     found = Documents([], "What M(fleetops.neutron_ovs.ovs_vm_info) returned on each host.", variable=False)
+    vm = Text("", "The one among them to which the path is worked out.", variable=False)
+    peer = Text("", "Where that path starts.", variable=False)
+    among = Texts([], "The hosts of which those on that path are wanted.", variable=False)
     ask_neutron = Flag(False, "Also look the ids, MACs, fixed IPs and floating IPs up in Neutron.", variable=False)
 
 

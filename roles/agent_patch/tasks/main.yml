@@ -13,6 +13,7 @@
   fleetops.neutron_ovs.neutron_agent_rollout:
     state: "{{ agent_patch_state }}"
     accept_risks: "{{ __agent_patch_settings.settings.accept_risks + __agent_patch_accepts | default([]) }}"
+    disowned: "{{ __agent_patch_disowned | default([]) }}"
     preflight: "{{ __agent_patch_preflight | default(false) }}"
   module_defaults:
     fleetops.neutron_ovs.neutron_agent_rollout: "{{ __agent_patch_settings.options.neutron_agent_rollout }}"

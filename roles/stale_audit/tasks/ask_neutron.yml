@@ -13,6 +13,7 @@
         host_names: ["{{ __ask_settings.settings.neutron_host }}", "{{ inventory_hostname }}"]
         compare: "{{ __ask_compare | default('never') }}"
         suspects: "{{ __ask_suspects | default([]) }}"
+        route: "{{ __ask_route | default(omit, true) }}"
         not_before: "{{ __ask_not_before | default(0) }}"
       register: __neutron_ovs_question
 

@@ -29,8 +29,8 @@
     - name: Remove stale entries
       fleetops.neutron_ovs.ovs_stale:
         run_id: "{{ stale_cleanup_run_id or hostvars.localhost.__stale_cleanup_id }}"
-        approved: "{{ __stale_cleanup_approval.ids if stale_cleanup_approved_from else omit }}"
-        approval: "{{ __stale_cleanup_approval.description if stale_cleanup_approved_from else omit }}"
+        approved: "{{ __stale_cleanup_approval.ids | default(omit) }}"
+        approval: "{{ __stale_cleanup_approval.description | default(omit) }}"
         neutron: "{{ __stale_cleanup_answers if __stale_cleanup_asks_neutron | bool else omit }}"
       register: stale_cleanup_result
       when: stale_cleanup_agent is reachable

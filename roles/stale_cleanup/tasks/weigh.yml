@@ -10,8 +10,8 @@
   fleetops.neutron_ovs.ovs_stale:
     settle_seconds: 0
     max_findings: 0
-    approved: "{{ __stale_cleanup_approval.ids if stale_cleanup_approved_from else omit }}"
-    approval: "{{ __stale_cleanup_approval.description if stale_cleanup_approved_from else omit }}"
+    approved: "{{ __stale_cleanup_approval.ids | default(omit) }}"
+    approval: "{{ __stale_cleanup_approval.description | default(omit) }}"
   module_defaults:
     fleetops.neutron_ovs.ovs_stale: "{{ __stale_cleanup_settings.options.ovs_stale }}"
   register: __stale_cleanup_glance

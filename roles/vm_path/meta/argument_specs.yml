@@ -77,7 +77,7 @@ argument_specs:
         default: ''
       vm_path_peer:
         description:
-          - A second VM, from which a packet is traced to the first. It takes the same names.
+          - A second VM or an outside address, from which a packet is followed to the first.
           - The variable C(neutron_ovs_peer) sets it for every role.
         type: str
         default: ''

@@ -17,6 +17,8 @@
   fleetops.neutron_ovs.find_vms:
     names: "{{ __vm_path_names }}"
     found: "{{ ansible_play_hosts | map('extract', hostvars) | map(attribute='vm_path_found', default={}) }}"
+    vm: "{{ '' if __neutron_ovs_names is defined else vm_path_vm }}"
+    peer: "{{ '' if __neutron_ovs_names is defined else vm_path_peer }}"
     cloud: "{{ vm_path_cloud }}"
     ask_neutron: "{{ __vm_path_asks_neutron }}"
   module_defaults:

@@ -2,6 +2,7 @@
 - name: Check the settings first, since a stray word may be what hides the VM
   fleetops.neutron_ovs.check_settings:
     roles: [vm_path]
+  register: __vm_path_settings
   run_once: true  # noqa: run-once[task]
 
 - name: Stop without a VM

@@ -13,3 +13,4 @@
     __ask_cloud: "{{ vm_path_cloud }}"
     __ask_settings: "{{ __vm_path_settings }}"
     __ask_compare: as_it_stands
+    __ask_route: "{{ vm_path_fleet.route }}"

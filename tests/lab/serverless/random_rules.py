@@ -3,6 +3,7 @@
 import ipaddress
 import itertools
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.catalog import Catalog
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.listing import Listing
 
 from .cloud import Network, Port
@@ -117,4 +118,4 @@ def as_intent(cases):
         for name, rules in {**case.rules, group: []}.items():
             resources["security_groups"].append({"id": name, "name": name, "security_group_rules": rules})
         resources["address_groups"].append({"id": listed, "name": listed, "addresses": [ip for _mac, ip in prefixes]})
-    return Listing(resources).intent(HOST, [case.port.id for case in cases], [])
+    return Listing(Catalog(resources)).intent(HOST, [case.port.id for case in cases], [])

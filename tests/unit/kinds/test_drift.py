@@ -138,12 +138,12 @@ def test_if_the_rules_cannot_be_listed_the_other_answers_stand(compared):
 @pytest.mark.parametrize(
     ("routers", "found"),
     [
-        ([{"id": "vm-qr", "admin_state_up": True}], ["router_port_missing"]),
+        ([{"id": "vm-qr", "name": "", "admin_state_up": True}], ["namespace_missing"]),
         ([{"id": "vm-qr", "admin_state_up": False}], []),
         ([], []),
     ],
 )
-def test_a_routers_port_is_missed_only_while_its_agent_has_the_router(compared, routers, found):
+def test_a_router_is_missed_only_while_its_agent_has_the_router(compared, routers, found):
     agents = [
         {"id": binary, "host": "compute1", "binary": binary, "alive": True, "admin_state_up": True}
         for binary in (OVS_AGENT, "neutron-l3-agent")

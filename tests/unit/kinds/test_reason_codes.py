@@ -4,7 +4,7 @@ import ast
 import importlib
 import re
 
-from lab import drift
+from lab import drift, router_faults
 from lab.modules import COLLECTION
 from lab.serverless.faults import FAULTS
 from lab.shell import REPO
@@ -49,8 +49,11 @@ def test_each_reason_has_a_fault_that_provokes_it():
     }
 
     drifts = {*drift.EDITS, *(code for alarms in drift.RECORDED.values() for code, _words in alarms)}
-    drifts |= {"router_port_missing", "dhcp_port_missing", "bridges_not_filtered"}  # molecule/tunnels provokes these.
-    of_neutron = {("change_on_its_way", "held", False), *((code, "held", True) for code in drifts)}
+    # molecule/tunnels provokes these.
+    drifts |= {"bridges_not_filtered", "several_active", *(fault.code for fault in router_faults.FAULTS.values())}
+    drifts |= {"none_active", "namespace_mtu_too_small"}  # tests/unit/kinds/test_routers.py provokes these.
+    of_neutron = {(code, "held", False) for code in ("change_on_its_way", "floating_ip_leads_nowhere")}
+    of_neutron |= {(code, "held", True) for code in drifts}
 
     assert of_hosts | of_files | of_neutron | of_fleets | of_switches == REASONS, (
         "Add the fault to tests/lab/simulated/faults.py."

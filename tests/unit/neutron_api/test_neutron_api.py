@@ -9,7 +9,7 @@ import pytest
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._findings.look import CANNOT_TELL, NO, YES
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.snapshot import Row
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._witnesses.neutron import Answers
-from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.names import look_up
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._neutron_api.routes import look_up
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.groups import CredentialSettings
 from lab.asking import reply_about
 from lab.large_cloud import requests_of_an_audit
@@ -124,15 +124,19 @@ def no_credentials(monkeypatch):
 @pytest.mark.parametrize("form", [dict, json.dumps])
 def test_a_cloud_may_be_a_mapping_and_a_floating_ip_names_the_port_behind_it(no_credentials, form):
     ports = [neutron_port("vm", "m1", "hv1"), neutron_port("own", "m2", "", "203.0.113.9", "network:floatingip")]
-    with neutron(ports, [{"id": "f", "floating_ip_address": "203.0.113.9", "port_id": "vm"}], "s3cr3t") as cloud:
-        [port] = look_up(CredentialSettings({"cloud": form(cloud)}), ["203.0.113.9"])
+    with neutron(
+        ports,
+        [{"id": "f", "floating_ip_address": "203.0.113.9", "port_id": "vm", "fixed_ip_address": "192.0.2.1"}],
+        "s3cr3t",
+    ) as cloud:
+        [port] = look_up(CredentialSettings({"cloud": form(cloud)}), ["203.0.113.9"]).ports
 
     assert (port.port_id, port.labels, port.bound_to) == ("vm", ["203.0.113.9"], "hv1")
 
 
 def test_a_keystone_that_throttles_is_asked_again(no_credentials):
     with neutron([neutron_port("vm", "m1", "hv1")], password="s3cr3t", refusals=[429]) as cloud:
-        assert len(look_up(CredentialSettings({"cloud": cloud}), ["192.0.2.1"])) == 1
+        assert len(look_up(CredentialSettings({"cloud": cloud}), ["192.0.2.1"]).ports) == 1
 
 
 def test_a_port_that_is_deleted_between_two_pages_costs_no_other(asking):

@@ -1,0 +1,94 @@
+"""A router on this host that does not route, translate or serve metadata as Neutron has it."""
+
+from typing import Iterator
+
+from .._findings import cures, services
+from .._findings.cures import Cure
+from .._findings.finding import Finding, Kind, Step, alarms, waits
+from .._findings.look import Look
+from .._model.parts import AGENT, INTENT, NAMESPACES
+from .._model.services import Router
+from .._routers import faults
+from .._routers.faults import Fault
+from .._routers.inspection import Inspection
+
+KIND = Kind(
+    "router", transient=True, step=Step.ROUTER, needs=[INTENT, NAMESPACES, AGENT], checks="routers", fails_traces=False
+)
+
+# Any update makes the L3 agent write a router's iptables rules again.
+_UPDATE = cures.cloud("openstack router set --enable {router}")
+_GIVE_ANEW = cures.cloud(
+    *(f"openstack network agent {verb} router --l3 {{agent}} {{router}}" for verb in ("remove", "add"))
+)
+
+ROUTER_PORT_MISSING = alarms("router_port_missing", "{device} of {whose} is not in {place}.")
+ROUTE_MISSING = alarms("route_missing", "{namespace} of {whose} lacks the route {what}.")
+FORWARDING_OFF = alarms(
+    "forwarding_off",
+    "{sysctl} is 0 in {namespace} of {whose}, so packets do not get through it.",
+    cures.on_host("ip netns exec {namespace} sysctl -w {sysctl}=1"),
+)
+SNAT_MISSING = alarms(
+    "snat_missing", "{namespace} of {whose} lacks the rule that gives its VMs' packets the source {address}.", _UPDATE
+)
+FLOATING_IP_NOT_TRANSLATED = alarms(
+    "floating_ip_not_translated",
+    "{namespace} of {whose} lacks the {rule} rule between the floating IP {address} and {fixed}.",
+    _UPDATE,
+)
+WRONG_NEIGHBOUR = alarms(
+    "wrong_neighbour",
+    "{namespace} of {whose} has a fixed ARP entry that gives {address} the MAC {mac}, but its port has {right}.",
+    cures.on_host("ip -n {namespace} neighbour replace {address} lladdr {right} dev {device} nud permanent"),
+)
+SEVERAL_ACTIVE = alarms(
+    "several_active",
+    "This instance of {whose} is active, and Neutron has one on {hosts} as active. They may not hear each other on "
+    "their HA network.",
+)
+NONE_ACTIVE = alarms("none_active", "This instance of {whose} stands by, and Neutron knows of no other that is active.")
+FLOATING_IP_LEADS_NOWHERE = waits(
+    "floating_ip_leads_nowhere",
+    "The floating IP {address} leads to {fixed}, whose port is on no host and whose address is in no port's address "
+    "pairs. If it is a virtual IP, add it to the pairs of the ports that use it.",
+    cures.cloud("openstack port set --allowed-address ip-address={fixed} PORT_ID"),
+)
+
+_REASONS = {
+    **services.SHARED,
+    faults.NO_PORT: ROUTER_PORT_MISSING,
+    faults.NO_ROUTE: ROUTE_MISSING,
+    faults.TURNED_OFF: FORWARDING_OFF,
+    faults.NO_SNAT: SNAT_MISSING,
+    faults.NO_NAT: FLOATING_IP_NOT_TRANSLATED,
+    faults.WRONG_NEIGHBOUR: WRONG_NEIGHBOUR,
+    faults.TOO_MANY_ACTIVE: SEVERAL_ACTIVE,
+    faults.NONE_ACTIVE: NONE_ACTIVE,
+}
+
+
+def _rebuilding(look: Look, router: Router, fault: Fault) -> Cure:
+    """A distributed router cannot be taken from one host, so its agent restarts. That leaves what exists as it is."""
+    if not router.is_distributed:
+        return _GIVE_ANEW
+    first = {
+        faults.LINK_DOWN: ["ip -n {namespace} link set dev {device} up"],
+        faults.NO_PORT: ["ip -n {namespace} link delete dev {device}"]
+        if fault.values.get("place") != fault.namespace
+        else [],
+    }
+    commands = [each.split() for each in first.get(fault.sort, ())]
+    return Cure(cures.ON_HOST, commands=[*commands, look.services.restart_of_l3_agent])
+
+
+def judge(look: Look) -> Iterator[Finding]:
+    if look.intent is None:
+        return
+    for router in look.intent.routers:
+        for fault in Inspection(router, look.intent, look.services.namespaces, look.live_rows).faults():
+            cure, ids = _rebuilding(look, router, fault), {"router": router.id, "agent": router.agent_id}
+            yield services.of_fault(look, KIND, _REASONS, fault, (router.id, router.title), cure, **ids)
+        for each in (each for each in router.floating_ips if not each.is_held):
+            why = FLOATING_IP_LEADS_NOWHERE(address=each.address, fixed=each.fixed)
+            yield Finding(f"{KIND.name}:{each.id}", KIND, why, concerns=[each.id])
