@@ -139,7 +139,7 @@ def test_a_port_that_is_bound_to_another_host(cloud, spare):
     cloud.neutron.update_port(vm.port, **{"binding:host_id": cloud.hosts[0].neutron_name})
     wait_for("the agents to follow", lambda: not works(), timeout=30)
 
-    check(cloud, "bound_elsewhere", works, {"vm": vm.ip})
+    check(cloud, "bound_to_other_host", works, {"vm": vm.ip})
 
 
 def test_a_binding_that_has_failed(cloud):

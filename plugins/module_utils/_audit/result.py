@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Sequence
 
 from .._base.text import timestamp
-from .._findings.finding import Finding, count_ports, stale
+from .._findings.finding import Finding, Step, count_ports, stale
 from .._findings.look import Look
 from .._findings.selection import Selection
 from .._model.directory import arp_addresses
