@@ -125,6 +125,7 @@ def test_the_verdict_agrees_with_the_switch(serverless, release, count, size):
 
 @pytest.mark.parametrize(("release", "count", "size"), [pytest.param(each, 2, 40, marks=slow) for each in ("14", "29")])
 def test_the_hybrid_drivers_rules_are_no_drift(serverless, release, count, size):
+    serverless.sh("sysctl -w net.ipv6.conf.default.disable_ipv6=0")
     for cases, _chance in rounds(serverless, release, count, size, is_hybrid=True):
         assert [each for each in audit(serverless, cases) if each["kind"] == "firewall_drift"] == []
 

@@ -48,6 +48,7 @@ def test_lost_messages_and_bridges_that_bypass_iptables(clouds):
 
         client.wait_to_reach(server)
         assert (state(), alarms()) == ([True, True, False], {})
+        assert "does not filter its VMs' IPv6" in " ".join(audit_with(neutron, host)["notes"])
         with losing_messages(host):
             neutron.call("DELETE", f"security-group-rules/{rule}")
             neutron.update_port(client.port, security_groups=[network.open_group])

@@ -181,5 +181,10 @@ def compare(
         departures.append(
             f"Neutron gives {listed(unfiltered)} port security, but this agent's settings do not filter such ports."
         )
+    if firewalls.ignores_ipv6:
+        departures.append(
+            "IPv6 is turned off on this host, so the hybrid firewall does not filter its VMs' IPv6 packets. To have "
+            "them filtered, set net.ipv6.conf.default.disable_ipv6 to 0 and restart the agent."
+        )
     gaps = [f"Not checked: the firewall of {listed(names)}, because {cause}." for cause, names in unread.items()]
     return Comparison(drifts, gaps, departures)

@@ -6,9 +6,9 @@ from .._model.intent import EGRESS, INGRESS, Intent, PortIntent
 from .._model.snapshot import Row, Snapshot
 from .._model.wiring import Wiring
 from . import native
-from .fields import Unreadable
+from .fields import IPV4, Unreadable
 from .hybrid import HybridFirewall, Iptables
-from .packet_sets import ALL, PacketSets
+from .packet_sets import ALL, ETHERTYPE, PacketSets, box, exactly
 from .rules import HYBRID, NATIVE, Rules, compared
 
 
@@ -30,7 +30,9 @@ class Firewalls:
     def __init__(self, snapshot: Snapshot, wiring: Wiring, intent: Intent, driver: Driver) -> None:
         self.sets, self.intent = PacketSets(), intent
         self.rules = Rules(self.sets, intent)
-        self.compared = {with_arp: compared(self.sets, with_arp) for with_arp in (True, False)}
+        self.ignores_ipv6 = bool(driver.iptables and 6 not in driver.iptables.filters)
+        judged = self.sets.of(box({ETHERTYPE: exactly(IPV4)})) if self.ignores_ipv6 else ALL
+        self.compared = {each: self.sets.common(judged, compared(self.sets, each)) for each in (True, False)}  # By ARP.
         self._flows, self._wiring, self._driver = snapshot.flows, wiring, driver
         self._native = native.NativeFirewall(self.sets, snapshot.flows)
         self._hybrid = HybridFirewall(self.sets, driver.iptables) if driver.iptables else None

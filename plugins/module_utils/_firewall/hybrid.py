@@ -33,7 +33,8 @@ _DEEPEST = 10
 
 
 class Iptables(NamedTuple):
-    filters: Mapping[int, str]  # By IP version, what iptables-save prints of the table filter.
+    # By IP version, what iptables-save prints of the table filter. The agent writes none for IPv6 if the host has none.
+    filters: Mapping[int, str]
     ipsets: str  # What `ipset save` prints.
     bypassed: Sequence[str] = ()  # The sysctls that keep Linux bridges' packets from these rules.
 

@@ -9,7 +9,6 @@ from .._model.snapshot import Snapshot
 from .._settings.groups import AgentSettings, WitnessSettings
 from .._system.runner import Runner
 
-_PROGRAMS = {4: "iptables", 6: "ip6tables"}
 _ROOT = (0, 0)
 
 
@@ -17,9 +16,11 @@ def _iptables(settings: WitnessSettings) -> Iptables:
     agent = locate_process(AgentSettings({**settings.values, **(settings.values.get("agent") or {})}))
     on_the_host = Runner(settings.timeout)
     runner = agent.place.runner(_ROOT) if agent and agent.place.container else on_the_host
-    filters = {version: runner.run([f"{name}-save", "-t", "filter"]) for version, name in _PROGRAMS.items()}
+    has_ipv6 = (on_the_host.ask(["sysctl", "-n", "net.ipv6.conf.default.disable_ipv6"]) or "").strip() == "0"
+    programs = {4: "iptables", 6: "ip6tables"} if has_ipv6 else {4: "iptables"}
+    filters = {version: runner.run([f"{name}-save", "-t", "filter"]) for version, name in programs.items()}
     uses_ipsets = any("--match-set" in each for each in filters.values())
-    sysctls = (f"net.bridge.bridge-nf-call-{name}" for name in _PROGRAMS.values())
+    sysctls = (f"net.bridge.bridge-nf-call-{name}" for name in programs.values())
     bypassed = [name for name in sysctls if (on_the_host.ask(["sysctl", "-n", name]) or "").strip() == "0"]
     return Iptables(filters, runner.run(["ipset", "save"]) if uses_ipsets else "", bypassed)
 
