@@ -69,7 +69,7 @@ generate: $(READY)
 	python -m generate
 
 bench: lab
-	@$(call on_lab,default,python -m bench one_host paths drift silence report watcher fleet)
+	@$(call on_lab,default,python -m bench one_host paths drift routers silence report watcher fleet why)
 
 soak: lab
 	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS) $(CLEANER))

@@ -1,4 +1,4 @@
-"""`python -m bench [one_host] [paths] [drift] [silence] [report] [watcher] [fleet]`"""
+"""`python -m bench [one_host] [paths] [drift] [routers] [silence] [report] [watcher] [fleet] [why]`"""
 
 import importlib
 import sys

@@ -10,8 +10,8 @@ from .runs import JournalRun, WatcherSummary
 CLEAN, FINDINGS, NOT_APPLICABLE = "clean", "findings", "not_applicable"
 CLEAN_IN_PART = "clean in part"
 WITHOUT_NEUTRON = (
-    "Neutron was not asked. With its answers, the audit also holds each port's firewall, tunnel entries and state "
-    "against it (docs/neutron.md)."
+    "Neutron was not asked. With its answers, the audit also holds firewalls, tunnel entries, ports, routers and DHCP "
+    "servers against it (docs/neutron.md)."
 )
 
 
