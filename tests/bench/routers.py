@@ -53,14 +53,14 @@ def run():
     ports = with_random_macs(2 * ROUTERS)
     routers = [_router(number, *ports[2 * number : 2 * number + 2]) for number in range(ROUTERS)]
     intent = json.dumps(to_json(Intent("here", routers=routers)))
-    bare = f'{OFCTL} dump-flows br-int; for name in $(ls /run/netns); do ip netns exec $name sh -c "$(</tmp/reads)" $name; done'
+    reading = """for name in $(ls /run/netns); do ip netns exec $name sh -c "$(</tmp/reads)" $name; done"""
     with dummy_switch("system") as switch:
         fill(switch, len(ports))
         switch.sh("mount -o remount,bind,rw /proc/sys; bash -e", stdin="".join(map(_building, routers)))
         switch.write("/tmp/reads", READS_ONE)
         readings, audits = [], []
         for _ in range(ROUNDS):
-            readings.append(command_seconds(switch, f"{{ {bare}; }} > /tmp/read"))
+            readings.append(command_seconds(switch, f"{{ {OFCTL} dump-flows br-int; {reading}; }} > /tmp/read"))
             audits.append(timed_module(switch, "ovs_stale_info", intent=intent))
             result = audits[-1]["result"]
             assert (result["findings"], "router" in result["unchecked_kinds"]) == ([], False), result["findings"][:1]

@@ -38,6 +38,10 @@ def _everywhere(cloud, tenant):
     return [(host, f"qrouter-{tenant.router}") for host in cloud.hosts]
 
 
+def _spare_then_active(cloud, tenant):
+    return sorted(_everywhere(cloud, tenant), key=_central(cloud, tenant).__contains__)
+
+
 def _beside_public(_cloud, tenant):
     return [(tenant.public.host, f"qrouter-{tenant.router}")]
 
@@ -111,6 +115,14 @@ FAULTS = {
     "HA: the active instance does not forward": Fault("ha", "forwarding_off", ACROSS, _central, _NO_FORWARDING),
     "HA: keepalived is gone everywhere": Fault(
         "ha", "daemon_not_running", ACROSS, _everywhere, "kill $(daemons keepalived); sleep 3"
+    ),
+    "HA: a failover that Neutron is told of nowhere": Fault(
+        "ha",
+        "active_unannounced",
+        ACROSS,
+        _spare_then_active,
+        'if [ -z "$(holder $subnet)" ]; then pkill -KILL -f "[s]tate-change --router_id ${ns#qrouter-}"; else '
+        "ip -n $ns link set $(device ha-) down; sleep 12; ip -n $ns link set $(device ha-) up; sleep 8; fi",
     ),
     "DVR: a DNAT rule is gone": Fault("dvr", *_UNTRANSLATED, _beside_public, _NO_DNAT),
     "DVR: the SNAT rule is gone": Fault("dvr", "snat_missing", OUTWARD, _central, _NO_SNAT),

@@ -85,8 +85,8 @@ def test_a_fault_of_a_router_or_a_dhcp_server(cloud, name):
 
     elsewhere = check(cloud, fault.code, works, fault.traffic.question(tenant))
 
-    assert len(elsewhere) == ("everywhere" in name), elsewhere
-    for host, finding in elsewhere:
+    assert len(elsewhere) == name.endswith("where"), elsewhere
+    for host, finding in alarms(cloud) if elsewhere else ():
         cure(cloud, {"cure": finding["cure"], "host": host.name})
     wait_for("the router", lambda: cloud.works(tenant), timeout=90)
     assert alarms(cloud) == []

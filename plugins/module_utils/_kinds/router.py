@@ -47,7 +47,15 @@ SEVERAL_ACTIVE = alarms(
     "This instance of {whose} is active, and Neutron has one on {hosts} as active. They may not hear each other on "
     "their HA network.",
 )
-NONE_ACTIVE = alarms("none_active", "This instance of {whose} stands by, and Neutron knows of no other that is active.")
+NONE_ACTIVE = alarms(
+    "none_active",
+    "This instance of {whose} stands by, and Neutron knows of no other that is active. A finding about that router on "
+    "another host comes first.",
+)
+ACTIVE_UNANNOUNCED = alarms(
+    "active_unannounced",
+    "This instance of {whose} is active, but Neutron has not been told, so other hosts do not send it their packets.",
+)
 FLOATING_IP_LEADS_NOWHERE = waits(
     "floating_ip_leads_nowhere",
     "The floating IP {address} leads to {fixed}, whose port is on no host and whose address is in no port's address "
@@ -65,6 +73,7 @@ _REASONS = {
     faults.WRONG_NEIGHBOUR: WRONG_NEIGHBOUR,
     faults.TOO_MANY_ACTIVE: SEVERAL_ACTIVE,
     faults.NONE_ACTIVE: NONE_ACTIVE,
+    faults.UNANNOUNCED: ACTIVE_UNANNOUNCED,
 }
 
 

@@ -9,7 +9,8 @@ from .namespace import Namespace
 # The sorts of fault.
 NO_NAMESPACE, NO_PORT, LINK_DOWN, NO_ADDRESS, SMALL_MTU = "no namespace", "no port", "link down", "no address", "mtu"
 TURNED_OFF, NO_ROUTE, NO_SNAT, NO_NAT, WRONG_NEIGHBOUR = "turned off", "no route", "no SNAT", "no NAT", "neighbour"
-NOT_RUNNING, STOPPED, TOO_MANY_ACTIVE, NONE_ACTIVE = "not running", "stopped", "too many active", "none active"
+NOT_RUNNING, STOPPED = "not running", "stopped"
+TOO_MANY_ACTIVE, NONE_ACTIVE, UNANNOUNCED = "too many active", "none active", "unannounced"
 
 METADATA_ADDRESS = "169.254.169.254"
 

@@ -116,15 +116,23 @@ class Inspection:
             *faults.of_daemon(namespace, "keepalived", name),
         ]
         yield from causes
-        if not causes and is_active(self._router, namespace) == bool(others):
-            sort = faults.TOO_MANY_ACTIVE if others else faults.NONE_ACTIVE
-            yield Fault(sort, name, [name], {"hosts": ", ".join(others)})
+        if causes:
+            return
+        if not is_active(self._router, namespace):
+            yield from () if others else [Fault(faults.NONE_ACTIVE, name, [name])]
+        elif others:
+            yield Fault(faults.TOO_MANY_ACTIVE, name, [name], {"hosts": ", ".join(others)})
+        elif not self._router.active_on:
+            yield Fault(faults.UNANNOUNCED, name, [name])
 
     def _of_central(self, namespace: Namespace) -> Iterator[Fault]:
         router, stands_by = self._router, not is_active(self._router, namespace)
         inner = router.snat_plugs if router.is_distributed else router.interfaces
         broken, whole = self._sorted(namespace, [*inner, *filter(None, [router.gateway])], stands_by)
-        yield from self._of_election(namespace, router.ha_plug) if router.ha_plug else ()
+        election = list(self._of_election(namespace, router.ha_plug)) if router.ha_plug else []
+        yield from election
+        if any(each.sort == faults.UNANNOUNCED for each in election):
+            return  # Its agent sets up the rest only once it knows.
         yield from broken
         if stands_by:
             return

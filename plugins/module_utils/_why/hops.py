@@ -27,7 +27,7 @@ def _of_leg(leg: Leg, answers: Mapping[str, LegOnHost], unseen: Sequence[str]) -
     working = [host for host, each in answers.items() if each.step.state == FINE and not each.stands_by]
     standing_by = [host for host, each in answers.items() if each.step.state == FINE and each.stands_by]
     others = {host: each for host, each in answers.items() if each.step.state != FINE}
-    for host, each in others.items():
+    for host, each in sorted(others.items(), key=lambda pair: pair[1].stands_by):
         is_spare = bool(working) and (each.stands_by or leg.name != ROUTER) and each.step.state == BROKEN
         yield host, each.step._replace(state=FAILED) if is_spare else each.step
     if working:

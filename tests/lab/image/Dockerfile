@@ -45,7 +45,7 @@ RUN lab-configure image
 
 # With what only `make test-all` needs.
 FROM software AS extras
-RUN apt-get install -qq -y --no-install-recommends crun dnsmasq-base haproxy keepalived podman python3-keystone >/dev/null && apt-get clean \
+RUN apt-get install -qq -y --no-install-recommends crun curl dnsmasq-base haproxy keepalived podman python3-keystone >/dev/null && apt-get clean \
  && /openstack/venvs/neutron-29/bin/pip install -q --no-deps --no-cache-dir neutron-fwaas==25.0.0 tap-as-a-service==18.0.0
 COPY bin/ /usr/local/sbin/
 RUN lab-configure image
