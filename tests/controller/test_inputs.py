@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
+from lab.drift import Recorded
 from lab.recordings import FOLDER
 from lab.runs import played, refused, written
 from lab.shell import REPO
+from lab.stand_ins import OVS_AGENT, neutron
 
 MAC, OTHER_MAC = "fa:16:3e:fc:fb:0c", "fa:16:3e:c5:b3:7f"
 CLOUD = {"auth": {"username": "admin", "password": "s3cr3t"}}
@@ -112,3 +114,18 @@ def test_why_aims_its_cure_at_the_host_that_a_recording_is_from(tmp_path):
     played(["ansible-playbook", "fleetops.neutron_ovs.why", "-e", json.dumps(settings)], tmp_path)
 
     assert " --limit st1 " in json.loads((tmp_path / "neutron-ovs-report/why.json").read_text())["cure"]
+
+
+@pytest.mark.slow
+def test_a_sosreport_is_held_against_the_answers_that_were_exported_beside_it(tmp_path):
+    host = Recorded("neutron29-sg-deleted-rule-stays", tmp_path)
+    saved = {name: host.saved(name) for name in ("ports", "security_groups")}
+    agents = [{"id": "a", "host": "hv-novs-a", "binary": OVS_AGENT, "alive": True}]
+    assert host.without("neutron_*").alarms() == {}
+
+    with neutron(password="s3cr3t", agents=agents, **saved) as cloud:
+        settings = json.dumps({"neutron_ovs_cloud": cloud, "neutron_ovs_sosreports": str(host.path)})
+        played(["ansible-playbook", "fleetops.neutron_ovs.export_neutron", "-e", settings], tmp_path)
+
+    assert list(host.alarms()) == ["too_open"]
+    assert [path.stat().st_mode & 0o777 for path in host.path.glob("neutron_*")] == [0o600] * 4

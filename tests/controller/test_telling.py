@@ -107,6 +107,7 @@ def test_the_approval_of_a_workflow_has_only_the_ids_that_its_proposal_shows(tmp
     subjects = results["hv1"]["stale_audit_result"]["subjects"]
     subjects.update(miswired_ids=["miswired:1"], rewirable_ids=["miswired:1"])
     subjects["stale_ids"].append("qos:2")
+    subjects["restart_ids"] = ["agent:br-int"]
     audit = replay(tmp_path, results, awx_slice=True)
     (tmp_path / "slices.json").write_text(json.dumps(artifacts([*audit, "-e", "awx_job_id=1"])))
 
@@ -115,3 +116,7 @@ def test_the_approval_of_a_workflow_has_only_the_ids_that_its_proposal_shows(tmp
     [host] = (entry for name, entry in review.items() if name.startswith("neutron_ovs_result_audit__"))
     assert review["neutron_ovs_result_proposal"]["lines"][0].startswith("Approving cures 3 findings")
     assert len(host["stale_ids"] + host["miswired_ids"]) == 3
+    assert review["neutron_ovs_result_resync"]["hosts"] == ["hv1"]
+    proposing = [*audit[:3], "fleetops.neutron_ovs.awx_propose_resync"]
+    assert "hv1" in played([*proposing, "-e", json.dumps(review)], tmp_path)
+    played(proposing, tmp_path, fails=True)

@@ -39,7 +39,9 @@ def test_why_finds_a_vm_by_its_floating_ip(switch, leaked, tmp_path):
         {**neutron_port(live["port_id"], live["mac"], switch.name), "device_id": live["instance_id"]},
         neutron_port(str(uuid.uuid4()), "fa:16:3e:00:00:09", "", FLOATING, "network:floatingip"),
     ]
-    with neutron(ports, [{"floating_ip_address": FLOATING, "port_id": live["port_id"]}], "s3cr3t") as cloud:
+    floating = {"id": "floating", "floating_ip_address": FLOATING, "fixed_ip_address": "192.0.2.1", "router_id": None}
+    floating.update(port_id=live["port_id"], floating_network_id="network")
+    with neutron(ports, [floating], "s3cr3t") as cloud:
         (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"lab": cloud}}))
         environment = {**DIRECT, "OS_CLIENT_CONFIG_FILE": str(tmp_path / "clouds.yaml")}
         output = output_of("why", [switch], environment=environment, cloud="lab", vm=FLOATING)

@@ -5,10 +5,12 @@ import json
 import pytest
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._agent import keeper
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._command import main
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.agent import RolloutResult
 from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._run.rollout import Progress, gate
 from lab.simulated.agent import SOURCE, UNIT
 from lab.simulated.host import TRANSACTION, WAIT, Killed, kill
+from lab.simulated.ovsdb import as_map
 
 
 def patch(host, **options):
@@ -229,6 +231,11 @@ def test_a_turn_waits_for_the_lock(host):
     assert "Another run holds" in host.rollout(fails=True)["msg"]
 
 
+def share_a_vlan(host):
+    for vm in (host.resident, host.boot(12)):
+        host.switch.set("Port", vm.name, other_config=as_map({"tag": "1", "net_uuid": vm.id}))
+
+
 DEFAULT_CONFIG, DROPPING_VARIABLE = "etc/neutron/neutron.conf.d/local.conf", "OS_AGENT__DROP_FLOWS_ON_START=true"
 RISKS = {
     "unhealthy, as it is dead": lambda host: setattr(host.agent, "is_running", False),
@@ -238,6 +245,7 @@ RISKS = {
     "drop_flows_on_start": lambda host: drop_flows_on_start(host.agent.config_file),
     "drop_flows_on_start, in a default folder": lambda host: drop_flows_on_start(host.folder / DEFAULT_CONFIG),
     "drop_flows_on_start, in its unit": lambda host: host.agent.unit.update(Environment=DROPPING_VARIABLE),
+    "shared_vlan": share_a_vlan,
     "ovs_cleanup, in its own unit": lambda host: host.agent.unit.update(ExecStartPre="neutron-ovs-cleanup"),
     "ovs_cleanup, in another unit": lambda host: host.agent.unit.update(ConsistsOf="neutron-ovs-cleanup.service"),
 }
@@ -252,6 +260,22 @@ def test_a_risk_skips_the_host_untouched(host, risk):
 
     assert (result["outcome"], host.agent.is_patched, host.agent.restarts) == ("skipped", False, restarts)
     assert [each["code"] for each in result["agent"]["risks"]] == [risk.partition(",")[0]]
+
+
+def test_the_commands_resync_restarts_only_an_agent_that_needs_it_and_only_without_a_risk(host, tmp_path):
+    (tmp_path / "config").write_text('{"version": 1, "settings": {}}')
+    places = {"--ovs-run-dir": host.run_dir, "--state-dir": host.state_dir, "--config": tmp_path / "config"}
+    places["--site-packages"] = host.agent.site_packages
+
+    def resync():
+        return main.main(["resync", *(f"{flag}={path}" for flag, path in places.items())]), host.agent.restarts
+
+    assert resync() == (0, 0)
+    host.agent.is_running = host.agent.reaches_rabbitmq = False
+    assert resync() == (3, 0)
+    host.agent.reaches_rabbitmq = True
+    assert resync() == (0, 1)
+    assert not host.agent.is_patched
 
 
 def test_accepting_one_risk_accepts_no_other(host):
