@@ -266,6 +266,9 @@ def test_the_commands_resync_restarts_only_an_agent_that_needs_it_and_only_witho
     (tmp_path / "config").write_text('{"version": 1, "settings": {}}')
     places = {"--ovs-run-dir": host.run_dir, "--state-dir": host.state_dir, "--config": tmp_path / "config"}
     places["--site-packages"] = host.agent.site_packages
+    host.agent.unit["ExecStart"] = (
+        f"{{ argv[]=/bin/neutron-openvswitch-agent --config-file {host.agent.config_file} ; }}"
+    )
 
     def resync():
         return main.main(["resync", *(f"{flag}={path}" for flag, path in places.items())]), host.agent.restarts
