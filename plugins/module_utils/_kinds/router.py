@@ -16,8 +16,8 @@ KIND = Kind(
     "router", transient=True, step=Step.ROUTER, needs=[INTENT, NAMESPACES, AGENT], checks="routers", fails_traces=False
 )
 
-# Any update makes the L3 agent write a router's iptables rules again.
-_UPDATE = cures.cloud("openstack router set --enable {router}")
+# This adds none. Any update makes the agent write the router's iptables rules, and the client sends no other empty one.
+_UPDATE = cures.cloud("openstack router add route {router}")
 _GIVE_ANEW = cures.cloud(
     *(f"openstack network agent {verb} router --l3 {{agent}} {{router}}" for verb in ("remove", "add"))
 )
@@ -75,6 +75,7 @@ _REASONS = {
     faults.NONE_ACTIVE: NONE_ACTIVE,
     faults.UNANNOUNCED: ACTIVE_UNANNOUNCED,
 }
+_WITHOUT_UPDATE = {sort: each._replace(cure=None) if each.cure is _UPDATE else each for sort, each in _REASONS.items()}
 
 
 def _rebuilding(look: Look, router: Router, fault: Fault) -> Cure:
@@ -97,7 +98,8 @@ def judge(look: Look) -> Iterator[Finding]:
     for router in look.intent.routers:
         for fault in Inspection(router, look.intent, look.services.namespaces, look.live_rows).faults():
             cure, ids = _rebuilding(look, router, fault), {"router": router.id, "agent": router.agent_id}
-            yield services.of_fault(look, KIND, _REASONS, fault, (router.id, router.title), cure, **ids)
+            reasons = _REASONS if router.can_add_routes else _WITHOUT_UPDATE
+            yield services.of_fault(look, KIND, reasons, fault, (router.id, router.title), cure, **ids)
         for each in (each for each in router.floating_ips if not each.is_held):
             why = FLOATING_IP_LEADS_NOWHERE(address=each.address, fixed=each.fixed)
             yield Finding(f"{KIND.name}:{each.id}", KIND, why, concerns=[each.id])

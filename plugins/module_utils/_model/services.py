@@ -45,6 +45,7 @@ class Router(NamedTuple):
     fip_plug: Optional[Plug] = None
     ha_plug: Optional[Plug] = None
     active_on: Sequence[str] = ()  # The hosts that Neutron takes for an HA router's active ones.
+    can_add_routes: bool = False  # From Neutron 15 on.
 
     @property
     def title(self) -> str:

@@ -26,7 +26,7 @@ _SIGNS = {
 _STARTS = {kind: re.compile(f"^[{_MARGIN}]*(?:{sign})", re.MULTILINE) for kind, sign in _SIGNS.items()}
 _OTHER_START = re.compile(r"OFP|ovs-\w+: |[0-9a-f-]{36}$|\w+ table$")
 _WORDS = re.compile(
-    r"ovs-\w+ctl|dump-(?:flows|ports-desc)|show|br-(?:int|tun|ex)|--no-stats|2>&1|2>/dev/null|less|tee|&&"
+    r"ovs-\w+ctl|dump-(?:flows|ports-desc)|show|br-(?:int|tun|ex)|--no-stats|2>&1|2>/dev/null|less|tee|cat|&&"
 )
 _OWN_PORT = re.compile(r"^LOCAL\((\S+)\): addr:.*", re.MULTILINE)
 

@@ -1,7 +1,8 @@
 """Neutron's API, as an administrator sees it. Whatever goes wrong, the answer is never "there is none"."""
 
 import contextlib
-from typing import Any, Dict, Iterator, List, Mapping, Sequence
+import functools
+from typing import Any, Dict, Iterator, List, Mapping, Sequence, Set
 
 from ...module_utils._base.json_form import Json
 from ...module_utils._model.catalog import FIELDS
@@ -108,6 +109,12 @@ class NeutronApi:
                     return list(found.values())
             if len(found) == known:
                 raise NeutronUnavailable(f"it gives the same page of {resource} again and again")
+
+    @functools.cached_property
+    def extensions(self) -> Set[str]:
+        page = self._page("extensions", {"limit": PAGE})
+        with _safely_worded():
+            return {each["alias"] for each in page["extensions"]}
 
     def having(self, resource: str, field: str, values: Sequence[str], **filters: Any) -> List[Json]:
         values = [f"ip_address={each}" for each in values] if field == "fixed_ips" else values

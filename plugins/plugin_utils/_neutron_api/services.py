@@ -123,6 +123,7 @@ class ServiceListing:
             ),
             ha_plug=next(iter(plugs("ha-", HA_PORT)), None),
             active_on=sorted(filter(None, active_on)),
+            can_add_routes="extraroute-atomic" in self._api.extensions,
         )
 
     def _beside_vms(self, host: str) -> List[str]:
