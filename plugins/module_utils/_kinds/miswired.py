@@ -1,5 +1,6 @@
 """A live port whose flows are missing or wrong."""
 
+import re
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._findings import cures
@@ -84,7 +85,7 @@ def _wrong(port: WiredPort) -> Optional[Why]:
         return DROPPED_WHILE_UP(name=row.name)
     noted = (row.port_config or {}).get("tag", "")
     wired_for = [entry.vlans for entry in port.firewall_entries] + (
-        [frozenset([int(noted)])] if noted.isdecimal() else []
+        [frozenset([int(noted)])] if re.fullmatch("[0-9]{1,4}", noted) else []
     )
     other = next((vlans for vlans in wired_for if vlans and row.tag not in vlans), None)
     return WRONG_VLAN(name=row.name, vlan=min(other), tag=row.tag) if other else None

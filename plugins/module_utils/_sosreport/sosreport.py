@@ -88,7 +88,7 @@ class Sosreport:
         names = {row.name for row in self._rows}
         # Open vSwitch gives an error to a patch port whose peer does not exist.
         peers = [row.peer for row in self._rows if row.peer and row.peer not in names and not row.error]
-        if not self._recorded.is_whole and (peers or not any(row.peer for row in self._rows)):
+        if (unlisted or not self._recorded.is_whole) and (peers or not any(row.peer for row in self._rows)):
             unseen[parts.PEERS] = unseen[parts.EVERY_ROW]
         if own.dump and own.dump.open_end:
             unseen[parts.DUMP_END] = f"the dump of {self._name} may be cut, or a flow is lost: {own.dump.open_end}"

@@ -109,7 +109,7 @@ class Traveller:
         crossing = Crossing(router, [came_by])
         own = next((port for port in ports if trip.target in _ips(port)), None)
         if not router["admin_state_up"]:
-            return trip._replace(lacks=f"{name.capitalize()} is administratively down."), ""
+            return trip._replace(lacks=f"{name[0].upper()}{name[1:]} is administratively down."), ""
         if own:
             crossing = crossing._replace(networks=[came_by, own["network_id"]])
             return trip._replace(crossings=[*trip.crossings, crossing], network_id=own["network_id"]), ""
