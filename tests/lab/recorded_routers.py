@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import from_json
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._model.intent import Intent
@@ -26,5 +27,5 @@ def faults(host, name, pattern="$^", replacement="", **fields):
     }
     for each in namespaces.values():
         each.daemons.update(haproxy=[Daemon(2)], keepalived=[Daemon(3)])
-    rows = {port["id"]: None for port in recorded["neutron"]["ports"]}
+    rows = {port["id"]: SimpleNamespace(is_enabled=True) for port in recorded["neutron"]["ports"]}
     return [each.sort for each in Inspection(router, intent, namespaces, rows).faults()]

@@ -1,6 +1,7 @@
 """Two hosts with real L3 agents, a DHCP agent, a router of each sort, and a host outside the cloud."""
 
 import contextlib
+import re
 import shlex
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +73,7 @@ class Tenant(NamedTuple):
 class RoutedCloud:
     def __init__(self, neutron, hosts, outside):
         self.neutron, self.hosts, self.outside, self.tenants = neutron, hosts, outside, {}
+        self._reminded = set()
         outside.sh(f"ip address add 203.0.113.1/24 dev eth0; ip address add {OUTSIDE}/32 dev lo")
         for host in hosts:
             neutron.wait_for_agents(host)
@@ -131,6 +133,25 @@ class RoutedCloud:
     def works(self, tenant):
         return self.floating_ip_works(tenant) and all(tenant.private.reaches(to, 1) for to in (tenant.public, OUTSIDE))
 
+    def wait_for(self, what, is_so, timeout=90):
+        """On a busy machine, 29.0.0 meets a new port before it has a number, and does not try it again as it says."""
+
+        def after_reminding():
+            for host in self.hosts:
+                log = host.sh("grep -h 'has no valid ofport' /var/log/neutron/*.log", check=False)
+                for port in set(re.findall(r"VIF port: (\S+)", log)) - self._reminded:
+                    self._reminded.add(port)
+                    with contextlib.suppress(OSError):  # It may be gone.
+                        self.neutron.update_port({"id": port}, admin_state_up=False)
+                        self.neutron.update_port({"id": port}, admin_state_up=True)
+            return is_so()
+
+        wait_for(what, after_reminding, timeout=timeout)
+
+    def is_whole(self, tenant):
+        ports = self.neutron.call("GET", f"ports?device_id={tenant.router}&device_owner=network:router_ha_interface")
+        return all(port["status"] == "ACTIVE" for port in ports["ports"]) and self.works(tenant)
+
     def holders(self, namespace, device):
         """The hosts on which a device of that namespace has an IPv4 address."""
         return [each for each in self.hosts if each.succeeds(f"ip -n {namespace} -4 -o address | grep -q ' {device}'")]
@@ -155,5 +176,5 @@ def routed_cloud(release=29):
         for number, sort in enumerate(SORTS, 31):
             cloud.add_tenant(sort, number)
         for sort, tenant in cloud.tenants.items():
-            wait_for(f"the {sort} router", lambda tenant=tenant: cloud.works(tenant), timeout=180)
+            cloud.wait_for(f"the {sort} router", lambda tenant=tenant: cloud.is_whole(tenant), timeout=180)
         yield cloud

@@ -68,7 +68,7 @@ def check(cloud, code, works, question):
 
     cure(cloud, answer)
 
-    wait_for("the traffic to pass again", works, timeout=90)
+    cloud.wait_for("the traffic to pass again", works)
     return [(host, each) for host, each in found if host.name != answer["host"]]
 
 
@@ -88,7 +88,7 @@ def test_a_fault_of_a_router_or_a_dhcp_server(cloud, name):
     assert len(elsewhere) == name.endswith("where"), elsewhere
     for host, finding in alarms(cloud) if elsewhere else ():
         cure(cloud, {"cure": finding["cure"], "host": host.name})
-    wait_for("the router", lambda: cloud.works(tenant), timeout=90)
+    cloud.wait_for("the router", lambda: cloud.is_whole(tenant))
     assert alarms(cloud) == []
 
 
@@ -271,7 +271,7 @@ def test_the_audit_is_clean_through_a_failover_and_while_routers_come_and_go(clo
         for sort in [*SORTS] * 2:
             router = cloud.router(sort, network)
             floating = cloud.float(vm.id)
-            wait_for("the floating IP", lambda new=floating: cloud.is_reached(new["floating_ip_address"]), timeout=90)
+            cloud.wait_for("the floating IP", lambda new=floating: cloud.is_reached(new["floating_ip_address"]))
             fail_over()
             cloud.remove_router(router)
 

@@ -111,6 +111,8 @@ class Inspection:
 
     def _of_election(self, namespace: Namespace, plug: Plug) -> Iterator[Fault]:
         name, others = namespace.name, [each for each in self._router.active_on if each != self._intent.host]
+        if plug.port_id in self._rows and not self._rows[plug.port_id].is_enabled:
+            return  # That row has a finding of its own. The agent starts keepalived only once it is wired.
         causes = [
             *filter(None, [of_plug(namespace, plug, self._rows, [name])]),
             *faults.of_daemon(namespace, "keepalived", name),

@@ -16,7 +16,7 @@ from .._run.groups import CredentialSettings
 from . import listings
 from .client import NeutronApi, connected
 from .names import End, Names
-from .services import DHCP_PORT, HOST, SNAT_PORT, ServiceListing
+from .services import DHCP_PORT, HA_PORT, HOST, SNAT_PORT, ServiceListing
 from .travel import Crossing, Traveller, Trip, title
 
 _ATTACH = cures.cloud("openstack floating ip set --port PORT_ID {address}")
@@ -108,7 +108,10 @@ class _Planner:
                 *(each["id"] for each in floating),
             ],
             port_ids=[
-                p["id"] for p in own if p["network_id"] in networks and (is_central or p["device_owner"] != SNAT_PORT)
+                p["id"]
+                for p in own
+                if (p["network_id"] in networks or p["device_owner"] == HA_PORT)
+                and (is_central or p["device_owner"] not in (SNAT_PORT, HA_PORT))
             ],
         )
 
