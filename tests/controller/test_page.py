@@ -4,6 +4,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._base.json_form import to_json
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.why import (
+    BROKEN,
+    FINE,
+    Explanation,
+    PathStep,
+    PlacedStep,
+)
+from ansible_collections.fleetops.neutron_ovs.plugins.plugin_utils._report import path_page
 from lab import tools
 from lab.fleets import audited, built, fleet, page_of, reported
 from lab.picture import varied_fleet
@@ -12,20 +20,24 @@ MARKUP = '</script><img src=x onerror="document.title=1"><!--'
 
 
 @pytest.fixture
-def show(tmp_path):
+def browser():
     errors, requests = [], []
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=tools.chromium()).new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
-
-        def opened(results, report=None):
-            page.goto(page_of(tmp_path, report or to_json(built(results))))
-            return page
-
-        yield opened
+        yield page
     assert not errors
     assert len(requests) == 1
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    def opened(results, report=None):
+        browser.goto(page_of(tmp_path, report or to_json(built(results))))
+        return browser
+
+    return opened
 
 
 def test_a_thousand_hosts_are_searched_filtered_and_drawn_a_page_at_a_time(show):
@@ -112,3 +124,21 @@ def test_a_row_shows_its_hosts_main_cause_and_names_the_vms_that_it_hurts(show, 
     assert page.evaluate("document.documentElement.scrollWidth") == width
     page.fill("#search", "billing-db")
     assert page.inner_text("#count") == "1 of 8 hosts"
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_the_page_of_why_draws_the_hops_in_order_and_marks_the_cause(browser, tmp_path, width):
+    cause = f"qrouter-{'0' * 36} of the router {MARKUP} lacks the DNAT rule."
+    steps = [PathStep("peer", FINE, "outside"), PathStep("router", BROKEN, cause), PathStep("vm", FINE, "web")]
+    answer = Explanation("broken", cause, "net1", hops=[PlacedStep("", "net1", step) for step in steps])
+    (tmp_path / "why.html").write_text(path_page.of(MARKUP, answer, f"cure {MARKUP}"))
+    browser.set_viewport_size({"width": width, "height": 800})
+
+    browser.goto((tmp_path / "why.html").as_uri())
+
+    hops = browser.locator("#path li").all()
+    colours = [hop.evaluate("hop => getComputedStyle(hop, '::before').backgroundColor") for hop in hops]
+    assert browser.locator("#path b").all_inner_texts() == ["peer", "router", "vm"]
+    assert colours[0] == colours[2] != colours[1]
+    assert (browser.inner_text(".at-fault p"), browser.inner_text("code")) == (cause, f"cure {MARKUP}")
+    assert (browser.locator("img").count(), browser.evaluate("document.documentElement.scrollWidth")) == (0, width)

@@ -149,5 +149,6 @@ def test_a_router_is_missed_only_while_its_agent_has_the_router(compared, router
         for binary in (OVS_AGENT, "neutron-l3-agent")
     ]
     port = neutron_port("qr", "fa:16:3e:00:00:99", "compute1", owner="network:router_interface")
+    port.update(admin_state_up=True, fixed_ips=[])
 
     assert codes(compared(None, [port], {"agents": agents, "routers": routers})) == found
