@@ -69,14 +69,16 @@ def read(results):
     return {name: registered.HostResults(own, check_mode=False, stopped=False) for name, own in results.items()}
 
 
-def built(results, playbook="audit"):
-    return document.with_commands(document.build(read(results), playbook, False, "", document.Scope()), Commands())
+def built(results, playbook="audit", **scope):
+    return document.with_commands(
+        document.build(read(results), playbook, False, "", document.Scope(**scope)), Commands()
+    )
 
 
-def reported(folder, results, at, playbook="audit", keep_days=90):
+def reported(folder, results, at, playbook="audit", keep_days=90, **scope):
     """The JSON report of a run at that moment, which joins the folder's history."""
     with mock.patch("time.time", return_value=at):
-        report = built(results, playbook)
+        report = built(results, playbook, **scope)
     warnings = []
     past = keeping.keep(str(folder), history.record_of(report, read(results)), keep_days, warnings)
     assert not warnings

@@ -4,6 +4,7 @@ ID.jsonl is a run's record: a header line, then a line for each host. ID.json is
 """
 
 import contextlib
+import glob
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from .._base.errors import Failure
 from .._base.json_form import from_json, to_json
 from .._state.state_dir import DAMAGE, names_in
 from .._system.files import check_version, read_stored, write_atomically
-from .records import HostRecord, RunHeader, RunRecord
+from .records import HostRecord, RunFacts, RunHeader, RunRecord
 
 VERSION = 1
 ALWAYS_KEPT = 10  # So that a clock which jumps ahead does not empty the folder.
@@ -26,6 +27,12 @@ def new_id(playbook: str, at: float) -> str:
     """Ids sort by time."""
     moment = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(at))}.{int(at % 1 * 1e6):06d}Z"
     return f"{moment}-{re.sub('[^A-Za-z0-9_]', '_', playbook)}-{os.urandom(2).hex()}"
+
+
+def _numbered_name(run: RunFacts) -> str:
+    """That of a job's report under AWX. Empty for any other run, whose report the next one replaces."""
+    found = re.fullmatch(r"(\w+-)AWX job ([0-9]+)", f"{run.playbook}-{run.origin.get('controller')}")
+    return "".join(found.groups()) if found else ""
 
 
 class Store:
@@ -76,13 +83,25 @@ class Store:
         write_atomically(path, text.encode(), lambda descriptor: os.fchmod(descriptor, readable))
         return path
 
+    def _numbered_copies(self, name: str) -> Iterator[str]:
+        top = glob.escape(os.path.dirname(self.directory))
+        for folder in (top, os.path.join(top, "fleets", "*")):
+            for suffix in ("md", "json", "csv", "html"):
+                yield from glob.glob(os.path.join(folder, f"{name}.{suffix}"))
+
     def prune(self, headers: Sequence[RunHeader], keep_days: int, now: float) -> None:
         """The record of a run that changed a host is never pruned."""
         by_fleet: Dict[str, List[RunHeader]] = {}
         for header in headers:
             by_fleet.setdefault(header.facts.fleet, []).append(header)
-        old = (h for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h.at > keep_days * 86400)
-        for header in old:
-            for suffix in ["json"] if header.changed else ["json", "jsonl"]:
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(self.path(header.facts.id, suffix))
+        old = {h.facts.id for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h.at > keep_days * 86400}
+        # Another AWX may have given the same number to a later job, whose copies those now are.
+        writers = {_numbered_name(header.facts): header.facts.id for header in headers}
+        paths = [path for name, run in writers.items() if name and run in old for path in self._numbered_copies(name)]
+        for header in (each for each in headers if each.facts.id in old):
+            paths += [
+                self.path(header.facts.id, suffix) for suffix in (["json"] if header.changed else ["json", "jsonl"])
+            ]
+        for path in paths:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(path)

@@ -191,3 +191,23 @@ def test_a_stopped_vms_flows_need_action_only_if_its_mac_is_live_on_another_host
     assert [(each.mac, each.lives_on) for each in both.hurt_vms] == [(vm.mac, "new")]
     assert both.totals.needs_action == 1
     assert [row.finding for row in both.hosts[0].findings] == [row.finding for row in alone.hosts[0].findings]
+
+
+def test_the_numbered_copies_of_a_job_are_pruned_with_its_run(tmp_path):
+    def job(number, day):
+        reported(tmp_path, fleet(1), 1_800_000_000 + day * 86400, origin={"controller": f"AWX job {number}"})
+        for folder in (tmp_path, tmp_path / "fleets/west"):
+            files.write(folder, f"audit-{number}", dict.fromkeys(["md", "json", "csv", "html"], ""))
+
+    files.write(tmp_path, "audit-1", {"txt": "an operator's notes"})
+    for number in (1, 2, 3):
+        job(number, day=number)
+    for day, number in enumerate([2, *range(10, 19)], 200):  # A new AWX counts from the start.
+        job(number, day)
+
+    assert sorted(path.name for path in tmp_path.glob("audit-?.*")) == [
+        "audit-1.txt",
+        *(f"audit-2.{suffix}" for suffix in ("csv", "html", "json", "md")),
+    ]
+    assert {path.stem for path in tmp_path.glob("fleets/west/audit-?.*")} == {"audit-2"}
+    assert len(list(tmp_path.glob("history/*.jsonl"))) == len(list(tmp_path.glob("*.html"))) == 10
