@@ -82,8 +82,8 @@ class Switch(Host):
 
 
 @contextlib.contextmanager
-def switch_host(name, *options, network="none"):
-    with container(name, NODE, f"--network={network}", "--env=LAB_ROLE=switch", *options) as host:
+def switch_host(name, *options, network="none", image=NODE):
+    with container(name, image, f"--network={network}", "--env=LAB_ROLE=switch", *options) as host:
         wait_for(
             "Open vSwitch",
             lambda: host.succeeds("systemctl is-active openvswitch-switch libvirtd-ro.socket && ovs-appctl version"),

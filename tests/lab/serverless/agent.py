@@ -1,7 +1,10 @@
 """Runs on the host as neutron-openvswitch-agent, on Python 3.6 too. Only its calls to the server are replaced."""
 
+import glob
 import importlib
 import json
+import os
+import time
 from unittest import mock
 
 try:  # Each sets the process up as the agent's own script does.
@@ -12,6 +15,7 @@ except ImportError:
 from neutron.plugins.ml2.drivers.l2pop.rpc import PortInfo
 from neutron.plugins.ml2.drivers.openvswitch.agent import main, ovs_neutron_agent
 
+MESSAGES, HOLD = "/etc/neutron/messages", "/etc/neutron/hold"
 OTHER_DVR_MACS = [{"host": "b", "mac_address": "fa:16:3f:00:00:02"}]
 
 
@@ -30,6 +34,11 @@ class Server:
         return mock.MagicMock(name=name)
 
     def get_devices_details_list_and_failed_devices(self, _context, devices, *_rest, **_more):
+        if os.path.exists(HOLD):
+            with open(HOLD, "w") as file:
+                file.write("The agent waits for this answer.")
+        while os.path.exists(HOLD):
+            time.sleep(0.1)
         ports = told("ports")
         return {"devices": [dict(ports.get(each, {}), device=each) for each in devices], "failed_devices": []}
 
@@ -89,7 +98,26 @@ def setup_rpc(agent):
     agent.plugin_rpc = agent.sg_plugin_rpc = agent.dvr_plugin_rpc = agent.state_rpc = Server(agent)
 
 
+def has_updates(agent, *arguments, _own=ovs_neutron_agent.OVSNeutronAgent._agent_has_updates):
+    """Each loop asks this, so the server's messages are delivered here. One that says "idle" waits until it is."""
+    found = _own(agent, *arguments)
+    for path in sorted(glob.glob(MESSAGES + "/*"))[:1]:
+        agent.polling_interval = 0.1
+        agent.idle_loops = 0 if found else getattr(agent, "idle_loops", 0) + 1
+        with open(path) as file:
+            kind, *ids = json.load(file)
+        if kind == "port":
+            agent.updated_ports.update(ids)
+        elif kind == "members":
+            agent.sg_agent.security_groups_member_updated(ids)
+        if kind != "idle" or agent.idle_loops > 2:
+            agent.idle_loops = 0
+            os.remove(path)
+    return found
+
+
 ovs_neutron_agent.OVSNeutronAgent.setup_rpc = setup_rpc
+ovs_neutron_agent.OVSNeutronAgent._agent_has_updates = has_updates
 # The trunk driver would ask the server too. The tests make a trunk's ports with the driver's own manager.
 mock.patch("neutron.plugins.ml2.drivers.openvswitch.agent.ovs_capabilities.register").start()
 main.main()

@@ -8,14 +8,17 @@ import shlex
 from pathlib import Path
 
 from ..host import AGENT_UNIT, STATE_DIR, Host
+from ..images import NODE
 from ..shell import REPO, wait_for
 from ..switch import switch_host
 from .cloud import HOSTS, LOCAL_IP, STANDBY, SUBPORT, VM, as_told, with_everything
+from .releases import venv_of
 
 HERE = Path(__file__).parent
 PROGRAM = "/opt/serverless/neutron-openvswitch-agent"
 CONFIG = "/etc/neutron/neutron.conf"
 LOG = "/var/log/neutron/agent.log"
+MESSAGES, HOLD = "/etc/neutron/messages", "/etc/neutron/hold"  # agent.py has these too.
 _HAS_WIRED = f"grep -qzP '(?s)Configuration for devices up.*iteration:\\d+ completed' {LOG}"
 UNDERLAY_MAC, NEIGHBOUR_MAC = "02:00:00:00:09:01", "02:00:00:00:09:02"
 _STEIN = "/openstack/venvs/neutron-14/bin/python"
@@ -43,7 +46,7 @@ def far_end(device):
     return "f" + device[1:]
 
 
-def _veth(name, mtu):
+def veth_script(name, mtu):
     far = far_end(name)
     return f"ip link add {name} up group 7 mtu {mtu} type veth peer name {far} mtu {mtu}; ip link set {far} up"
 
@@ -55,6 +58,10 @@ def _bridge(name):
 class ServerlessHost(Host):
     release, ports, settings = "", (), None
     told = None  # What takes the place of parts of `as_told`.
+
+    @property
+    def python(self):
+        return PYTHONS.get(self.release) or f"{venv_of(self.release)}/bin/python"
 
     def lay_out(self, release, ports, **settings):
         """A setting is named as section__option."""
@@ -87,12 +94,12 @@ class ServerlessHost(Host):
         self.write(CONFIG, "\n".join([*lines, ""]))
         self.write("/etc/neutron/cloud.json", json.dumps({**as_told(self.ports), **self.told}))
         self.write(PROGRAM, (HERE / "agent.py").read_text(), "755")
-        folder = os.path.dirname(PYTHONS[self.release])
+        folder = os.path.dirname(self.python)
         self.write(
             f"/etc/systemd/system/{AGENT_UNIT}.service",
             f"[Service]\nEnvironment=PATH={folder}:/usr/sbin:/usr/bin PYTHONPATH=/opt/neutron-{self.release}\n"
             "Environment=PYTHONHASHSEED=0\n"  # So that each network gets the same local VLAN in every run.
-            f"TimeoutStopSec=2\nExecStart={PYTHONS[self.release]} {PROGRAM} --config-file {CONFIG}\n",
+            f"TimeoutStopSec=2\nExecStart={self.python} {PROGRAM} --config-file {CONFIG}\n",
         )
         self.sh("systemctl daemon-reload")
 
@@ -107,7 +114,7 @@ class ServerlessHost(Host):
         ids = f"external_ids:iface-id={port.id} external_ids:attached-mac={port.mac}"
         if port.owner == VM:
             self.sh(f"""
-                {_veth(name, 1500 if port.network.physnet else 1400)}; {_bridge(bridge) if subports else "true"}
+                {veth_script(name, 1500 if port.network.physnet else 1400)}; {_bridge(bridge) if subports else "true"}
                 ovs-vsctl add-port {bridge} {name} -- set Interface {name} {ids} external_ids:vm-uuid={port.id}""")
         else:
             space = f"{'qdhcp' if name.startswith('tap') else 'qrouter'}-{port.id}"
@@ -120,7 +127,7 @@ class ServerlessHost(Host):
                 self.sh(f"ip -n {space} link set {name} up")
         if subports:
             trunk = shlex.quote(json.dumps([port.id, [port.id, port.mac], subports]))
-            self.sh(f"{PYTHONS[self.release]} - {trunk}", stdin=(HERE / "trunk.py").read_text())
+            self.sh(f"{self.python} - {trunk}", stdin=(HERE / "trunk.py").read_text())
 
     def lay_out_everything(self, release):
         dvr = {"agent__enable_distributed_routing": True, "agent__explicitly_egress_direct": True}
@@ -150,7 +157,7 @@ class ServerlessHost(Host):
 
 
 @contextlib.contextmanager
-def serverless_host():
-    with switch_host(f"novs-serverless-{os.getpid()}") as switch:
+def serverless_host(image=NODE):
+    with switch_host(f"novs-serverless-{os.getpid()}", image=image) as switch:
         switch.sh("echo 127.0.0.1 $(hostname) >> /etc/hosts; ovs-vsctl set-manager ptcp:6640:127.0.0.1")
         yield ServerlessHost(switch.name)
