@@ -11,6 +11,7 @@ def _documented(declared: Mapping[str, Setting[Any]]) -> Dict[str, Any]:
     options = {}
     for name, setting in declared.items():
         options[name] = {"description": list(setting.description), **setting.spec()}
+        options[name].pop("no_log", None)  # Documentation has no such key.
         if setting.fields:
             del options[name]["options"]
             options[name]["suboptions"] = _documented(setting.fields)

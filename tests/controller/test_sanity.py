@@ -31,7 +31,8 @@ def sanity(tmp_path_factory):
         home = {**environment, "HOME": str(CACHE / "sanity")}
         command = ["ansible-test", "sanity", "--local", f"--python={version}", *options]
         done = run(*command, cwd=installed, env=home, check=False)
-        assert not done.returncode, [line for line in done.stderr.splitlines() if line.startswith(("ERROR", "FATAL"))]
+        lines = (done.stdout + done.stderr).splitlines()
+        assert not done.returncode, "\n".join(line for line in lines if line.startswith(("ERROR", "FATAL")))
         return done.stdout
 
     return with_options
