@@ -160,6 +160,8 @@ class RoutedCloud:
 @contextlib.contextmanager
 def routed_cloud(release=29):
     neutron, mark = Neutron(release), uuid.uuid4().hex[:5]
+    for agent in neutron.call("GET", "agents")["agents"]:  # An earlier test's would count as alive, and get routers.
+        neutron.call("DELETE", f"agents/{agent['id']}")
     with contextlib.ExitStack() as stack:
         hosts = []
         for letter in "ab":  # In turn: an agent that is still starting misses the news of another's DVR MAC.

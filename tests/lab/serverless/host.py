@@ -99,6 +99,7 @@ class ServerlessHost(Host):
             f"/etc/systemd/system/{AGENT_UNIT}.service",
             f"[Service]\nEnvironment=PATH={folder}:/usr/sbin:/usr/bin PYTHONPATH=/opt/neutron-{self.release}\n"
             "Environment=PYTHONHASHSEED=0\n"  # So that each network gets the same local VLAN in every run.
+            "Environment=EVENTLET_NO_GREENDNS=yes\n"  # Its resolver waits a minute for a server that is not there.
             f"TimeoutStopSec=2\nExecStart={self.python} {PROGRAM} --config-file {CONFIG}\n",
         )
         self.sh("systemctl daemon-reload")
