@@ -227,6 +227,29 @@ def test_a_connection_that_conntrack_has_marked_invalid(cloud, spare):
     neutron.call("DELETE", f"security-group-rules/{allowing}")
 
 
+def test_a_router_whose_host_is_lost_is_moved(cloud):
+    tenant = cloud.tenants["legacy"]
+    namespace, query = f"qrouter-{tenant.router}", f"routers/{tenant.router}/l3-agents"
+    [lost] = cloud.holders(namespace, "qg-")
+    [other] = set(cloud.hosts) - {lost}
+    vm = tenant.public if tenant.public.host is other else tenant.private
+    agent = "systemctl kill neutron-l3-agent --kill-who=main --signal"
+    lost.sh(f"{agent} STOP; ip netns exec {namespace} sysctl -w net.ipv4.ip_forward=0")
+    try:
+        wait_for("Neutron to miss it", lambda: not cloud.neutron.call("GET", query)["agents"][0]["alive"], timeout=120)
+        assert not vm.reaches(OUTSIDE, 1)
+
+        answer = playbook("why", [other], environment=cloud.neutron.credentials, vm=OUTSIDE, peer=vm.ip).report
+
+        assert (answer["verdict"], "counts as dead" in answer["cause"]) == ("broken", True)
+        cure(cloud, answer)
+    finally:
+        lost.sh(f"{agent} CONT")
+    cloud.wait_for(
+        "the router on the other host", lambda: cloud.holders(namespace, "qg-") == [other] and cloud.works(tenant)
+    )
+
+
 def test_why_agrees_with_real_pings_for_every_pair(cloud):
     tenants, neutron = cloud.tenants.values(), cloud.neutron
     closed = cloud.boot(

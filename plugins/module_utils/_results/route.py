@@ -8,6 +8,13 @@ ROUTER, DHCP, METADATA = "router", "dhcp", "metadata"
 OUTSIDE = "outside"  # The label of an address that no port has.
 
 
+class Desertion(NamedTuple):
+    """Neutron counts every agent of a leg as dead. What they built may still work, if their hosts do."""
+
+    hosts: Sequence[str]
+    step: PathStep  # For when none of those hosts is seen.
+
+
 class Leg(NamedTuple):
     """A router that the packet crosses, or a service that the VM needs in order to start."""
 
@@ -17,6 +24,7 @@ class Leg(NamedTuple):
     hosts: Sequence[str] = ()  # By Neutron's names.
     parts: Sequence[str] = ()  # What it depends on, as findings name that in `concerns`.
     port_ids: Sequence[str] = ()
+    desertion: Optional[Desertion] = None
 
 
 class Route(NamedTuple):

@@ -33,7 +33,9 @@ def _of_leg(leg: Leg, answers: Mapping[str, LegOnHost], unseen: Sequence[str]) -
     if working:
         remark = f"; it stands by on {listed(standing_by)}" if standing_by and leg.name == ROUTER else ""
         yield listed(working, 3), PathStep(leg.name, FINE, leg.text + remark)
-    if unseen:
+    if leg.desertion and set(leg.desertion.hosts) <= set(unseen):
+        yield "", leg.desertion.step
+    elif unseen:
         yield "", PathStep(leg.name, NOT_CHECKED, f"{listed(unseen)} was not seen")
     elif not leg.hosts and leg.name != METADATA:
         yield (

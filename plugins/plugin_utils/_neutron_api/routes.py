@@ -1,16 +1,18 @@
 """Works out the path that `why` checks: the routers between two ends, the VM's services, and all their hosts."""
 
+import functools
 import itertools
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from ...module_utils._base import names
 from ...module_utils._base.json_form import Json
+from ...module_utils._base.text import listed
 from ...module_utils._findings import cures
 from ...module_utils._model import services as s
 from ...module_utils._model.catalog import AGENTS, FLOATING_IPS, NETWORKS, PORTS, ROUTERS, SUBNETS
 from ...module_utils._model.directory import VmPort
 from ...module_utils._paths.packets import STRANGER, STRANGERS_MAC
-from ...module_utils._results.route import DHCP, METADATA, OUTSIDE, ROUTER, Leg, Route
+from ...module_utils._results.route import DHCP, METADATA, OUTSIDE, ROUTER, Desertion, Leg, Route
 from ...module_utils._results.why import BROKEN, NO_ROUTE, NOT_CHECKED, PathStep
 from .._run.groups import CredentialSettings
 from . import listings
@@ -58,14 +60,24 @@ class _Planner:
         self._api, self._catalog = api, listings.on_demand(api)
         self.names, self._traveller = Names(api, self._catalog), Traveller(self._catalog)
         self._services = ServiceListing(api, self._catalog)
-        self._central: Dict[str, List[str]] = {}
+        self._agents_of = functools.lru_cache(maxsize=None)(self._services.agents_of)
 
-    def _central_hosts(self, router: Json) -> List[str]:
-        if router["id"] not in self._central:
-            self._central[router["id"]] = sorted(
-                each["host"] for each in self._services.agents_of(ROUTERS, router["id"])
-            )
-        return self._central[router["id"]]
+    def _desertion(self, name: str, subject: Json, agents: Sequence[Json]) -> Optional[Desertion]:
+        if not agents or any(each["alive"] for each in agents):
+            return None
+        modes = ["dvr_snat"] if subject.get("distributed") else ["legacy", "dvr_snat"]
+        living = (each for each in self._api.all(AGENTS, binary=agents[0]["binary"]) if each["alive"])
+        able = (each for each in living if name == DHCP or self._services.mode(each["host"]) in modes)
+        heir = next((each["id"] for each in able if each["admin_state_up"]), "AGENT_ID")
+        moves = [*(("remove", each["id"]) for each in agents), ("add", heir)]
+        hosts, what = sorted(each["host"] for each in agents), "network --dhcp" if name == DHCP else "router --l3"
+        whose = f"the DHCP service of network {subject['id']}" if name == DHCP else title(subject)
+        text = (
+            f"Neutron has {whose} on {listed(hosts)}, which was not seen and whose agent it counts as dead. "
+            "If that host stays down, move it to another agent."
+        )
+        cure = cures.cloud(*(f"openstack network agent {verb} {what} {agent} {subject['id']}" for verb, agent in moves))
+        return Desertion(hosts, PathStep(name, BROKEN, text, cure))
 
     def _of_crossing(self, crossing: Crossing, ends: Sequence[End]) -> Leg:
         router, networks, floating = crossing.router, crossing.networks, crossing.floating_ips
@@ -91,6 +103,7 @@ class _Planner:
             else []
         )
         own = self._catalog.having(PORTS, "device_id", [router["id"]])
+        agents = self._agents_of(ROUTERS, router["id"]) if is_central else []
         beside = [port for end in ends for port in end.ports if is_distributed and port["network_id"] in networks]
         sort = " and ".join(word for word, key in (("distributed", "distributed"), ("HA", "ha")) if router.get(key))
         nat = [f"{each['floating_ip_address']} is {each['fixed_ip_address']}" for each in floating]
@@ -99,9 +112,8 @@ class _Planner:
             name=ROUTER,
             subject=router["id"],
             text=", ".join([title(router) + (f" ({sort})" if sort else ""), *nat]),
-            hosts=sorted(
-                {*_hosts_of(beside), *filter(None, homes), *(self._central_hosts(router) if is_central else ())}
-            ),
+            hosts=sorted({*_hosts_of(beside), *filter(None, homes), *(each["host"] for each in agents)}),
+            desertion=self._desertion(ROUTER, router, agents),
             parts=[
                 *spaces,
                 *(s.part(space, each) for space in spaces for each in details),
@@ -120,12 +132,15 @@ class _Planner:
         port, network_id = end.ports[0], end.network_id
         subnets = (self._catalog.one(SUBNETS, each["subnet_id"]) for each in port["fixed_ips"])
         if any(each.get("enable_dhcp") for each in subnets) and self._api.all(AGENTS, binary="neutron-dhcp-agent"):
-            hosts, space = (
-                sorted(each["host"] for each in self._services.agents_of(NETWORKS, network_id)),
-                s.DHCP_NAMESPACE + network_id,
+            agents, space = self._agents_of(NETWORKS, network_id), s.DHCP_NAMESPACE + network_id
+            hosts, desertion = (
+                sorted(each["host"] for each in agents),
+                self._desertion(DHCP, {"id": network_id}, agents),
             )
             own = [each["id"] for each in self._api.all(PORTS, network_id=network_id, device_owner=DHCP_PORT)]
-            yield Leg(DHCP, network_id, f"dnsmasq knows {port['mac_address']}", hosts, [space, port["id"]], own)
+            yield Leg(
+                DHCP, network_id, f"dnsmasq knows {port['mac_address']}", hosts, [space, port["id"]], own, desertion
+            )
             yield Leg(METADATA, network_id, "the proxy beside dnsmasq runs", hosts, [s.part(space, s.METADATA)])
         for leg in ways_out[:1]:
             is_distributed = self._catalog.one(ROUTERS, leg.subject).get("distributed")
@@ -146,7 +161,7 @@ class _Planner:
             both = {
                 name: sorted({*getattr(known, name), *getattr(leg, name)}) for name in ("hosts", "parts", "port_ids")
             }
-            by_router[leg.subject] = known._replace(**both)  # type: ignore[arg-type]
+            by_router[leg.subject] = known._replace(**both, desertion=known.desertion or leg.desertion)  # type: ignore[arg-type]
         return list(by_router.values())
 
     def _there_and_back(self, peer: End, vm: End) -> Tuple[List[Trip], Optional[PathStep]]:
