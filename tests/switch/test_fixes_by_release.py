@@ -102,8 +102,8 @@ def by_default(life):
 
 def test_each_fault_shows_without_its_fix_and_none_with_all(life):
     fixes, shown = by_default(life), {}
-    for name in sorted(set(fixes) & set(FAULTS)):
-        life.run_with(*(each for each in fixes if each != name))
+    for name in (each for each in FAULTS if each in fixes):
+        life.run_with(*shown)  # Not the later ones: skipped_port would hide the leak of lp1992109.
         shown[name] = FAULTS[name](life)
 
     life.run_with("auto")
