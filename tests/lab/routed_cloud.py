@@ -15,6 +15,7 @@ from .images import NODE, build
 from .shell import wait_for
 
 SORTS = {"legacy": {"distributed": False}, "ha": {"distributed": False, "ha": True}, "dvr": {"distributed": True}}
+_HOSTS = {"dvr": "true", "tunnels": "true", "direct_egress": "false"}  # Direct egress breaks HA routers.
 OUTSIDE = "198.18.0.1"  # Beyond the external network's gateway.
 # An agent would start a daemon again before a test has looked.
 _PATIENT = "[agent]\ncheck_child_processes_interval = 0\n"
@@ -166,7 +167,7 @@ def routed_cloud(release=29):
         hosts = []
         for letter in "ab":  # In turn: an agent that is still starting misses the news of another's DVR MAC.
             name = f"novs-routed-{mark}-{letter}"
-            hosts.append(stack.enter_context(compute(name, release, image=build("extras"), dvr="true", tunnels="true")))
+            hosts.append(stack.enter_context(compute(name, release, image=build("extras"), **_HOSTS)))
             hosts[-1].variables["neutron_ovs_neutron_host"] = hosts[-1].neutron_name
             neutron.wait_for_agents(hosts[-1])
             hosts[-1].wait_for_sync()

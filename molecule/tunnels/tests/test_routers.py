@@ -308,3 +308,16 @@ def test_the_audit_is_clean_through_a_failover_and_while_routers_come_and_go(clo
     neutron.delete(vm)
     assert len(found) > 3
     assert [each for own in found for each in own] == []
+
+
+def test_direct_egress_steers_a_vm_to_the_instance_that_stands_by(cloud):
+    """This leaves the HA router with one instance, and so comes last."""
+    tenant = cloud.tenants["ha"]
+    [spare] = set(cloud.hosts) - set(cloud.holders(f"qrouter-{tenant.router}", "qg-"))
+    vm = tenant.public if tenant.public.host is spare else tenant.private
+    vm.wait_to_reach(OUTSIDE)
+
+    spare.sh("sed -i '/^explicitly_egress_direct/s/false/true/' /etc/neutron/plugins/ml2/openvswitch_agent.ini")
+    spare.restart_agent()
+
+    check(cloud, "steered_to_standby", lambda: vm.reaches(OUTSIDE, 1), {"vm": OUTSIDE, "peer": vm.ip})

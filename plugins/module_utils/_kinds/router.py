@@ -1,16 +1,17 @@
 """A router on this host that does not route, translate or serve metadata as Neutron has it."""
 
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from .._findings import cures, services
 from .._findings.cures import Cure
 from .._findings.finding import Finding, Kind, Step, alarms, waits
 from .._findings.look import Look
 from .._model.parts import AGENT, INTENT, NAMESPACES
-from .._model.services import Router
+from .._model.services import Router, part
+from .._model.tables import ACCEPTED_EGRESS_TRAFFIC_NORMAL, LOCAL_MAC_DIRECT
 from .._routers import faults
 from .._routers.faults import Fault
-from .._routers.inspection import Inspection
+from .._routers.inspection import Inspection, is_active
 
 KIND = Kind(
     "router", transient=True, step=Step.ROUTER, needs=[INTENT, NAMESPACES, AGENT], checks="routers", fails_traces=False
@@ -56,6 +57,12 @@ ACTIVE_UNANNOUNCED = alarms(
     "active_unannounced",
     "This instance of {whose} is active, but Neutron has not been told, so other hosts do not send it their packets.",
 )
+STEERED_TO_STANDBY = alarms(
+    "steered_to_standby",
+    "This host's packets for {whose} go to {device}, which stands by, and never reach the active instance. The agent "
+    "does that under explicitly_egress_direct, which does not suit a host with HA routers. Take the router off it.",
+    cures.cloud("openstack network agent remove router --l3 {agent} {router}"),
+)
 FLOATING_IP_LEADS_NOWHERE = waits(
     "floating_ip_leads_nowhere",
     "The floating IP {address} leads to {fixed}, whose port is on no host and whose address is in no port's address "
@@ -92,9 +99,32 @@ def _rebuilding(look: Look, router: Router, fault: Fault) -> Cure:
     return Cure(cures.ON_HOST, commands=[*commands, look.services.restart_of_l3_agent])
 
 
+def _stands_by(look: Look, router: Router) -> bool:
+    namespace = look.services.namespaces.get(router.central_namespace)
+    return bool(router.active_on) and namespace is not None and not is_active(router, namespace)
+
+
+def _steered_to_standby(look: Look, routers: Sequence[Router]) -> Iterator[Finding]:
+    """All instances of an HA router have the same MACs, and direct egress steers each to this host's own."""
+    plugs = [(router, plug) for router in routers if _stands_by(look, router) for plug in router.central_plugs]
+    idle = {plug.port_id for _router, plug in plugs}
+    direct = (LOCAL_MAC_DIRECT, ACCEPTED_EGRESS_TRAFFIC_NORMAL) if plugs else ()
+    steered = {number for flow in look.snapshot.flows.others if flow.table in direct for number in flow.outputs}
+    for router, plug in plugs:
+        own = look.live_rows.get(plug.port_id)
+        if own and own.ofport in steered:
+            beside = (row for row in look.snapshot.rows if row.is_live and row.tag == own.tag)
+            senders = [row for row in beside if row.port_id not in idle and (row.serves_a_vm or plug is router.gateway)]
+            why = STEERED_TO_STANDBY(whose=router.title, device=plug.device, agent=router.agent_id, router=router.id)
+            concerns = [part(router.central_namespace, plug.network_id)]
+            finding = Finding(f"{KIND.name}:{plug.port_id}", KIND, why, hurts=senders, concerns=concerns)
+            yield from [look.settled(finding, plug.device)] if senders else []
+
+
 def judge(look: Look) -> Iterator[Finding]:
     if look.intent is None:
         return
+    yield from _steered_to_standby(look, look.intent.routers)
     for router in look.intent.routers:
         for fault in Inspection(router, look.intent, look.services.namespaces, look.live_rows).faults():
             cure, ids = _rebuilding(look, router, fault), {"router": router.id, "agent": router.agent_id}

@@ -56,6 +56,10 @@ class Router(NamedTuple):
         return (SNAT_NAMESPACE if self.is_distributed else ROUTER_NAMESPACE) + self.id
 
     @property
+    def central_plugs(self) -> Sequence[Plug]:
+        return [*(self.snat_plugs if self.is_distributed else self.interfaces), *filter(None, [self.gateway])]
+
+    @property
     def is_central(self) -> bool:
         return bool(self.agent_id) and (not self.is_distributed or self.gateway is not None)
 

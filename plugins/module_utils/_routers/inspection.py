@@ -129,8 +129,7 @@ class Inspection:
 
     def _of_central(self, namespace: Namespace) -> Iterator[Fault]:
         router, stands_by = self._router, not is_active(self._router, namespace)
-        inner = router.snat_plugs if router.is_distributed else router.interfaces
-        broken, whole = self._sorted(namespace, [*inner, *filter(None, [router.gateway])], stands_by)
+        broken, whole = self._sorted(namespace, router.central_plugs, stands_by)
         election = list(self._of_election(namespace, router.ha_plug)) if router.ha_plug else []
         yield from election
         if any(each.sort == faults.UNANNOUNCED for each in election):

@@ -37,6 +37,7 @@ def on_host(survey: Survey, legs: Sequence[Leg], macs: Sequence[str]) -> Iterato
         if presence is None:
             continue
         step, named = PathStep(leg.name, NOT_CHECKED if unseen else FINE, unseen or ""), {*leg.parts, *macs}
+        stands_by = presence[1]
         for each in reversed([each for each in survey.findings if each.needs_action and not each.is_too_open]):
             is_of_its_ports = any(row.port_id in leg.port_ids for row in each.hurts)
             is_in_it = each.kind.step in (route.ROUTER, route.DHCP) and (
@@ -46,7 +47,8 @@ def on_host(survey: Survey, legs: Sequence[Leg], macs: Sequence[str]) -> Iterato
                 (is_of_its_ports or is_in_it) and named.intersection(each.concerns)
             ):
                 step = PathStep(leg.name, BROKEN, each.reason, each.cure_on(look.snapshot))
-        yield LegOnHost(number, step, stands_by=presence[1])
+                stands_by = stands_by and not any(row.mac in macs for row in each.hurts)  # It is then in the way.
+        yield LegOnHost(number, step, stands_by)
 
 
 def mtus(look: Look, rows: Sequence[Row]) -> Iterator[Mtu]:
