@@ -1,5 +1,6 @@
 """On the real agent of each release, each fix that it gets by default: its fault without it, and none with it."""
 
+import contextlib
 import os
 
 import pytest
@@ -37,12 +38,20 @@ def leaks_a_port_that_is_updated_as_it_goes(life):
 
 
 def cuts_off_the_heir_of_a_number(life):
-    first, heir = vm(13), vm(14)
-    number = life.do(life.plug, first)
-    life.do(life.stop, first)
-    assert life.do(life.plug, heir, number) == number
-    life.do(life.unplug, first)
-    return not life.admits(heir)
+    """From 17 to 21, only if the agent has not seen the last owner at -1 before it meets the heir."""
+    harms = []
+    for first, heir, is_seen in ((vm(13), vm(14), True), (vm(23), vm(24), False), (vm(33, group=""), vm(34), False)):
+        number = life.do(life.plug, first)
+        with contextlib.nullcontext() if is_seen else life.slow_agent():
+            life.stop(first)
+            if is_seen:
+                life.settle()
+            life.plug(heir, number)
+        life.settle()
+        life.do(life.unplug, first)
+        assert life.host.ofport(heir.device) == number
+        harms.append(not life.admits(heir) or life.admits(heir, OPEN_PORT + 1))
+    return any(harms)
 
 
 def cuts_off_a_port_with_its_dead_row(life):

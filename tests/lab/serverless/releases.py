@@ -20,7 +20,7 @@ RUN python3 -m venv /opt/tools && /opt/tools/bin/pip install -q py-rattler uv \\
  && /opt/tools/bin/python /tmp/conda_install.py /opt/python3.8 'python 3.8.* *_cpython'
 ENV UV_NO_CACHE=1 VIRTUAL_ENV={venv}
 RUN /opt/tools/bin/uv venv --python {python} {venv} \\
- && /opt/tools/bin/uv pip install -q --exclude-newer {day} 'neutron~={series}.0' setuptools {held_back} \\
+ && /opt/tools/bin/uv pip install -q --exclude-newer {day} 'neutron~={series}.0' pyroute2 setuptools {held_back} \\
  && /opt/tools/bin/uv pip install -q --no-deps neutron=={release}
 """
 
