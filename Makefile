@@ -22,15 +22,16 @@ on_lab = trap '$(call quietly,molecule destroy -s $(1))' EXIT; trap 'exit 130' I
 # Molecule's output ends with its clean-up, so what failed is said again after it.
 scenario = rm -f .cache/failures.txt; molecule test -s $(1) || { cat .cache/failures.txt; exit 1; }
 
-# The suites that `test` and `test-all` share, narrowed by a pytest marker expression.
-# What needs no container runs while the image is built.
-shared_suites = set -e; export PYTEST_ADDOPTS="-m '$(1)'"; mkdir -p .cache; \
-	python -m lab >.cache/lab.log 2>&1 & lab=$$!; trap 'kill $$lab 2>/dev/null || true' EXIT; \
-	$(MAKE) --no-print-directory lint unit; pytest --durations=5 tests/controller; \
-	wait $$lab || { cat .cache/lab.log; exit 1; }; trap - EXIT; \
-	pytest --durations=5 --numprocesses=2 --dist=loadfile tests/switch; $(call scenario,default)
+# A suite with no command here is a scenario.
+SUITES := lint unit controller switch default rollout features tunnels demo
+PASSED := .cache/passed
+suite_lint = $(MAKE) --no-print-directory lint
+suite_unit = $(MAKE) --no-print-directory unit
+suite_controller = pytest --durations=5 tests/controller
+suite_switch = pytest --durations=5 --numprocesses=2 --dist=loadfile tests/switch
+suite_demo = $(MAKE) --no-print-directory demo
 
-.PHONY: command mutants test-awx generate demo test test-all lint unit lab bench soak
+.PHONY: command mutants test-awx generate demo test test-all test-rest lint unit lab bench soak
 .NOTPARALLEL:
 
 # Needs nothing but Python.
@@ -40,15 +41,26 @@ command:
 demo: lab
 	@$(call on_lab,default,python -u -m lab.demo)
 
+# What needs no container runs while the image is built.
 test: $(READY)
-	@$(call shared_suites,not slow)
+	@set -e; export PYTEST_ADDOPTS="-m 'not slow'"; mkdir -p .cache; \
+	python -m lab >.cache/lab.log 2>&1 & lab=$$!; trap 'kill $$lab 2>/dev/null || true' EXIT; \
+	$(suite_lint); $(suite_unit); $(suite_controller); \
+	wait $$lab || { cat .cache/lab.log; exit 1; }; trap - EXIT; \
+	$(suite_switch); $(call scenario,default)
 
-test-all: $(READY)
-	@$(call shared_suites,)
-	@$(call scenario,rollout)
-	@$(call scenario,features)
-	@$(call scenario,tunnels)
-	@$(MAKE) --no-print-directory demo
+test-all:
+	@rm -rf $(PASSED)
+	@$(MAKE) --no-print-directory test-rest
+
+# Goes on from the suite at which `test-all` stopped.
+test-rest: $(addprefix $(PASSED)/,$(SUITES))
+	@cat $^
+
+$(PASSED)/%: | lab
+	@echo "==> The suite $*"
+	@$(or $(suite_$*),$(call scenario,$*))
+	@mkdir -p $(PASSED); echo "$* passed at $$(git describe --always --dirty), $$(date '+%F %T')" >$@
 
 test-awx: lab
 	pytest --durations=5 tests/awx
