@@ -1,6 +1,7 @@
 """Runs the command that a finding or `why` gives as its cure."""
 
 import re
+import shlex
 
 from . import tools
 from .playbooks import own_environment, playbook
@@ -23,6 +24,6 @@ def run_cure_in_cloud(neutron, hosts, cure):
         environment = {**own_environment(), **neutron.credentials}
         environment["PATH"] += f":{tools.venv_with('python-openstackclient')}"
         return run("bash", "-c", cure, env=environment)
-    name, *words = cure.partition("fleetops.neutron_ovs.")[2].split()
+    name, *words = shlex.split(cure.partition("fleetops.neutron_ovs.")[2])
     limit = [word.replace("HOST", hosts[0].name) for word in words]
     return playbook(name, hosts, *limit, environment=neutron.credentials, settle_seconds=1)

@@ -77,7 +77,8 @@ class Fault(NamedTuple):
 _UNTRANSLATED = "floating_ip_not_translated", FLOATING
 _NO_DNAT, _NO_SNAT = "without '-j DNAT'", "without '-o qg-.* -j SNAT'"
 _NO_FORWARDING, _NO_DEFAULT = "inside sysctl -qw net.ipv4.ip_forward=0", "ip -n $ns route delete default"
-_DELETED = "kill $(ip netns pids $ns) || true; ip netns delete $ns"
+# The userspace switch holds its devices open, and they would keep the namespace at work.
+_DELETED = "kill $(ip netns pids $ns) || true; ip -n $ns address flush up; ip netns delete $ns"
 FAULTS = {
     "a DNAT rule is gone": Fault("legacy", *_UNTRANSLATED, _central, _NO_DNAT),
     "the SNAT rule is gone": Fault("legacy", "snat_missing", OUTWARD, _central, _NO_SNAT),
