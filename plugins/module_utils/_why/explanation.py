@@ -29,6 +29,10 @@ _NEXT = {
 _SIDE_STEPS = (parts.AGENT, DHCP, METADATA)  # A VM that runs keeps its network without these.
 
 
+def _short_title(port: VmPort) -> str:
+    return " ".join([*port.labels[:1], *port.ips[:1]]) or port.mac
+
+
 def _title(port: VmPort) -> str:
     return " ".join(filter(None, [*port.labels[:1], *port.ips[:1], port.mac, port.port_id and f"port {port.port_id}"]))
 
@@ -124,7 +128,8 @@ def _hops(
 ) -> List[OnHost]:
     """In the order in which the packet meets them."""
     senders, receivers = (
-        [hops.summed_up(name, _title(port), path) for port, path in own] for name, own in zip(("peer", "vm"), ends)
+        [hops.summed_up(name, _short_title(port), path) for port, path in own]
+        for name, own in zip(("peer", "vm"), ends)
     )
     leaving = [each for each in between if " out of " in each[1].text]
     routers = [each for each in legs if each[1].name == ROUTER]

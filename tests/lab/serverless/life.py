@@ -72,9 +72,10 @@ class Life:
         self._write()
 
     def add_row(self, port, name, number=None):
+        """As with os-vif's isolate_vif. With no tag it would be open until it is wired, whatever the agent."""
         ids = f"external_ids:iface-id={port.id} external_ids:attached-mac={port.mac}"
         self.host.sh(f"""
-            ovs-vsctl add-port br-int {name} -- set Interface {name} {ids} ofport_request={number or "[]"} 2>/dev/null
+            ovs-vsctl add-port br-int {name} tag=4095 -- set Interface {name} {ids} ofport_request={number or "[]"}
             ovs-vsctl clear Interface {name} ofport_request""")
 
     def plug(self, port, number=None, name=None):
