@@ -120,7 +120,7 @@ FAULTS = {
     "HA: a failover that Neutron is told of nowhere": Fault(
         "ha",
         "active_unannounced",
-        ACROSS,
+        METADATA,
         _spare_then_active,
         'if [ -z "$(holder $subnet)" ]; then pkill -KILL -f "[s]tate-change --router_id ${ns#qrouter-}"; else '
         "ip -n $ns link set $(device ha-) down; sleep 12; ip -n $ns link set $(device ha-) up; sleep 8; fi",

@@ -55,7 +55,7 @@ NONE_ACTIVE = alarms(
 )
 ACTIVE_UNANNOUNCED = alarms(
     "active_unannounced",
-    "This instance of {whose} is active, but Neutron has not been told, so other hosts do not send it their packets.",
+    "This instance of {whose} is active, but Neutron has not been told, so its agent has not made it ready.",
 )
 STEERED_TO_STANDBY = alarms(
     "steered_to_standby",
