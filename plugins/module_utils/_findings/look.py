@@ -161,9 +161,9 @@ class Look:
         """Those differences from Neutron that are no change on its way."""
         return [claim for claim in claims if self._suspected is None or claim in self._suspected]
 
-    def settled(self, finding: Finding, what: str) -> Finding:
+    def settled(self, finding: Finding, what: str, claim: str = "") -> Finding:
         """For a finding that is one difference from Neutron. `what` names its subject while it may only be a change."""
-        claims = [f"{finding.id} {finding.why.code}"]
+        claims = [claim or f"{finding.id} {finding.why.code}"]
         unsettled = finding._replace(why=CHANGE_ON_ITS_WAY(what=what), hurts=(), remedy=Remedy())
         return (finding if self.standing(claims) else unsettled)._replace(claims=claims)
 

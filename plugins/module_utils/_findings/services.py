@@ -65,6 +65,7 @@ def of_fault(
         [reason.code, fault.namespace.partition("-")[0], fault.concerns[0].rpartition(fault.namespace)[2].lstrip("/")]
     )
     subject = f"{identity}:{names.encoded(detail.rstrip('.'))}"
-    return look.settled(
-        Finding(f"{kind.name}:{subject}", kind, why, concerns=fault.concerns), whose[0].upper() + whose[1:]
-    )
+    # The first look goes by the ports' bindings, and the second by what each agent has reported. They may differ.
+    claim = f"{kind.name}:{identity} election" if fault.sort in faults.OF_ELECTION else ""
+    finding = Finding(f"{kind.name}:{subject}", kind, why, concerns=fault.concerns)
+    return look.settled(finding, whose[0].upper() + whose[1:], claim)

@@ -10,7 +10,7 @@ from .namespace import Namespace
 NO_NAMESPACE, NO_PORT, LINK_DOWN, NO_ADDRESS, SMALL_MTU = "no namespace", "no port", "link down", "no address", "mtu"
 TURNED_OFF, NO_ROUTE, NO_SNAT, NO_NAT, WRONG_NEIGHBOUR = "turned off", "no route", "no SNAT", "no NAT", "neighbour"
 NOT_RUNNING, STOPPED = "not running", "stopped"
-TOO_MANY_ACTIVE, NONE_ACTIVE, UNANNOUNCED = "too many active", "none active", "unannounced"
+OF_ELECTION = TOO_MANY_ACTIVE, NONE_ACTIVE, UNANNOUNCED = "too many active", "none active", "unannounced"
 
 METADATA_ADDRESS = "169.254.169.254"
 
