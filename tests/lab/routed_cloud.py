@@ -149,6 +149,14 @@ class RoutedCloud:
 
         wait_for(what, after_reminding, timeout=timeout)
 
+    def are_agents_idle(self):
+        """An L3 agent that is still at work could mend a fault before it has been looked at."""
+        logs = (
+            host.sh("cat /var/log/neutron/neutron-l3-agent.log").rpartition("L3 agent started")[2]
+            for host in self.hosts
+        )
+        return all(log.count("Starting router update") == log.count("Finished a router") for log in logs)
+
     def is_whole(self, tenant):
         ports = self.neutron.call("GET", f"ports?device_id={tenant.router}&device_owner=network:router_ha_interface")
         return all(port["status"] == "ACTIVE" for port in ports["ports"]) and self.works(tenant)

@@ -151,7 +151,7 @@ FAULTS = {
         "for _ in 1 2; do ip -n $ns rule delete type unicast priority $(ip -n $ns rule | tail -1 | cut -d: -f1); done",
     ),
     "DVR: qr is gone from br-int": Fault(
-        "dvr", "router_port_missing", ACROSS, _beside_private, "ovs-vsctl del-port $(holder $subnet)"
+        "dvr", "router_port_missing", FLOATING, _beside_public, "ovs-vsctl del-port $(holder $subnet)"
     ),
     "DVR: the SNAT namespace is gone": Fault("dvr", "namespace_missing", OUTWARD, _central, _DELETED),
 }

@@ -80,7 +80,7 @@ def test_a_fault_of_a_router_or_a_dhcp_server(cloud, name):
     def works():
         return fault.traffic.works(cloud, tenant)
 
-    wait_for("the traffic to pass", works, timeout=30)
+    wait_for("the traffic to pass", lambda: cloud.are_agents_idle() and works())
     fault.cause(cloud)
 
     elsewhere = check(cloud, fault.code, works, fault.traffic.question(tenant))
