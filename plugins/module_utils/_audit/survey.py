@@ -70,7 +70,7 @@ class Surveyor:
         return self.confirmed(earlier, later)
 
     def confirmed(self, earlier: Survey, later: Survey) -> Survey:
-        findings = confirm(earlier.judged, later.judged)
+        findings = confirm(earlier.judged, later.judged, later.snapshot.dump_started - earlier.snapshot.read_at)
         self.memory.confirm(findings)
         return later._replace(findings=self.selection.apply(findings, later.look))
 

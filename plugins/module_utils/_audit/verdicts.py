@@ -151,12 +151,13 @@ def not_checked(look: Look) -> List[str]:
     return [f"Not checked: {listed(what, 9)}, because {cause}." for cause, what in by_cause.items()] + look.gaps
 
 
-def confirm(earlier: List[Finding], later: List[Finding]) -> List[Finding]:
+def confirm(earlier: List[Finding], later: List[Finding], seconds_between: float) -> List[Finding]:
     """The later look's findings. Only what was stale in both looks stays stale."""
     before = {finding.id: finding for finding in earlier}
     confirmed = []
     for finding in later:
-        previous = before.get(finding.id)
+        # A busy agent can be caught halfway through a port both times.
+        previous = before.get(finding.id) if finding.age >= seconds_between else None
         if previous is None or (finding.claims and set(finding.claims).isdisjoint(previous.claims)):
             if not finding.kind.transient:
                 confirmed.append(finding.held(UNSETTLED()))

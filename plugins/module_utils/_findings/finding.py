@@ -1,5 +1,6 @@
 """One verdict about one subject, such as a dead ofport, a row or a MAC."""
 
+import math
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from .._base import names
@@ -143,6 +144,7 @@ class Finding(NamedTuple):
     shown_by: Optional[Packet] = None  # Or the packet whose trace confirms it.
     concerns: Sequence[str] = ()  # The parts of a path that it breaks, if it does not break all of those that it hurts.
     claims: Sequence[str] = ()  # Its differences from Neutron. See Intent.suspected.
+    age: float = math.inf  # Seconds for which it has been so, where a flow's age shows that.
 
     @property
     def subject(self) -> str:

@@ -165,7 +165,7 @@ def _inherited(look: Look, port: WiredPort) -> Optional[Finding]:
         if any("conj_id=" not in flow.match for flow in flows):
             selectors = sorted(flow.selector for flow in flows)
             why = INHERITED_RULES(name=port.row.name, ofport=port.ofport, example=selectors[-1])
-            return _finding(port, why)._replace(unknown_flows=flows, remember=selectors[-20:])
+            return _finding(port, why)._replace(unknown_flows=flows, remember=selectors[-20:], age=entry.flow.age)
     return None
 
 

@@ -14,7 +14,8 @@ FIELDS = {
         *("admin_state_up", "port_security_enabled", "security_groups", "fixed_ips", "allowed_address_pairs"),
         *("binding:host_id", "binding:vif_type", "binding:profile"),
     ],
-    GROUPS: ["id", "name", "stateful", "security_group_rules"],
+    # Neutron 14 gives every group an empty list of rules unless it is also asked for the field of its own object.
+    GROUPS: ["id", "name", "stateful", "security_group_rules", "rules"],
     ADDRESS_GROUPS: ["id", "name", "addresses"],
     NETWORKS: ["id", "name", "admin_state_up", "mtu", "provider:network_type"],
     SUBNETS: ["id", "network_id", "cidr", "gateway_ip", "enable_dhcp", "host_routes"],

@@ -649,6 +649,7 @@ def inherited_rules(host, vm):
     host.agent.write("table=82,priority=77,tcp,reg5=0xb,tp_dst=22 actions=output:11")
     host.clock.sleep(60)
     host.agent.wire(vm.name)
+    host.clock.sleep(60)
 
 
 @provokes(HELD, ACTION)
