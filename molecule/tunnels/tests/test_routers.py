@@ -72,6 +72,15 @@ def check(cloud, code, works, question):
     return [(host, each) for host, each in found if host.name != answer["host"]]
 
 
+def test_why_visits_only_the_host_that_serves_a_floating_ip(cloud):
+    tenant, [_own, other] = cloud.tenants["dvr"], cloud.hosts
+
+    run = playbook("why", cloud.hosts, environment=cloud.neutron.credentials, vm=tenant.floating_ip, peer=OUTSIDE)
+
+    assert (run.report["verdict"], other.name in run.output) == ("fine", False)
+    assert f"{tenant.floating_ip} is {tenant.public.ip}" in run.output
+
+
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_of_a_router_or_a_dhcp_server(cloud, name):
     fault = FAULTS[name]
@@ -120,7 +129,7 @@ def test_an_uplink_whose_mtu_is_too_small(cloud):
     tenant.public.host.vsctl("set", "Interface", "eth1", "mtu_request=1300")
 
     assert cloud.floating_ip_works(tenant)
-    check(cloud, "card_too_small", lambda: LARGE.works(cloud, tenant), LARGE.question(tenant))
+    check(cloud, "tunnel_too_small", lambda: LARGE.works(cloud, tenant), LARGE.question(tenant))
     assert alarms(cloud) == []
 
 
@@ -136,10 +145,15 @@ def spare(cloud):
 
 def test_a_port_that_is_bound_to_another_host(cloud, spare):
     vm, works = spare
-    cloud.neutron.update_port(vm.port, **{"binding:host_id": cloud.hosts[0].neutron_name})
-    wait_for("the agents to follow", lambda: not works(), timeout=30)
+    # The VM's port is a veth, so the domain that runs for it gets a device of its own.
+    vm.host.sh(f"virsh dumpxml {vm.instance} | sed s/{vm.tap}/guest-nic/ | virsh create /dev/stdin")
+    try:
+        cloud.neutron.update_port(vm.port, **{"binding:host_id": cloud.hosts[0].neutron_name})
+        wait_for("the agents to follow", lambda: not works(), timeout=30)
 
-    check(cloud, "bound_to_other_host", works, {"vm": vm.ip})
+        check(cloud, "bound_to_other_host", works, {"vm": vm.ip})
+    finally:
+        vm.host.sh(f"virsh destroy {vm.instance}")
 
 
 def test_a_binding_that_has_failed(cloud):

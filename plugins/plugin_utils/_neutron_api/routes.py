@@ -272,7 +272,7 @@ def look_up(
         outside = [end for end in (*vms, *peers) if not end.network_id and not end.floating]
         # One end must be a port, and an address that only the hosts know is a leftover's.
         is_known = bool(vms) and len(outside) < (2 if peers else 1) and bool(peers) == bool(peer)
-        if not is_known or any(end.ip in port.ips for end in outside for port in found):
+        if not is_known or any(end.ip in port.ips for end in outside for port in found if OUTSIDE not in port.labels):
             return Lookup(ports)
         ports += [VmPort(STRANGERS_MAC, ips=[end.ip], labels=[OUTSIDE]) for end in outside]
         return Lookup(ports, planner.route(vms, peers if peer else None))

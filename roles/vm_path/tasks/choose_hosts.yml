@@ -20,5 +20,6 @@
     __vm_path_hosts: "{{ __vm_path_plan.hosts or __vm_path_among }}"
     __vm_path_is_narrowed: "{{ 0 < __vm_path_plan.hosts | length < __vm_path_among | length }}"
     __vm_path_is_astray: false
+    __vm_path_known: "{{ __vm_path_plan.known_vms }}"  # No host knows a floating IP by itself.
   delegate_to: localhost
   delegate_facts: true

@@ -8,6 +8,7 @@
 - name: Look the names up on each host
   fleetops.neutron_ovs.ovs_vm_info:
     names: "{{ __vm_path_names }}"
+    known_vms: "{{ hostvars.localhost.__vm_path_known | default(omit) }}"
   module_defaults:
     fleetops.neutron_ovs.ovs_vm_info: "{{ __vm_path_options.ovs_vm_info }}"
   register: vm_path_found

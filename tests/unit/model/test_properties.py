@@ -53,7 +53,7 @@ def test_only_what_is_stale_in_both_looks_stays_stale():
     old, new = Port.numbered(10), Port.numbered(11)
     lines = SHARED_FLOWS + old.flows(leaked=True) + new.flows(leaked=True)
 
-    confirmed = confirm(findings_of(lines, [new]), findings_of(lines, []))
+    confirmed = confirm(findings_of(lines, [new]), findings_of(lines, []), 5)
 
     assert [(finding.ofport, finding.why.code) for finding in confirmed] == [(10, "dead_ofport"), (11, "unsettled")]
 
