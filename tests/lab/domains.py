@@ -1,5 +1,7 @@
 """Real libvirt domains. They have no disk, but they start, stop and make their taps."""
 
+import contextlib
+
 from .shell import wait_for
 
 
@@ -37,3 +39,14 @@ class Domain:
 
     def remove(self):
         self.vm.host.sh(f"virsh destroy {self.name} || true; virsh undefine {self.name}")
+
+
+@contextlib.contextmanager
+def running(vm):
+    """The lab's guest is a namespace behind a veth. Its domain runs with a device that is in no bridge."""
+    vm.host.sh(f"virsh dumpxml {vm.instance} | sed 's/{vm.tap}/nic{vm.id[:8]}/' | virsh define /dev/stdin")
+    vm.host.sh(f"virsh start {vm.instance}")
+    try:
+        yield
+    finally:
+        vm.host.sh(f"virsh destroy {vm.instance}")

@@ -2,11 +2,11 @@
 
 import shlex
 import socket
-from contextlib import contextmanager
 
 import pytest
 
 from lab.cloud import PROJECT, Vm
+from lab.domains import running
 from lab.playbooks import playbook
 from lab.shell import wait_for
 
@@ -61,17 +61,6 @@ def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     assert orphan.tap in here.rows()
     assert not here.flows_of(leaked.ofport, leaked.mac)
     assert "Neutron's API gave no usable answer, so rows are held: ConnectFailure" in run.output
-
-
-@contextmanager
-def running(vm):
-    """The lab's guest is a namespace behind a veth. Its domain runs with a device that is in no bridge."""
-    vm.host.sh(f"virsh dumpxml {vm.instance} | sed 's/{vm.tap}/nic{vm.id[:8]}/' | virsh define /dev/stdin")
-    vm.host.sh(f"virsh start {vm.instance}")
-    try:
-        yield
-    finally:
-        vm.host.sh(f"virsh destroy {vm.instance}")
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ import pytest
 from lab.asking import audit_with, why_with
 from lab.cloud import Vm
 from lab.cures import run_cure_in_cloud
-from lab.domains import Domain
+from lab.domains import Domain, running
 from lab.playbooks import playbook
 from lab.routed_cloud import OUTSIDE, SORTS, exchanges_datagrams, routed_cloud
 from lab.router_faults import FAULTS, LARGE
@@ -145,15 +145,11 @@ def spare(cloud):
 
 def test_a_port_that_is_bound_to_another_host(cloud, spare):
     vm, works = spare
-    # The VM's port is a veth, so the domain that runs for it gets a device of its own.
-    vm.host.sh(f"virsh dumpxml {vm.instance} | sed s/{vm.tap}/guest-nic/ | virsh create /dev/stdin")
-    try:
+    with running(vm):
         cloud.neutron.update_port(vm.port, **{"binding:host_id": cloud.hosts[0].neutron_name})
         wait_for("the agents to follow", lambda: not works(), timeout=30)
 
         check(cloud, "bound_to_other_host", works, {"vm": vm.ip})
-    finally:
-        vm.host.sh(f"virsh destroy {vm.instance}")
 
 
 def test_a_binding_that_has_failed(cloud):
