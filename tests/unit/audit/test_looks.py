@@ -124,6 +124,18 @@ def test_an_audit_looks_again_at_a_port_that_is_being_plugged(host):
     assert host.audit()["status"] == "clean"
 
 
+def test_older_rules_are_no_alarm_on_a_port_that_the_agent_has_wired_again_between_the_looks(host):
+    def begin_an_update():
+        host.clock.sleep(3)
+        host.agent.wire(host.resident.name)
+
+    host.agent.write("table=82,priority=77,tcp,reg5=0xa,tp_dst=22 actions=output:10")
+    begin_an_update()
+    host.at(WAIT, begin_an_update)
+
+    assert (codes(host.audit()), codes(host.audit())) == ([], ["inherited_rules"])
+
+
 def test_a_dead_number_that_gains_a_flow_between_the_looks_is_unsettled(host):
     host.leak_flows(11)
     host.at(WAIT, lambda: host.agent.write("table=82,priority=77,tcp,reg5=0xb,tp_dst=22 actions=output:11"))
