@@ -122,6 +122,7 @@ def hears(host, plug):
     return host.succeeds(f"python3 -c '{LISTENS}' {plug['tap']} '{send}'")
 
 
+@pytest.mark.slow
 def test_each_link_between_a_running_vm_and_its_row(host, hybrid_plug):
     is_well = functools.partial(hears, host, hybrid_plug)
     wait_for("the plug to work", lambda: is_well() and not host.alarms(), timeout=20)

@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 
+import pytest
+
 from lab.playbooks import QUICK, inventory_of, own_environment
 from lab.shell import REPO, run
 from lab.stand_ins import neutron, neutron_port
@@ -11,6 +13,7 @@ from lab.stand_ins import neutron, neutron_port
 HOST, LOST_MAC = "compute1.example.org", "fa:16:3e:fc:fb:0c"
 
 
+@pytest.mark.slow
 def test_each_example_works(switch, leaked, tmp_path):
     folder = shutil.copytree(REPO / "examples", tmp_path / "examples")
     quick = {f"neutron_ovs_{name}": value for name, value in QUICK.items()}

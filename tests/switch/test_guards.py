@@ -190,7 +190,9 @@ OPERATORS_FLOWS = [
 
 
 @pytest.mark.parametrize(
-    "foreign", [*([flow] for flow in OPERATORS_FLOWS), OPERATORS_FLOWS], ids=[*OPERATORS_FLOWS, "all"]
+    "foreign",
+    [*(pytest.param([flow], marks=pytest.mark.slow) for flow in OPERATORS_FLOWS), OPERATORS_FLOWS],
+    ids=[*OPERATORS_FLOWS, "all"],
 )
 def test_an_operators_flow_in_a_guarded_table_blocks_nothing_and_the_guard_still_works(switch, foreign):
     foreign = [f"{flow},actions=NORMAL" for flow in foreign]

@@ -77,8 +77,8 @@ HOSTS = {
     "QoS": (USUAL, {"agent__extensions": "qos"}, ""),
     "a bond and a mirror": ([*USUAL, Port(VLAN, 1, STANDBY)], {}, BOND + MIRROR),
 }
-IN_MAKE_TEST = [("14", "native"), ("14.4", "no firewall, direct egress"), ("21", "DVR"), ("29", "groups off")]
-CASES = [(release, name) for release in ("14", "21", "29") for name in HOSTS] + IN_MAKE_TEST[1:2]
+IN_MAKE_TEST = [("21", "DVR"), ("29", "groups off")]
+CASES = [(release, name) for release in ("14", "21", "29") for name in HOSTS] + [("14.4", "no firewall, direct egress")]
 
 
 def assert_clean(result, unless=""):

@@ -22,10 +22,9 @@ KNOWN_MISS = re.compile(r"br-ex table=1,priority=2,dl_vlan=\d+,dl_dst=\S+ action
     ("release", "count", "in_batches"),
     [
         ("29", 40, False),
-        ("14", 30, True),
         *(
             pytest.param(*case, marks=pytest.mark.slow)
-            for case in [("14", None, False), ("29", None, False), ("29", 300, True)]
+            for case in [("14", 30, True), ("14", None, False), ("29", None, False), ("29", 300, True)]
         ),
     ],
 )
