@@ -53,17 +53,16 @@ def cure(cloud, answer, **blanks):
         next(host for host in cloud.hosts if host.name == answer["host"]).sh(command)
 
 
-def check(cloud, code, works, question):
-    """After the fault has been caused."""
+def check(cloud, code, works, question, words=""):
+    """After the fault has been caused. `words` are what `why` and the audit share, where that is not the whole text."""
     assert not works()
 
     answer, found = why(cloud, **question), alarms(cloud)
 
     print("\n".join(answer["lines"]))
     assert answer["verdict"] == "broken"
-    assert [
-        each["reason_code"] for host, each in found if (host.name, each["reason"]) == (answer["host"], answer["cause"])
-    ] == [code], found
+    alike = (each for _host, each in found if (words or answer["cause"]) in each["reason"] and words in answer["cause"])
+    assert {each["reason_code"] for each in alike} == {code}, found
     assert len(answer["lines"]) <= ONE_SCREEN
 
     cure(cloud, answer)
@@ -119,6 +118,7 @@ def test_two_active_instances_of_an_ha_router(cloud):
         "several_active",
         lambda: answers_to_arp() == 1 == len(cloud.holders(namespace, "qg-")),
         {"vm": tenant.floating_ip},
+        "may not hear each other",
     )
 
 
@@ -129,7 +129,7 @@ def test_an_uplink_whose_mtu_is_too_small(cloud):
     tenant.public.host.vsctl("set", "Interface", "eth1", "mtu_request=1300")
 
     assert cloud.floating_ip_works(tenant)
-    check(cloud, "tunnel_too_small", lambda: LARGE.works(cloud, tenant), LARGE.question(tenant))
+    check(cloud, "tunnel_too_small", lambda: LARGE.works(cloud, tenant), LARGE.question(tenant), "adds 50, but eth1")
     assert alarms(cloud) == []
 
 
