@@ -243,8 +243,7 @@ def test_a_router_whose_host_is_lost_is_moved(cloud):
     [lost] = cloud.holders(namespace, "qg-")
     [other] = set(cloud.hosts) - {lost}
     vm = tenant.public if tenant.public.host is other else tenant.private
-    agent = "systemctl kill neutron-l3-agent --kill-who=main --signal"
-    lost.sh(f"{agent} STOP; ip netns exec {namespace} sysctl -w net.ipv4.ip_forward=0")
+    lost.sh(f"systemctl stop neutron-l3-agent; ip netns exec {namespace} sysctl -w net.ipv4.ip_forward=0")
     try:
         wait_for("Neutron to miss it", lambda: not cloud.neutron.call("GET", query)["agents"][0]["alive"], timeout=120)
         assert not vm.reaches(OUTSIDE, 1)
@@ -254,7 +253,7 @@ def test_a_router_whose_host_is_lost_is_moved(cloud):
         assert (answer["verdict"], "counts as dead" in answer["cause"]) == ("broken", True)
         cure(cloud, answer)
     finally:
-        lost.sh(f"{agent} CONT")
+        lost.sh("systemctl start neutron-l3-agent")
     cloud.wait_for(
         "the router on the other host", lambda: cloud.holders(namespace, "qg-") == [other] and cloud.works(tenant)
     )
