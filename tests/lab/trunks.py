@@ -1,5 +1,7 @@
 """A VM on a trunk, whose subport has its parent's MAC, as a guest's VLAN interface does."""
 
+import contextlib
+
 from .cloud import Vm
 from .shell import wait_for
 
@@ -23,6 +25,18 @@ class Trunk:
         parent.row_name, sub.row_name = f"tpi-{parent.id[:11]}", f"spi-{sub.id[:11]}"
         for vm in self.vms:
             vm.wait_until_wired()
+
+    @contextlib.contextmanager
+    def without_stand_in(self):
+        """An agent that starts takes any device on the trunk's bridge for the parent's, and a real one has no other."""
+        sub = self.vms[1]
+        self.host.vsctl("del-port", sub.tap)
+        yield
+        wait_for(
+            "the subport's VLAN",
+            lambda: self.host.vsctl("--if-exists", "get", "Port", f"spt-{sub.id[:11]}", "tag") == "100",
+        )
+        self.host.vsctl("add-port", self.bridge, sub.tap, "tag=100")
 
     def unplug(self):
         for vm in reversed(self.vms):

@@ -248,7 +248,8 @@ def test_a_subport_that_has_lost_its_vlan_or_its_patch_ports(cloud, fault):
 
     forget_cached_flows(here)
     assert not sub.reaches(tunnelled.remote, 1)
-    run_cure(here, here.alarms()["subport_not_wired"]["cure"])
+    with trunk.without_stand_in():
+        run_cure(here, here.alarms()["subport_not_wired"]["cure"])
     sub.wait_to_reach(tunnelled.remote)
     here.settle()
     assert here.alarms(settle_seconds=2) == {}
