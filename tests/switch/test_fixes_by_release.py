@@ -17,11 +17,13 @@ EVENTS = 30
 
 
 def leaks_a_stopped_port(life):
-    port = vm(11)
-    number = life.do(life.plug, port)
-    life.do(life.stop, port)
-    life.do(life.unplug, port)
-    return bool(life.host.flows_of(number, port.mac))
+    leaks = []
+    for port in (vm(11), vm(21, group="")):
+        number = life.do(life.plug, port)
+        life.do(life.stop, port)
+        life.do(life.unplug, port)
+        leaks += life.host.flows_of(number, port.mac)
+    return bool(leaks)
 
 
 def leaks_a_port_that_is_updated_as_it_goes(life):
