@@ -5,6 +5,7 @@ import email
 import itertools
 import json
 import socketserver
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
@@ -56,7 +57,7 @@ def neutron(ports, floating_ips=(), password="", refusals=(), served=None, **res
         )
 
     def page(kind, items, query):
-        limit, marker = int(query.pop("limit")[0]), query.pop("marker", [""])[0]
+        limit, marker = int(query.pop("limit", [sys.maxsize])[0]), query.pop("marker", [""])[0]
         filters = [(name, set(wanted)) for name, wanted in query.items() if name != "fields"]
         items = itertools.dropwhile(lambda item: item["id"] != marker, items) if marker else items
         fitting = (item for item in items if item["id"] != marker and all(fits(item, *each) for each in filters))
@@ -69,6 +70,8 @@ def neutron(ports, floating_ips=(), password="", refusals=(), served=None, **res
         kind, query = urlsplit(path).path.rpartition("/")[2], parse_qs(urlsplit(path).query)
         if refusals and kind in ("tokens", "ports"):
             return refusals.pop(0), {}
+        if {"fixed_ips", "limit"} <= query.keys():  # As Neutron 14.0.0 does.
+            return 500, {}
         if kind == "tokens":
             given = json.loads(body)["auth"]["identity"]["password"]["user"]["password"]
             catalog = [{"type": "network", "endpoints": [{"interface": "public", "url": url}]}]

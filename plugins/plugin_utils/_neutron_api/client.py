@@ -117,7 +117,8 @@ class NeutronApi:
             return {each["alias"] for each in page["extensions"]}
 
     def having(self, resource: str, field: str, values: Sequence[str], **filters: Any) -> List[Json]:
-        values = [f"ip_address={each}" for each in values] if field == "fixed_ips" else values
+        if field == "fixed_ips":  # Neutron 14 fails if it is to page these.
+            values, filters = [f"ip_address={each}" for each in values], {**filters, "limit": None}
         batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
         return [each for batch in batches for each in self.all(resource, "", **{field: batch}, **filters)]
 
