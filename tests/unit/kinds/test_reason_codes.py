@@ -50,7 +50,8 @@ def test_each_reason_has_a_fault_that_provokes_it():
 
     drifts = {*drift.EDITS, *(code for alarms in drift.RECORDED.values() for code, _words in alarms)}
     # molecule/tunnels provokes these.
-    drifts |= {"bridges_not_filtered", "several_active", *(fault.code for fault in router_faults.FAULTS.values())}
+    drifts |= {"bridges_not_filtered", "several_active", "steered_to_standby"}
+    drifts |= {fault.code for fault in router_faults.FAULTS.values()}
     drifts |= {"none_active", "namespace_mtu_too_small"}  # tests/unit/routers provokes these.
     of_neutron = {(code, "held", False) for code in ("change_on_its_way", "floating_ip_leads_nowhere")}
     of_neutron |= {(code, "held", True) for code in drifts}
