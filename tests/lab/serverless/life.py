@@ -23,7 +23,7 @@ def vm(number, group="group"):
 class Life:
     def __init__(self, host, release):
         self.host, self._rules, self._members = host, {**as_told(())["rules"], "closed": []}, {}
-        host.lay_out(release, [NEIGHBOUR], agent__tunnel_types="", agent__l2_population=False)
+        host.lay_out(release, [NEIGHBOUR], agent__l2_population=False)
 
     def run_with(self, *fixes):
         """A new agent on an empty bridge. With no fixes, it is the stock one."""
@@ -35,7 +35,7 @@ class Life:
         self._write()
         host.sh(f"""
             systemctl stop {AGENT_UNIT}; ovs-ofctl del-flows br-int
-            for name in $(ovs-vsctl list-ports br-int | grep -v -e ^int- -e {NEIGHBOUR.device}); do
+            for name in $(ovs-vsctl list-ports br-int | grep -v -e ^int- -e ^patch- -e {NEIGHBOUR.device}); do
                 ovs-vsctl del-port $name; ip link delete $name 2>/dev/null || true
             done""")
         host.start_agent()
