@@ -74,7 +74,8 @@ sync_error: {description: Why the bridge cannot be read., returned: when it cann
 risks:
   description:
     - The C(code) and C(reason) of each danger in a restart.
-    - The codes are V(unhealthy), V(rabbitmq), V(drop_flows_on_start), V(ovs_cleanup) and V(staged_config).
+    - The codes are V(unhealthy), V(rabbitmq), V(drop_flows_on_start), V(ovs_cleanup), V(staged_config),
+      V(shared_vlan) and V(no_tunnels).
   returned: with an agent and O(preflight)
   type: list
   elements: dict

@@ -5,8 +5,9 @@ import os
 
 import pytest
 
+from lab.host import AGENT_UNIT
 from lab.serverless.cloud import OPEN_PORT
-from lab.serverless.host import HOLD, serverless_host
+from lab.serverless.host import HOLD, LOG, serverless_host
 from lab.serverless.life import Life, churn, vm
 from lab.serverless.releases import image_of, series_of
 from lab.shell import wait_for
@@ -138,3 +139,14 @@ def test_churn_leaves_nothing_stale_and_nothing_more_open_than_with_the_stock_ag
     assert [each for each in too_open if "after" in each] == []
     assert [port.number for port in ports if life.admits(port) == (port.groups == ("closed",))] == []
     assert life.host.audit(min_row_age=0)["findings"] == []
+
+
+def test_the_preflight_knows_which_agent_cannot_restart_without_tunnels(life):
+    host = life.host
+    host.configure(agent__tunnel_types="")
+    is_a_risk = "no_tunnels" in [each["code"] for each in host.agent(preflight=True)["risks"]]
+
+    host.sh(f"systemctl stop {AGENT_UNIT}; rm {LOG}; systemctl start {AGENT_UNIT}")
+
+    end = wait_for("its start", lambda: host.sh(f"grep -o 'thread died\\|initialized successfully' {LOG}", check=False))
+    assert is_a_risk == ("died" in end) == (host.release == "28.0.0")

@@ -37,6 +37,12 @@ def _mentions(text: str, method: str, words: str) -> Optional[bool]:
     return bool(re.search(words, code)) if code else None
 
 
+def needs_tunnels_to_restart(agent: str) -> bool:
+    """As 28.0.0 does, which asks the tunnel bridge about each network that it finds wired."""
+    code = _code(_method(agent, "_restore_local_vlan_map"))
+    return "self.tun_br." in code and "enable_tunneling" not in code
+
+
 def _marker(label: str) -> str:
     return f"# fleetops.neutron_ovs: {label}\n"
 

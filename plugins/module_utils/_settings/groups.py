@@ -331,6 +331,7 @@ class RiskSettings(Settings):
             "ovs_cleanup",
             "staged_config",
             "shared_vlan",
+            "no_tunnels",
         ],
     )
 

@@ -30,6 +30,7 @@ argument_specs:
           - ovs_cleanup
           - staged_config
           - shared_vlan
+          - no_tunnels
       agent_patch_bridge:
         description:
           - The integration bridge.

@@ -63,6 +63,7 @@ argument_specs:
           - ovs_cleanup
           - staged_config
           - shared_vlan
+          - no_tunnels
       fleet_report_dir:
         description:
           - The folder on the controller for the reports and their history. Empty writes none.

@@ -236,6 +236,12 @@ def share_a_vlan(host):
         host.switch.set("Port", vm.name, other_config=as_map({"tag": "1", "net_uuid": vm.id}))
 
 
+def need_tunnels(host):
+    host.switch.set("Port", host.resident.name, other_config=as_map({"tag": "1", "net_uuid": "net"}))
+    method = "    def _restore_local_vlan_map(self):\n        self.tun_br.get_flood_to_tun_ofports(1)\n"
+    host.agent.source_file.write_text(f"{host.agent.source_file.read_text()}\n{method}")
+
+
 DEFAULT_CONFIG, DROPPING_VARIABLE = "etc/neutron/neutron.conf.d/local.conf", "OS_AGENT__DROP_FLOWS_ON_START=true"
 RISKS = {
     "unhealthy, as it is dead": lambda host: setattr(host.agent, "is_running", False),
@@ -246,6 +252,7 @@ RISKS = {
     "drop_flows_on_start, in a default folder": lambda host: drop_flows_on_start(host.folder / DEFAULT_CONFIG),
     "drop_flows_on_start, in its unit": lambda host: host.agent.unit.update(Environment=DROPPING_VARIABLE),
     "shared_vlan": share_a_vlan,
+    "no_tunnels": need_tunnels,
     "ovs_cleanup, in its own unit": lambda host: host.agent.unit.update(ExecStartPre="neutron-ovs-cleanup"),
     "ovs_cleanup, in another unit": lambda host: host.agent.unit.update(ConsistsOf="neutron-ovs-cleanup.service"),
 }
@@ -254,11 +261,11 @@ RISKS = {
 @pytest.mark.parametrize("risk", RISKS)
 def test_a_risk_skips_the_host_untouched(host, risk):
     RISKS[risk](host)
-    restarts = host.agent.restarts
+    before = host.agent.source_file.read_text(), host.agent.restarts
 
     result = host.rollout(fails=True, site_packages=host.agent.site_packages)
 
-    assert (result["outcome"], host.agent.is_patched, host.agent.restarts) == ("skipped", False, restarts)
+    assert (result["outcome"], host.agent.source_file.read_text(), host.agent.restarts) == ("skipped", *before)
     assert [each["code"] for each in result["agent"]["risks"]] == [risk.partition(",")[0]]
 
 
