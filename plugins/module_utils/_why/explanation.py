@@ -169,6 +169,7 @@ def explain(
     legs = [*(hops.of_legs(route, answers) if route else ()), *hops.smallest_mtu(answers)]
     heading = f"from {peer} to {vm}" if peer else f"to {vm}"
     rest = [*([("", route.obstacle)] if route and route.obstacle else []), *between, *legs]
-    steps += [PlacedStep(heading, host, step) for host, step in rest]
+    rests_heading = _title(paths[0][0]) if len(paths) == 1 and not peer else heading
+    steps += [PlacedStep(rests_heading, host, step) for host, step in rest]
     short = _hops(route, [peer_paths, paths], between, legs) if route and (route.legs or route.obstacle) else []
     return _verdict(vm, steps, route)._replace(steps=steps, hops=[PlacedStep(heading, *each) for each in short])
