@@ -39,4 +39,9 @@ def sanity(tmp_path_factory):
 
 
 def test_the_collection_passes(sanity):
-    assert 'Running sanity test "validate-modules"' in sanity()
+    assert 'Running sanity test "validate-modules"' in sanity("--skip-test=pylint")
+
+
+@pytest.mark.slow
+def test_it_passes_pylint(sanity):
+    assert 'Running sanity test "pylint"' in sanity("--test=pylint")

@@ -17,6 +17,7 @@ def closed_group(neutron):
     return [neutron.security_group(allow_ping=False)]
 
 
+@pytest.mark.slow
 def test_a_vm_that_restarts_on_a_departed_vms_number_keeps_its_rules_until_it_is_rewired(network, here, closed_group):
     neighbour, heir = network.boot(here), network.boot(here, security_groups=closed_group)
     # Only the neighbour may ping the departed VM, so the stranger shows any moment without a filter.
@@ -67,6 +68,7 @@ def test_a_port_that_loses_flows_during_a_cleanup_is_mended_and_fails_the_host(n
     assert not here.flows_of(lost.ofport, lost.mac)
 
 
+@pytest.mark.slow
 def test_the_agent_taking_a_shared_macs_flows_during_a_cleanup_is_reported_and_is_no_harm(network, here):
     staying, leaving = (network.boot(here, allowed_address_pairs=[VRRP]) for _ in range(2))
     network.boot(here).leak()

@@ -22,6 +22,7 @@ def agent_file(host):
     return file.sha256sum, file.user, file.group, file.mode
 
 
+@pytest.mark.slow
 def test_audit_and_check_mode_change_nothing(black_hole, here, there):
     _neighbour, vm, _moved = black_hole
     before = here.state(), there.state(), agent_file(here)

@@ -36,6 +36,7 @@ def test_the_switch_refuses_the_delete_when_the_mac_is_plugged_after_the_last_lo
     assert neighbour.pings_delivered_to(vm) > 0
 
 
+@pytest.mark.slow
 def test_the_survivor_of_a_shared_mac_is_named_and_rewired(network, here, closed_group):
     neighbour = network.boot(here)
     survivor = network.boot(here, allowed_address_pairs=[VRRP])
