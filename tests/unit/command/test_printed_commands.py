@@ -126,6 +126,7 @@ def test_a_cure_keeps_every_setting_that_repeats_and_replaces_what_narrowed_the_
     advice = live(*shlex.split(line), "--only", LOST, "--run-id", "once", "--approved", "flows:1")
 
     assert settings_of(advice.cure(cures.CLEAN_UP.filled(id=ID))) == {**settings_of(line), "only": [ID]}
+    assert settings_of(advice.cleanup(only=[ID])) == {**settings_of(line), "only": [ID]}
     assert settings_of(advice.cure(cures.CLEAN_UP_KIND.filled(id=ID, kind="qos")))["kinds"] == ["qos"]
 
 
