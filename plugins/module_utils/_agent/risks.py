@@ -86,16 +86,19 @@ def _shared_vlan(snapshot: Snapshot) -> Optional[str]:
     )
 
 
-def _no_tunnels(agent: Agent, coming: config.Config, snapshot: Snapshot) -> Optional[str]:
+def _no_tunnels(source: fixes.Source, coming: config.Config, snapshot: Snapshot) -> Optional[str]:
     has_networks = any("net_uuid" in (row.port_config or {}) for row in snapshot.rows if row.is_enabled)
-    source = agent.place.text(agent.source_file) if agent.site_packages else ""
-    if has_networks and not coming.get(("agent", "tunnel_types")) and fixes.needs_tunnels_to_restart(source):
+    if has_networks and not coming.get(("agent", "tunnel_types")) and fixes.needs_tunnels_to_restart(source.agent):
         return "This agent crashes when it starts with ports and without tunnel_types. Upgrade to Neutron 28.0.1."
     return None
 
 
 def find_risks(
-    agent: Agent, settings: config.Config, synced: Optional[bool], snapshot: Optional[Snapshot]
+    agent: Agent,
+    settings: config.Config,
+    synced: Optional[bool],
+    snapshot: Optional[Snapshot],
+    source: Optional[fixes.Source],
 ) -> List[Risk]:
     found: Dict[str, Optional[str]] = {}
     try:
@@ -109,7 +112,7 @@ def find_risks(
         found["unhealthy"] = "The agent has not finished its first sync, or its bridge cannot be read."
     found["rabbitmq"] = _rabbitmq(agent, settings, coming)
     found["shared_vlan"] = _shared_vlan(snapshot) if snapshot else None
-    found["no_tunnels"] = _no_tunnels(agent, coming, snapshot) if snapshot else None
+    found["no_tunnels"] = _no_tunnels(source, coming, snapshot) if source and snapshot else None
     if config.is_on(coming, "agent", "drop_flows_on_start"):
         found["drop_flows_on_start"] = "drop_flows_on_start is set, so a restart cuts every VM off until the sync ends."
     if agent.service:

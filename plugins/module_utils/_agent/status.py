@@ -97,5 +97,7 @@ def describe(settings: AgentInfoSettings, warnings: List[str]) -> AgentDescripti
     if fixes and fixes[VACATED_NUMBER.name].running:
         details = details._replace(remembers_leaks=False)
     state = min((fix.state for fix in fixes.values()), key=drift.WORST_FIRST.index, default="unknown")
-    preflight = Preflight(find_risks(agent, configured, details.synced, snapshot)) if settings.preflight else None
+    preflight = (
+        Preflight(find_risks(agent, configured, details.synced, snapshot, source)) if settings.preflight else None
+    )
     return AgentDescription(True, agent.process is not None, state, fixes, details, ports, preflight)
