@@ -61,8 +61,12 @@ def check(cloud, code, works, question, words=""):
 
     print("\n".join(answer["lines"]))
     assert answer["verdict"] == "broken"
-    alike = (each for _host, each in found if (words or answer["cause"]) in each["reason"] and words in answer["cause"])
-    assert {each["reason_code"] for each in alike} == {code}, found
+    if words:
+        assert words in answer["cause"]
+        assert {each["reason_code"] for _host, each in found if words in each["reason"]} == {code}, found
+    else:
+        same = (each for host, each in found if (host.name, each["reason"]) == (answer["host"], answer["cause"]))
+        assert [each["reason_code"] for each in same] == [code], found
     assert len(answer["lines"]) <= ONE_SCREEN
 
     cure(cloud, answer)
