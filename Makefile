@@ -9,8 +9,7 @@ export PYTHONPATH := $(CURDIR)/tests:$(CURDIR)/playbooks/collections
 export MOLECULE_GLOB := molecule/*/molecule.yml
 
 SEED ?= 1
-EVENTS ?= 1000
-CLEANER ?= module
+EVENTS ?= 20400
 
 # Shows a command's output only if it fails.
 quietly = { mkdir -p .cache; $(1) >.cache/lab.log 2>&1 || { cat .cache/lab.log; false; }; }
@@ -84,7 +83,7 @@ bench: lab
 	@$(call on_lab,default,python -m bench one_host paths drift routers silence report watcher fleet why)
 
 soak: lab
-	@$(call on_lab,features,python -m lab.soak $(SEED) $(EVENTS) $(CLEANER))
+	python -m lab.soak $(SEED) $(EVENTS)
 
 $(READY): requirements-dev.txt
 	@echo "==> Installing the development tools into .venv"

@@ -170,13 +170,13 @@ sightings:
   type: dict
 ports_to_ask_about:
   description: The ids of the live ports about which the roles ask Neutron.
-  returned: if there are any, and Neutron may be asked again
+  returned: with O(for_neutron), or with Neutron's rules
   type: list
   elements: str
   version_added: 1.2.0
 to_compare:
   description: What the roles need in order to compare this host with Neutron.
-  returned: where the bridge is the OVS agent's
+  returned: with O(for_neutron) or with Neutron's rules, where the bridge is the OVS agent's
   type: dict
   version_added: 1.2.0
 asked_neutron:

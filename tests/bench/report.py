@@ -19,10 +19,17 @@ from .figures import seconds, show
 def controller(folder, size):
     """Seconds, and the megabytes of its largest process."""
     folder.mkdir()
-    command, runs = replay(folder, fleet(size)), []
+    command, runs = replay(folder, {}), []
+    command[2].write_text("".join(json.dumps(host) + "\n" for host in fleet(size).items()))
+    plugin = {
+        "ANSIBLE_INVENTORY_PLUGINS": str(Path(__file__).with_name("inventory")),
+        "ANSIBLE_INVENTORY_ENABLED": "replayed",
+    }
     for _ in range(3):
         start = time.perf_counter()
-        process = subprocess.Popen(command, env=own_environment(), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, env=own_environment() | plugin, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
         _pid, process.returncode, usage = os.wait4(process.pid, 0)
         runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
         assert not process.returncode

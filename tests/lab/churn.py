@@ -51,6 +51,7 @@ class Churn:
         return seen[-1] if seen else None
 
     def watch(self, vm):
+        vm.meet(self.witness(vm))
         self.traffic.watch(self.name(vm), vm, self.witness(vm), self.is_filtered(vm))
         return vm
 

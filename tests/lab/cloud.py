@@ -253,6 +253,10 @@ class Vm:
         """Skips ARP, so that a failed ping shows what happens to IP packets."""
         self.host.sh(f"ip -n {self.namespace} neigh replace {address} lladdr {mac} dev eth0")
 
+    def meet(self, other):
+        self.learn(other.ip, other.mac)
+        other.learn(self.ip, self.mac)
+
     @contextlib.contextmanager
     def pinging(self, other):
         """Pings twenty times a second. Afterwards the yielded dict has `sent` and `lost`."""

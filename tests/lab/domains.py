@@ -5,24 +5,25 @@ import contextlib
 from .shell import wait_for
 
 
+def description(name, uuid, mac, tap):
+    return f"""
+        <domain type='qemu'>
+          <name>{name}</name><uuid>{uuid}</uuid><memory unit='MiB'>32</memory>
+          <os><type>hvm</type></os>
+          <devices>
+            <interface type='ethernet'>
+              <mac address='{mac}'/><target dev='{tap}'/><model type='virtio'/><rom enabled='no'/>
+              <driver name='qemu'/>
+            </interface>
+          </devices>
+        </domain>"""
+
+
 class Domain:
     def __init__(self, vm):
         self.vm = vm
         self.name = "instance-" + vm.instance[:8]
-        vm.host.sh(
-            f"{vm.host.virsh} define /dev/stdin",
-            stdin=f"""
-            <domain type='qemu'>
-              <name>{self.name}</name><uuid>{vm.instance}</uuid><memory unit='MiB'>32</memory>
-              <os><type>hvm</type></os>
-              <devices>
-                <interface type='ethernet'>
-                  <mac address='{vm.mac}'/><target dev='{vm.tap}'/><model type='virtio'/><rom enabled='no'/>
-                  <driver name='qemu'/>
-                </interface>
-              </devices>
-            </domain>""",
-        )
+        vm.host.sh(f"{vm.host.virsh} define /dev/stdin", stdin=description(self.name, vm.instance, vm.mac, vm.tap))
 
     def start(self):
         self.vm.host.sh(f"virsh start --paused {self.name}")  # Paused, so that it costs no CPU.

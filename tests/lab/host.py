@@ -171,7 +171,7 @@ class Host:
         return result
 
     def audit(self, **arguments):
-        return self.module("ovs_stale_info", **{"settle_seconds": 0, **arguments})
+        return self.module("ovs_stale_info", **{"settle_seconds": 0, "for_neutron": True, **arguments})
 
     def clean(self, **arguments):
         return self.module("ovs_stale", **{"settle_seconds": 0, "rescue_seconds": 0, **arguments})

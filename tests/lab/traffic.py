@@ -20,11 +20,11 @@ class Episode(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, host):
+    def __init__(self, host, seconds_between_pings=0.05):
         source = Path(__file__).with_name("prober.py").read_text()
-        command = host.command("nice", "-n", "-5", "python3", "-c", source)
+        command = host.command("nice", "-n", "-5", "python3", "-c", source, str(seconds_between_pings))
         self._prober = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.sent = 0
+        self.sent = self.traced = 0
 
     def __enter__(self):
         return self
@@ -37,13 +37,15 @@ class Traffic:
         return json.loads(self._prober.stdout.readline())
 
     def watch(self, name, vm, witness, closed=False):
-        """A closed VM must get no ping from the witness. Every VM must get answers from it."""
-        vm.learn(witness.ip, witness.mac)
-        witness.learn(vm.ip, vm.mac)
+        """Both must know the other's MAC. A closed VM must get no ping from the witness, and every VM its answers."""
         self._call("watch", name, [vm.namespace, vm.ip], [witness.namespace, witness.ip], closed)
 
     def forget(self, name):
         self._call("forget", name)
+
+    def trace(self, packets):
+        self.traced += len(packets)
+        return self._call("trace", packets)
 
     def episodes(self):
         time.sleep(PATIENCE + 0.2)

@@ -4,7 +4,6 @@ Whatever goes wrong near a clean-up is its harm, unless the wiretap or a control
 """
 
 import bisect
-import contextlib
 import re
 import threading
 import time
@@ -12,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from .churn import VRRP, Churn
-from .command import Command
 from .shell import wait_for
 from .traffic import Episode, Traffic
 from .wiretap import PREFIX, REACH_OF_A_CHANGE_SECONDS, Wiretap, numbers_in
+
+EVENTS_PER_ROUND = 8
 
 
 class Fault(NamedTuple):
@@ -35,8 +35,6 @@ def _clock(moment):
 
 
 class Run:
-    EVENTS_PER_ROUND = 8
-
     def __init__(self, neutron, host, cleans, **churn):
         self.neutron, self.host, self.cleans, self._churn_settings = neutron, host, cleans, churn
         self.churn = None
@@ -127,32 +125,27 @@ class Run:
         if self.cleans:
             self.require_nothing_stale()
 
-    def run(self, events, progress):
+    def run(self, events):
         # While it starts, the agent has the switch drop every connection.
         has_started = "grep -rq 'Agent initialized successfully' /var/log/neutron"
         wait_for("the agent to start", lambda: self.host.succeeds(has_started), timeout=240, interval=1)
-        with self.wiretap, self.cleaning():
-            self.play(events, progress)
+        with self.wiretap:
+            self.play(events)
         episodes = self._episodes + self.noticed
         self.faults = [Fault(bisect.bisect(self.event_times, each.start), each) for each in episodes]
         self.history = sorted(self.history + [f"{_clock(fault.episode.start)} {fault}" for fault in self.faults])
         return self
 
-    def cleaning(self):
-        return contextlib.nullcontext()
-
-    def play(self, events, progress):
+    def play(self, events):
         with Traffic(self.host) as traffic:
             self.churn = Churn(self.neutron, self.host, traffic, **self._churn_settings)
             try:
                 while len(self.event_times) < events:
-                    self.round(min(self.EVENTS_PER_ROUND, events - len(self.event_times)))
-                    progress(self)
+                    self.round(min(EVENTS_PER_ROUND, events - len(self.event_times)))
             except (AssertionError, TimeoutError) as error:
                 error.add_note("\n".join([f"The last events on {self.host.name}:", *self.history[-40:]]))
                 self.error = error
                 self.note(f"stopped early: {error}")
-                progress(self)
             for arrival in self.churn.mute_arrivals:
                 self.notice(*arrival)
             self._episodes = traffic.episodes()
@@ -173,66 +166,13 @@ class Run:
         return not any(self.wiretap.shows_the_agent_did_it(ofport, mac, vm.id, *span) for mac in [vm.mac, *pairs])
 
 
-class WatchedRun(Run):
-    """The watcher cleans. What it has left at the end of a round is counted, and removed as a nightly job would."""
-
-    EVENTS_PER_ROUND = 25
-    FLAGS = ("--clean", "--settle-seconds=1", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
-
-    def clean_until(self, done):
-        while not done.wait(3):
-            self.resume_if_halted()
-
-    def resume_if_halted(self):
-        """The harm that halted it is judged with the other faults."""
-        halted = self._watcher.state["halted"]
-        if halted:
-            assert "found harm" in halted, halted
-            self.note(f"the watcher halted: {halted}")
-            self.churn.counts.update(["halts"])
-            assert self._command("watch", "--resume").status == 0
-
-    def require_nothing_stale(self):
-        self.resume_if_halted()
-        with contextlib.suppress(TimeoutError):
-            wait_for("the watcher", lambda: not self._stale_ids(), timeout=10, interval=3)
-        self.churn.counts.update(left_by_the_watcher=len(self._left))
-        super().require_nothing_stale()
-
-    def _stale_ids(self):
-        self._left = self.host.audit()["subjects"]["stale_ids"]
-        return self._left
-
-    @contextlib.contextmanager
-    def cleaning(self):
-        self._command = Command(self.host)
-        with self._command.watching(*self.FLAGS, f"--ovs-command-prefix={PREFIX}") as self._watcher:
-            yield
-        changes = [event for event in self._watcher.events if event.get("changed")]
-        for event in changes:
-            done = f"removed {event['removed']['ids']} and rewired {event['rewired']}"
-            self.history.append(f"{_clock(event['time'])} the watcher {done}")
-            self.notice_harms(event, event["observed_at"], event["time"])
-        self.changes += [(event["observed_at"], event["time"]) for event in changes]
-        flows = sum(event["removed"]["flows"] for event in changes)
-        self.churn.counts.update(watchers_runs=len(changes), watchers_flows=flows, removed_flows=flows)
-
-
 class Trial:
-    def __init__(self, neutron, host, control_host, events, progress=lambda run: None, cleaner=Run, **churn):
+    def __init__(self, neutron, host, control_host, events, **churn):
         """A control host plays the same seed with no clean-up. A fault that recurs there is the agent's own."""
-        self.cleaned, self.control = cleaner(neutron, host, True, **churn), Run(neutron, control_host, False, **churn)
+        self.cleaned, self.control = Run(neutron, host, True, **churn), Run(neutron, control_host, False, **churn)
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda run: run.host and run.run(events, progress), (self.cleaned, self.control)))
+            list(pool.map(lambda run: run.host and run.run(events), (self.cleaned, self.control)))
         self.counts = self.cleaned.churn.counts
-        self._judge()
-
-    def play_control(self, host, events, progress):
-        self.control.host = self.control.wiretap.host = host
-        self.control.run(events, progress)
-        self._judge()
-
-    def _judge(self):
         only_here = [fault for fault in self.cleaned.faults if not fault.recurs_in(self.control.faults)]
         self.harm = [fault for fault in only_here if self.cleaned.could_have_caused(fault)]
         self.agents_own = [fault for fault in self.cleaned.faults if fault not in self.harm]

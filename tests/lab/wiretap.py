@@ -22,10 +22,13 @@ case "$*" in
 esac
 start=$(date +%s.%N); cat > {FOLDER}/input-$start
 "$@" < {FOLDER}/input-$start; status=$?
-echo $start $(date +%s.%N) $what $(cat {FOLDER}/input-$start) > {FOLDER}/sent-$start
+[ $status = 0 ] || what=refused
+echo $start $(date +%s.%N) $what $(cat {FOLDER}/input-$start) "$*" > {FOLDER}/sent-$start
 exit $status
 """
 _NUMBERS = re.compile(r"(?:reg5=|in_port=|output:)(0x[0-9a-f]+|[0-9]+)\b(?!/)|(0x\w+)->(?:reg5|NXM_NX_REG5)")
+_FLOW = re.compile(r" event=(\w+) .*?table=(\d+) .*?cookie=\w+ ?(\S*?)(?: actions=.*)?$")
+_DELETE = re.compile(r"delete_strict \S*table=(\d+),priority=\d+,?(\S*)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+")
 
 
@@ -44,6 +47,13 @@ class Sent(NamedTuple):
     text: str
 
 
+class Deletion(NamedTuple):
+    moment: float
+    flow: str
+    key: tuple  # Its table and its match.
+    written: float  # 0 if that was before the wiretap.
+
+
 class Wiretap:
     """Clean-ups must run their tools behind PREFIX."""
 
@@ -54,20 +64,23 @@ class Wiretap:
     def __enter__(self):
         self.host.sh(f"rm -rf {FOLDER}")
         self.host.write(PREFIX, _PREFIX, "755")
-        monitor = (
-            f"ovs-ofctl --no-names --timestamp --unixctl={FOLDER}/ctl monitor br-int 'watch:!initial,!add,!modify'"
-        )
+        monitor = f"nice -n -10 ovs-ofctl --no-names --timestamp --unixctl={FOLDER}/ctl monitor br-int 'watch:!initial'"
         self._pid = self.host.sh(f"setsid {monitor} </dev/null >{FOLDER}/deletions 2>&1 & echo $!").strip()
         wait_for("the flow monitor", lambda: self.host.succeeds(f"test -S {FOLDER}/ctl"))
         return self
 
     def __exit__(self, *_error):
         log = self.host.sh(f"cat {FOLDER}/deletions; kill {self._pid}")  # Fails if the monitor has missed some.
+        written = {}
         for line in log.splitlines():
             if _STAMP.match(line):
                 moment = _moment(line)
-            elif "event=DELETED" in line:
-                self.deletions.append((moment, line))
+            elif found := _FLOW.match(line):
+                key = found.group(2, 3)
+                if found[1] == "DELETED":
+                    self.deletions.append(Deletion(moment, line, key, written.pop(key, 0)))
+                else:
+                    written[key] = moment
         for line in self.host.sh(f"cat {FOLDER}/sent-*", check=False).splitlines():
             start, end, what, text = f"{line} ".split(" ", 3)
             self.sent.append(Sent(float(start), float(end), what, text))
@@ -76,6 +89,17 @@ class Wiretap:
 
     def __str__(self):
         return "\n".join(sorted(" ".join(map(str, each)) for each in self.deletions + self.sent + self.port_updates))
+
+    def deletions_by_source(self):
+        """Those that a clean-up's bundle asked for just then, and the others, which are the agent's."""
+        asked, ours, agents = {}, [], []
+        for bundle in (each for each in self.sent if each.what == "bundle"):
+            for key in _DELETE.findall(bundle.text):
+                asked.setdefault(key, []).append(bundle)
+        for deletion in self.deletions:
+            is_ours = any(s.start <= deletion.moment <= s.end + SLACK_SECONDS for s in asked.get(deletion.key, ()))
+            (ours if is_ours else agents).append(deletion)
+        return ours, agents
 
     def shows_the_agent_did_it(self, ofport, mac, port_id, start, end):
         """The VM's flows were deleted in this span, but by no clean-up, and none had prompted the agent."""
@@ -87,7 +111,7 @@ class Wiretap:
             return any(s.start <= moment <= s.end + SLACK_SECONDS and names_it(s.text) for s in self.sent)
 
         span = (start - SLACK_SECONDS, end + SLACK_SECONDS)
-        moments = {moment for moment, flow in self.deletions if span[0] <= moment <= span[1] and names_it(flow)}
+        moments = {each.moment for each in self.deletions if span[0] <= each.moment <= span[1] and names_it(each.flow)}
         return bool(moments) and not self._prompted(port_id, min(moments)) and not any(map(was_ours, moments))
 
     def _prompted(self, port_id, moment):

@@ -40,6 +40,7 @@ def test_a_vm_that_restarts_on_a_departed_vms_number_keeps_its_rules_until_it_is
     )
 
     with Traffic(here) as traffic:
+        heir.meet(stranger)
         traffic.watch("heir", heir, stranger, closed=True)
         result = here.clean(rewire=True)
         here.settle()

@@ -48,12 +48,13 @@ def _inspect(task: Task[AuditSettings]) -> AuditResult:
     except NotConcerned as why:
         return result.not_applicable(str(why))
     steps = runs.as_it_went(surveyor.memory.steps, survey.snapshot)
+    may_ask_neutron = settings.for_neutron or settings.intent
     # Its warnings belong among the result's notes.
     watcher = WatcherRecord(settings.state_dir, settings.bridge, task.warnings).describe()
     return result.report(survey, settings, task.warnings)._replace(
         sightings=surveyor.memory.update(),
-        ports_to_ask_about=ports_to_ask_about(survey.look) if settings.neutron is None or settings.intent else [],
-        to_compare=to_compare(survey.look, survey.findings),
+        ports_to_ask_about=ports_to_ask_about(survey.look) if may_ask_neutron else [],
+        to_compare=to_compare(survey.look, survey.findings) if may_ask_neutron else None,
         local_runs=runs.made_on_the_host(steps, Undos(settings.state_dir)),
         watcher=watcher,
     )

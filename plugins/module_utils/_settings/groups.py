@@ -241,6 +241,7 @@ class AuditSettings(SurveySettings):
         "Give an empty dictionary, or these options of M(fleetops.neutron_ovs.neutron_agent_info).",
         fields=AgentPlaceSettings.declared(),
     )
+    for_neutron = Flag(False, "Also return what the roles need in order to ask Neutron.", variable=False)
 
 
 class AgentSettings(AgentPlaceSettings, StateSettings):

@@ -14,6 +14,7 @@
     - name: Look for stale entries, and at the agent
       fleetops.neutron_ovs.ovs_stale_info:
         agent: "{{ __stale_audit_agent }}"
+        for_neutron: "{{ __stale_audit_asks_neutron | bool }}"
         only: "{{ [] if __stale_audit_asks_neutron | bool else __stale_audit_settings.options.ovs_stale_info.only }}"
         settle_seconds: "{{ 0 if __stale_audit_asks_neutron | bool else stale_audit_settle_seconds }}"
       register: stale_audit_result

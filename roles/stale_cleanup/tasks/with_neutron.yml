@@ -1,6 +1,7 @@
 ---
 - name: Look for what to ask Neutron about
   fleetops.neutron_ovs.ovs_stale_info:
+    for_neutron: true
     only: []
     settle_seconds: 0
   register: stale_cleanup_look

@@ -62,6 +62,7 @@ class Port(NamedTuple):
     subnet: int = 0  # Only subnet 0 is on a router.
     groups: tuple = ("group",)
     is_hybrid: bool = False  # Its row has the name of a hybrid plug's, though there is no Linux bridge.
+    own_mac: str = ""
 
     @property
     def id(self):
@@ -69,7 +70,7 @@ class Port(NamedTuple):
 
     @property
     def mac(self):
-        return f"fa:16:3e:{self.network.number:02x}:00:{self.number:02x}"
+        return self.own_mac or f"fa:16:3e:{self.network.number:02x}:00:{self.number:02x}"
 
     @property
     def ips(self):

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import time
 from pathlib import Path
 
 from ..host import AGENT_UNIT, STATE_DIR, Host
@@ -144,6 +145,16 @@ class ServerlessHost(Host):
         script = re.search(r"(?s)bash -xc '.*?2>&1", (REPO / "docs/sosreports.md").read_text())[0]
         self.sh(f"cd /tmp; {script}")
         return "/tmp/pasted.txt"
+
+    def tell_agent(self, *message):
+        """Returns the file that is there until the agent has taken it."""
+        path = f"{MESSAGES}/{time.time_ns()}"
+        self.sh(f"mkdir -p {MESSAGES}; cat > /tmp/new; mv /tmp/new {path}", json.dumps(message))
+        return path
+
+    def wait_until_agent_is_idle(self):
+        """It has then had two loops with nothing to do."""
+        self.sh(f"timeout 60 sh -c 'while [ -e {self.tell_agent('idle')} ]; do sleep 0.05; done'")
 
     def start_agent(self):
         """Returns as soon as its first loop has ended."""

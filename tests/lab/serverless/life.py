@@ -5,9 +5,8 @@ import json
 import random
 
 from ..host import AGENT_UNIT, NUDGE
-from ..shell import wait_for
 from .cloud import OPEN_PORT, Network, Port, as_told
-from .host import MESSAGES, veth_script
+from .host import veth_script
 from .releases import venv_of
 
 NETWORK = Network(1, "vlan")
@@ -50,13 +49,8 @@ class Life:
             ]
         self.host.sh("cd /etc/neutron; cat > new; mv new cloud.json", stdin=json.dumps(told))
 
-    def send(self, *message):
-        self.host.sh(f"mkdir -p {MESSAGES}; cat > /tmp/new; mv /tmp/new {MESSAGES}/$(date +%s%N)", json.dumps(message))
-
     def settle(self):
-        """Returns once the agent has had two loops with nothing to do."""
-        self.send("idle")
-        wait_for("the agent to be idle", lambda: not self.host.sh(f"ls {MESSAGES}"), timeout=60, interval=0.05)
+        self.host.wait_until_agent_is_idle()
 
     @contextlib.contextmanager
     def slow_agent(self):
@@ -102,7 +96,7 @@ class Life:
 
     def update(self, port):
         self.describe(port)
-        self.send("port", port.id)
+        self.host.tell_agent("port", port.id)
 
     def do(self, event, port, *arguments, **options):
         """Returns the port's number after the agent has acted."""
@@ -120,7 +114,7 @@ class Life:
         own = [[each, STRANGER[0]] if with_macs else each for each in addresses]
         self._members[group] = {"IPv4": own, "IPv6": []}
         self._write()
-        self.send("members", group)
+        self.host.tell_agent("members", group)
         self.settle()
 
     def admits(self, port, number=OPEN_PORT, source=STRANGER[1], name=None):

@@ -1,0 +1,1 @@
+"""Random port events under a real agent with no server, while the watcher cleans. See docs/figures.md."""

@@ -1,0 +1,55 @@
+"""Whose fault it was. A stock agent breaks ports by itself, so the wiretap must tell the two apart."""
+
+from typing import NamedTuple
+
+from ..wiretap import REACH_OF_A_CHANGE_SECONDS, SLACK_SECONDS, numbers_in
+from .guests import Stay
+
+
+class Fault(NamedTuple):
+    stay: Stay
+    what: str
+    start: float  # When the VM was last seen to work, or else when it came or changed.
+    end: float  # When the fault was first seen.
+    had_worked: bool = True
+
+    def __str__(self):
+        return f"{self.stay.name} at ofport {self.stay.ofport} was {self.what} ({self.start:.2f} to {self.end:.2f})"
+
+
+def _names(text, stay):
+    return stay.ofport in numbers_in(text) or any(mac in text for mac in stay.macs)
+
+
+class Blame:
+    def __init__(self, wiretap, stays):
+        self._stays, self._changes = stays, [each for each in wiretap.sent if each.what != "refused"]
+        self._ours, self._agents = wiretap.deletions_by_source()
+
+    def flows_taken(self):
+        """Harm that needs no symptom: a clean-up deleted a flow that the agent had written for a VM which was there."""
+        by_ofport, taken = {}, {}
+        for stay in self._stays:
+            by_ofport.setdefault(stay.ofport, []).append(stay)
+        for deletion in self._ours:
+            for stay in (stay for ofport in numbers_in(deletion.flow) for stay in by_ofport.get(ofport, ())):
+                if stay.since <= deletion.written and deletion.moment <= stay.until:
+                    taken.setdefault(stay, Fault(stay, f"robbed of {deletion.flow}", deletion.written, deletion.moment))
+        return list(taken.values())
+
+    def _prompted(self, stay, moment):
+        """A clean-up had just changed the row of this port, or of one that has had its number or its MAC."""
+        related = {each.port.id for each in self._stays if each.ofport == stay.ofport or {*each.macs} & {*stay.macs}}
+        recent = (each for each in self._changes if each.start <= moment <= each.end + REACH_OF_A_CHANGE_SECONDS)
+        return any(port_id in each.text for each in recent if each.what != "bundle" for port_id in related)
+
+    def is_harm(self, fault):
+        stay, start, end = fault.stay, fault.start - SLACK_SECONDS, fault.end + SLACK_SECONDS
+        agents = [each.moment for each in self._agents if start <= each.moment <= end and _names(each.flow, stay)]
+        if agents:
+            return self._prompted(stay, min(agents))
+        near = [each for each in self._changes if each.start <= end and start <= each.end + REACH_OF_A_CHANGE_SECONDS]
+        if fault.had_worked:
+            return bool(near)
+        since_it_came = (each for each in near if each.end >= fault.start and each.start <= fault.end)
+        return any(_names(each.text, stay) or stay.port.id in each.text for each in since_it_came)

@@ -1,0 +1,43 @@
+"""What the switch's traces say of each VM. This shares nothing with the product."""
+
+from .guests import PAIR
+
+CARD, STRANGER, EVERYONE = "card-ex", "02:00:00:00:00:09", "ff:ff:ff:ff:ff:ff"
+PAIR_IS_LOST = "without its address pair"
+
+
+def _from_the_wire(network, mac, ip, packet="icmp,icmp_type=8"):
+    frame = f"in_port={CARD},dl_vlan={network.segment},dl_src={STRANGER},dl_dst={mac}"
+    return "br-ex", f"{frame},{packet},nw_src={network.address(4, 254)},nw_dst={ip}"
+
+
+def _questions(vm):
+    """Each is a packet, a device, whether it must get there, and the fault if not."""
+    port = vm.port
+    stranger = port.network.address(4, 254)
+
+    def sent(to, packet, mac=port.mac):
+        return "br-int", f"in_port={vm.stay.ofport},dl_src={mac},dl_dst={to},{packet}"
+
+    ping = _from_the_wire(port.network, port.mac, vm.ip)
+    yield ping, port.device, not vm.is_closed, "unfiltered" if vm.is_closed else "cut off"
+    yield _from_the_wire(port.network, port.mac, vm.ip, "udp,udp_src=67,udp_dst=68"), port.device, True, "cut off"
+    for mac, ip in port.addresses:
+        yield sent(STRANGER, f"icmp,icmp_type=8,nw_src={ip},nw_dst={stranger}", mac), CARD, True, "cut off"
+    if port.is_secured:
+        forged = f"arp,arp_op=1,arp_sha={port.mac},arp_spa={port.network.address(4, 1)},arp_tpa={stranger}"
+        yield sent(EVERYONE, forged), CARD, False, "able to spoof"
+
+
+def faults_of(vms, traffic):
+    """By VM. An address pair must reach one of the VMs that share it."""
+    asked = [(vm, *question) for vm in vms for question in _questions(vm)]
+    holders = [vm for vm in vms if vm.port.pairs]
+    to_the_pair = [_from_the_wire(vm.port.network, PAIR[1], PAIR[0], "udp,udp_src=67,udp_dst=68") for vm in holders[:1]]
+    answers = traffic.trace([*(packet for _vm, packet, *_rest in asked), *to_the_pair])
+    is_pair_lost = holders and not any(vm.port.device in answers[-1] for vm in holders)
+    faults = dict.fromkeys(holders if is_pair_lost else (), PAIR_IS_LOST)
+    for (vm, _packet, device, must_arrive, fault), actions in zip(asked, answers, strict=False):
+        if (device in actions) != must_arrive:
+            faults[vm] = fault
+    return faults
