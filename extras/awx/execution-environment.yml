@@ -15,5 +15,6 @@ dependencies:
     package_pip: ansible-runner
   python: ../../meta/ee-requirements.txt
   system:
-    - openssh-clients
+    - openssh-clients [platform:rpm]
+    - openssh-client [platform:dpkg]
     - sshpass

@@ -169,6 +169,7 @@ class ActionModule(ControllerAction):
         has_news = bool(report.totals.trend.news or stopped) and self._tells
         history_files = [kept_as] if past and paths else []
         history_files += [past.record] if past and paths and not options["history_dir"] else []
+        for_awx = self._artifacts(report, gathered, told, where)
         end = ending.of(report, options["hosts"], options["excuse_unreachable"], problems, failed_condition)
         return {
             "lines": (asked.lines or table.lines(asked.shown)) + told.lines,
@@ -183,6 +184,8 @@ class ActionModule(ControllerAction):
             "unreachable_hosts": ending.merely_unreachable(report),
             "problems": problems,
             "ending": to_json(end),
-            "artifacts": self._artifacts(report, gathered, told, where),
+            "artifacts": for_awx,
+            # As set_stats returns it. That task would take longer over a large fleet than all of this one.
+            "ansible_stats": {"data": for_awx, "per_host": False, "aggregate": False},
             "metrics": metrics.by_host(report, self._results) if options["with_metrics"] else {},
         }

@@ -73,6 +73,9 @@ totals: {description: The report's totals., returned: success, type: dict}
 host_errors: {description: Why each failed or unreachable host is so., returned: success, type: dict}
 unreachable_hosts: {description: Those that were merely unreachable., returned: success, type: list, elements: str}
 problems: {description: Other reasons to fail the job., returned: success, type: list, elements: str}
-artifacts: {description: The data for M(ansible.builtin.set_stats)., returned: success, type: dict}
+artifacts:
+  description: The job's artifacts. The task also hands them on, as M(ansible.builtin.set_stats) would.
+  returned: success
+  type: dict
 metrics: {description: The Prometheus textfile of each host that was inspected., returned: success, type: dict}
 """

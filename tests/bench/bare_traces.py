@@ -19,7 +19,7 @@ def record():
     settings, asked = product("_settings.groups").LookSettings({}), []
     switch = product("_switch.switch").find_switch(settings, "br-int")
     traces = switch.tracer.traces
-    switch.tracer.traces = lambda packets: asked.extend(packets) or traces(packets)
+    switch.tracer.traces = lambda packets: traces(asked.append(each) or each for each in packets)
     product("_audit.survey").Surveyor(switch, settings, product("_findings.selection").Selection(), []).look()
     REQUESTS.write_text(json.dumps([[packet.method, packet.arguments] for packet in asked]))
     return len(asked)

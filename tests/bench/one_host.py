@@ -78,13 +78,11 @@ class LargeHost:
         }
 
     def playbook_seconds(self, playbook, *arguments):
-        """`playbook` is a name, or the one task of a play."""
+        """`playbook` is a name, or the tasks of a play."""
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "hosts.json").write_text(json.dumps(inventory_of([self.switch])))
-            Path(folder, "own.yml").write_text(
-                json.dumps([{"hosts": "all", "gather_facts": False, "tasks": [playbook]}])
-            )
-            name = "own.yml" if isinstance(playbook, dict) else f"fleetops.neutron_ovs.{playbook}"
+            Path(folder, "own.yml").write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": playbook}]))
+            name = "own.yml" if isinstance(playbook, list) else f"fleetops.neutron_ovs.{playbook}"
             words = ["ansible-playbook", "-i", "hosts.json", name, *arguments]
             return seconds(lambda: command(*words, cwd=folder, env=own_environment()))
 
@@ -113,23 +111,23 @@ def modules_alone(host):
 
 
 def through_ansible(host):
-    def task(module, **options):
-        return host.playbook_seconds({f"fleetops.neutron_ovs.{module}": {"settle_seconds": 0, **options}})
+    def play(module, **options):
+        """The seconds that its task adds. Ansible packs a module once in a run, here for a call that is refused."""
+        name = f"fleetops.neutron_ovs.{module}"
+        packing = {name: {"settle_seconds": -1}, "failed_when": False}
+        start = host.playbook_seconds([packing, {"ansible.builtin.ping": None}])
+        return host.playbook_seconds([packing, {name: {"settle_seconds": 0, **options}}]) - start
 
     def one_round():
-        return {
-            **host.baselines(),
-            "start": host.playbook_seconds({"ansible.builtin.ping": None}),
-            "audit": task("ovs_stale_info"),
-            "clean-up": host.removing(lambda: task("ovs_stale", **EVERY_PORT)),
-        }
+        own = {"audit": play("ovs_stale_info"), **host.baselines()}
+        return {**own, "clean-up": host.removing(lambda: play("ovs_stale", **EVERY_PORT))}
 
     times = medians([one_round() for _ in range(ROUNDS_THROUGH_ANSIBLE)])
-    start, traces, dump = times["start"], times["traces"], times["dump"]
-    print(f"A play of one task, less a play of one ping ({start:.1f} s) and the bare traces ({traces:.1f} s)")
-    show("audit", times["audit"] - start - traces, "s", ("a dump", dump), limit=2)
+    traces, dump = times["traces"], times["dump"]
+    print(f"Through Ansible, less its start and the bare traces ({traces:.1f} s); medians of {ROUNDS_THROUGH_ANSIBLE}")
+    show("audit", times["audit"] - traces, "s", ("a dump", dump), limit=2)
     baseline = "a dump and a bare bundle", dump + times["bundle"]
-    show("clean-up", times["clean-up"] - start - traces, "s", baseline, limit=3.5)
+    show("clean-up", times["clean-up"] - traces, "s", baseline, limit=3.5)
     print("What a user waits for the playbook, with its report and the default settle time; one run each")
     show("audit", host.playbook_seconds("audit"), "s", ("a dump", dump))
     cleanup = host.removing(lambda: host.playbook_seconds("cleanup", "-e", "neutron_ovs_max_ports=10000"))

@@ -4,12 +4,13 @@ import contextlib
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 import urllib.error
 import urllib.request
 from pathlib import Path
 
-from . import images
+from . import execution_environment, images
 from .host import address_of, container
 from .shell import run, say, wait_for
 from .tools import CACHE
@@ -81,10 +82,21 @@ class Awx:
         return False
 
 
+def _unpack_execution_environment(host):
+    with container(f"{host.name}-ee", execution_environment.build(), "--network=none", command=["sleep", "900"]) as own:
+        export = subprocess.Popen(["docker", "export", own.name], stdout=subprocess.PIPE)
+        with export:
+            subprocess.run(host.command("sh", "-c", "mkdir /ee; tar -C /ee -x"), stdin=export.stdout, check=True)
+        host.write(
+            "/ee/environment", "\n".join(json.loads(run("docker", "inspect", own.name).stdout)[0]["Config"]["Env"])
+        )
+
+
 @contextlib.contextmanager
 def running(network):
     build()
     with container(f"novs-awx-{os.getpid()}", IMAGE, f"--network={network}") as host:
+        _unpack_execution_environment(host)
         url = f"http://{address_of(host.name, network)}:8013"
         awx = Awx(host, url, f"Bearer {host.sh('cat /etc/tower/token').strip()}")
         wait_for("AWX", awx.is_ready, timeout=300, interval=2)

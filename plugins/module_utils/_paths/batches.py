@@ -6,8 +6,8 @@ after conntrack, so each later pass is a request of its own. A packet that fails
 """
 
 import re
-from collections import defaultdict
-from typing import Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
+from collections import defaultdict, deque
+from typing import Callable, Deque, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from .packets import Packet
 
@@ -33,6 +33,7 @@ _RESUMES_AT = re.compile(r"will be resumed at table ([0-9]+)")
 class Pass(NamedTuple):
     packet: int  # Its place among all.
     fields: str
+    states: Sequence[str]  # What conntrack says after this pass, and after each that follows.
     table: int = 0
 
 
@@ -50,16 +51,22 @@ def _as_clone(each: Pass) -> Tuple[str, str]:
     return ",".join(shared), f"clone(load:{in_port}->NXM_OF_IN_PORT[],{','.join(actions)},resubmit(,{each.table}))"
 
 
-def _requests(bridge: str, passes: Sequence[Pass]) -> Iterator[Tuple[List[Pass], Packet]]:
+def _requests(bridge: str, passes: Iterable[Pass], asked: Deque[List[Pass]]) -> Iterator[Packet]:
+    """Each as soon as it is full. Its passes are added to `asked`."""
     alike: Dict[str, List[Tuple[Pass, str]]] = defaultdict(list)
+
+    def request(shared: str) -> Packet:
+        own = alike.pop(shared)
+        asked.append([each for each, _clone in own])
+        actions = ",".join(f"{clone},{_BOUNDARY.format(place)}" for place, (_each, clone) in enumerate(own))
+        return Packet(bridge, f"in_port=CONTROLLER,{shared}", actions=actions)
+
     for each in passes:
         shared, clone = _as_clone(each)
         alike[shared].append((each, clone))
-    for shared, clones in alike.items():
-        for start in range(0, len(clones), CLONES):
-            own = clones[start : start + CLONES]
-            actions = ",".join(f"{clone},{_BOUNDARY.format(place)}" for place, (_each, clone) in enumerate(own))
-            yield [each for each, _clone in own], Packet(bridge, f"in_port=CONTROLLER,{shared}", actions=actions)
+        if len(alike[shared]) == CLONES:
+            yield request(shared)
+    yield from map(request, list(alike))
 
 
 def _apart(text: str, count: int) -> List[Tuple[str, str, List[Tuple[str, str]]]]:
@@ -75,21 +82,23 @@ def _apart(text: str, count: int) -> List[Tuple[str, str, List[Tuple[str, str]]]
 
 
 def traces(
-    bridge: str, packets: Sequence[Packet], ask: Callable[[Sequence[Packet]], Iterator[str]]
+    bridge: str, packets: Iterable[Packet], ask: Callable[[Iterable[Packet]], Iterator[str]]
 ) -> Iterator[Tuple[int, str]]:
     """The place and the trace of each packet, as soon as it has ended. One that cannot be taken apart is left out."""
-    texts = [""] * len(packets)
-    passes = [Pass(index, packet.fields) for index, packet in enumerate(packets)]
-    still_open = [1] * len(packets)  # How many passes each awaits.
-    for number in range(_MOST_PASSES):
-        requests, passes = list(_requests(bridge, passes)), []
-        for (own, _request), text in zip(requests, ask([request for _own, request in requests])):
+    texts: Dict[int, str] = defaultdict(str)
+    still_open: Dict[int, int] = defaultdict(lambda: 1)  # How many passes each awaits.
+    asked: Deque[List[Pass]] = deque()
+    due: Iterable[Pass] = (Pass(index, packet.fields, packet.states) for index, packet in enumerate(packets))
+    for _round in range(_MOST_PASSES):
+        following: List[Pass] = []
+        for text in ask(_requests(bridge, due, asked)):
+            own = asked.popleft()
             for each, (hops, actions, later) in zip(own, _apart(text, len(own))):
                 heading = f'\nFlow: {each.fields}\nbridge("{bridge}")'
                 texts[each.packet] += f"{heading}\n{hops}\nDatapath actions: {actions}\n"
-                state = next(iter(packets[each.packet].states[number:]), "trk,new").replace(",", "|")
-                passes += [Pass(each.packet, f"ct_state={state},{fields}", int(table)) for fields, table in later]
+                state, states = next(iter(each.states), "trk,new").replace(",", "|"), each.states[1:]
+                following += [Pass(each.packet, f"ct_state={state},{rest}", states, int(at)) for rest, at in later]
                 still_open[each.packet] += len(later) - 1
                 if not still_open[each.packet]:
-                    yield each.packet, texts[each.packet]
-                    texts[each.packet] = ""
+                    yield each.packet, texts.pop(each.packet)
+        due = following

@@ -1,5 +1,6 @@
 """Has the switch trace every path of a host, and collects what fails."""
 
+import itertools
 import re
 from typing import AbstractSet, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
@@ -31,7 +32,7 @@ class Tracer:
         """What `dpif/show` prints."""
         raise NotImplementedError
 
-    def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
+    def traces(self, packets: Iterable[Packet]) -> Iterator[str]:
         """In the same order. One that the switch refuses, as when its bridge has just gone, is empty."""
         raise NotImplementedError
 
@@ -115,20 +116,28 @@ def _without_echoes(failures: List[Failure]) -> List[Failure]:
     return [each for each in failures if not (each.fault.path.receiver and each.fault.path.sender_name in broken)]
 
 
-def _unless_passed_in_a_batch(paths: Sequence[Path], snapshot: Snapshot, tracer: Tracer, judge: Judge) -> List[Path]:
+def _unless_passed_in_a_batch(paths: Iterable[Path], snapshot: Snapshot, tracer: Tracer, judge: Judge) -> List[Path]:
     def can_be_cloned(path: Path) -> bool:
         """A clone enters by no port, so its flags do not count. Its MAC is rewritten, and a router's must not be."""
         if not path.sender or path.packet.bridge != snapshot.bridge:
             return False
         return (snapshot.bridge, path.sender.row.ofport) not in snapshot.port_flags and not judge.is_router(path.sender)
 
-    batched = list(filter(can_be_cloned, paths))
+    def packets() -> Iterator[Packet]:
+        for path in paths:
+            every.append(path)
+            if can_be_cloned(path):
+                batched.append(path)
+                yield path.packet
+
+    every: List[Path] = []
+    batched: List[Path] = []
     passed = {
         id(batched[index])
-        for index, text in batches.traces(snapshot.bridge, [path.packet for path in batched], tracer.traces)
+        for index, text in batches.traces(snapshot.bridge, packets(), tracer.traces)
         if not judge.fault(batched[index], Trace(text, snapshot.bridge))
     }
-    return [path for path in paths if id(path) not in passed]
+    return [path for path in every if id(path) not in passed]
 
 
 def prove(
@@ -153,11 +162,10 @@ def prove(
     wanted = [port for port in ports if scope.macs is None or not scope.macs.isdisjoint(port.macs)]
     settled = _unaffected(*earlier, snapshot, wanted) if earlier and scope.macs is None else set()
     is_large = scope.macs is None and len(snapshot.rows) > batches.MANY_PORTS
-    paths = [path for port in wanted if port.row.name not in settled for path in planner.of_port(port, is_large)]
-    paths += planner.of_networks(networks) if wanted else ()
+    of_ports = (path for port in wanted if port.row.name not in settled for path in planner.of_port(port, is_large))
+    planned = itertools.chain(of_ports, planner.of_networks(networks) if wanted else ())
     judge, faults, kept, unanswered = Judge(snapshot, topology, planner, devices), [], [], []
-    if is_large:
-        paths = _unless_passed_in_a_batch(paths, snapshot, tracer, judge)
+    paths = _unless_passed_in_a_batch(planned, snapshot, tracer, judge) if is_large else list(planned)
     for path, text in zip(paths, tracer.traces([path.packet for path in paths])):
         if not text:
             unanswered.append(path)

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from typing import Any, Callable, Dict, Iterator, List, Mapping, Optional, Sequence
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Mapping, Optional, Sequence
 
 from .._base.errors import Failure
 from .._model import parts
@@ -146,7 +146,7 @@ def _start(stack: contextlib.ExitStack, snapshot: Snapshot, dumps: Dumps) -> Tra
     runner.run([programs["ovsdb-tool"], "create", database])
     server = stack.enter_context(_daemon([programs["ovsdb-server"], database, f"--remote=punix:{socket}"], environment))
     with contextlib.closing(_await(socket, server)) as connection:
-        [results] = connection.results([("transact", ["Open_vSwitch", *_insertions(rows, list(flows))])])
+        results = connection.call("transact", "Open_vSwitch", *_insertions(rows, list(flows)))
         refusal = next((each for each in results or [{"error": "no answer"}] if each and "error" in each), None)
         if refusal:
             raise OSError(f"its rows were refused: {refusal.get('details') or refusal['error']}")
@@ -157,7 +157,7 @@ def _start(stack: contextlib.ExitStack, snapshot: Snapshot, dumps: Dumps) -> Tra
         _load_flows(runner, programs["ovs-ofctl"], bridge, lines)
     with contextlib.closing(_await(f"{folder}/ovs-vswitchd.{switch.pid}.ctl", switch)) as connection:
         # As the kernel datapath does it. Otherwise a tunnel would need a route and a neighbour.
-        list(connection.results([("dpif/set-dp-features", [snapshot.bridge, "tnl_push_pop", "false"])]))
+        connection.call("dpif/set-dp-features", snapshot.bridge, "tnl_push_pop", "false")
     return ControlSocket(runner, folder)
 
 
@@ -186,5 +186,5 @@ class Replay(Tracer):
     def datapath(self) -> str:
         return self._switch().datapath()
 
-    def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
+    def traces(self, packets: Iterable[Packet]) -> Iterator[str]:
         return self._switch().traces(packets)

@@ -6,7 +6,8 @@ import itertools
 import json
 import os
 import socket
-from typing import Any, Iterator, Optional, Sequence, Tuple
+from collections import deque
+from typing import Any, Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 from .._base.errors import Failure
 from .._paths.packets import Packet
@@ -19,7 +20,6 @@ _CONNECTIONS, _CONNECTIONS_FOR_CLONES = 16, 2
 _SEPARATOR = "\x1e"
 _BY_APPCTL = 'set -f; while read -r words; do ovs-appctl "$0" $words 2>/dev/null; printf "\\036"; done'
 _APPCTL_BATCH = 200
-_NO_MORE = object()
 
 Request = Tuple[str, Sequence[Any]]
 
@@ -40,10 +40,15 @@ class JsonRpc:
     def close(self) -> None:
         self._socket.close()
 
-    def _send(self, requests: Sequence[Request]) -> None:
-        self._socket.sendall("".join(json.dumps({"method": m, "params": p, "id": 0}) for m, p in requests).encode())
+    def send(self, method: str, *parameters: Any) -> None:
+        self._socket.sendall(json.dumps({"method": method, "params": parameters, "id": 0}).encode())
 
-    def _receive(self) -> Any:
+    def call(self, method: str, *parameters: Any) -> Any:
+        self.send(method, *parameters)
+        return self.receive()
+
+    def receive(self) -> Any:
+        """The result of the oldest request, or None if that was refused."""
         while True:
             try:
                 reply, end = json.JSONDecoder().raw_decode(self._unread)
@@ -55,13 +60,6 @@ class JsonRpc:
             else:
                 self._unread = self._unread[end:]
                 return reply.get("result")
-
-    def results(self, requests: Sequence[Request]) -> Iterator[Any]:
-        """None for a request that is refused."""
-        self._send(requests[:1])
-        for index in range(len(requests)):
-            self._send(requests[index + 1 : index + 2])
-            yield self._receive()
 
 
 class ControlSocket(Tracer):
@@ -77,9 +75,11 @@ class ControlSocket(Tracer):
             raise Untraceable(f"ovs-vswitchd answers neither on a control socket in {self._run_dir} nor to ovs-appctl")
         return shown
 
-    def traces(self, packets: Sequence[Packet]) -> Iterator[str]:
-        most = _CONNECTIONS_FOR_CLONES if packets and packets[0].actions else _CONNECTIONS
-        return self._ask([(packet.method, packet.arguments) for packet in packets], most)
+    def traces(self, packets: Iterable[Packet]) -> Iterator[str]:
+        rest = iter(packets)
+        for first in rest:
+            requests = ((packet.method, packet.arguments) for packet in itertools.chain([first], rest))
+            yield from self._ask(requests, _CONNECTIONS_FOR_CLONES if first.actions else _CONNECTIONS)
 
     def connections(self, zone: int) -> Optional[str]:
         return "".join(self._ask([("dpctl/dump-conntrack", [f"zone={zone}"])]))
@@ -91,17 +91,24 @@ class ControlSocket(Tracer):
                 return JsonRpc(path, self._runner.timeout)
         return None
 
-    def _ask(self, requests: Sequence[Request], most_connections: int = 1) -> Iterator[str]:
+    def _ask(self, requests: Iterable[Request], most_connections: int = 1) -> Iterator[str]:
+        """A request is taken only when it is due, so it can be made while the switch works on earlier ones."""
+        connections: List[JsonRpc] = []
+        awaited: Deque[JsonRpc] = deque()  # In the order of the requests.
+        rest = iter(requests)
         try:
             with contextlib.ExitStack() as stack:
-                opened = filter(None, (self._connect() for _each in range(min(most_connections, len(requests)))))
-                connections = [stack.enter_context(contextlib.closing(each)) for each in opened]
-                if not connections:
-                    yield from self._by_appctl(requests)
-                shares = [each.results(requests[n :: len(connections)]) for n, each in enumerate(connections)]
-                # They come back in the order of the requests, which were dealt out in turn.
-                for results in itertools.zip_longest(*shares, fillvalue=_NO_MORE):
-                    yield from (result or "" for result in results if result is not _NO_MORE)
+                for index, (method, words) in enumerate(rest):
+                    opened = self._connect() if index < most_connections else None
+                    connections += [stack.enter_context(contextlib.closing(opened))] if opened else []
+                    if not connections:
+                        yield from self._by_appctl([(method, words), *rest])
+                        return
+                    awaited.append(connections[index % len(connections)])
+                    awaited[-1].send(method, *words)
+                    if len(awaited) == 2 * most_connections:
+                        yield awaited.popleft().receive() or ""
+                yield from (each.receive() or "" for each in awaited)
         except OSError as error:
             raise Failure(f"ovs-vswitchd stopped answering traces: {error}. Check its log, then run again.") from error
 

@@ -37,11 +37,6 @@
       delegate_to: localhost
       delegate_facts: true
 
-    - name: Hand the results to AWX
-      ansible.builtin.set_stats:
-        data: "{{ fleet_report_result.artifacts }}"
-        aggregate: false
-
     - name: Deliver the report
       ansible.builtin.include_tasks: deliver.yml
       when: __fleet_report_copies | length > 0 or fleet_report_result.messages | length > 0

@@ -1,4 +1,4 @@
-# AWX from source, with the real receptor. Jobs run as processes of this container, and not in an image of their own.
+# AWX from source, with the real receptor. It has no container engine: see `runner`.
 ARG BASE
 FROM ${BASE}
 ENV DEBIAN_FRONTEND=noninteractive LANG=C.UTF-8
@@ -18,7 +18,7 @@ COPY awx /src/awx
 COPY dab /src/dab
 RUN python3 -m venv /opt/awx && python3 -m venv /opt/jobs && /opt/awx/bin/pip install -q uv \
  && install="/opt/awx/bin/uv pip install -q --no-cache --python" \
- && $install /opt/jobs 'ansible-core==2.16.*' ansible-runner==2.4.0 jmespath \
+ && $install /opt/jobs 'ansible-core==2.16.*' ansible-runner==2.4.0 \
  && grep -vE '^(uwsgi|pip=|maturin|cython|setuptools-rust)' /src/awx/requirements/requirements.txt > /tmp/wanted.txt \
  && $install /opt/awx -r /tmp/wanted.txt certifi ansible-runner==2.4.0 python3-saml==1.16.0 \
  && SETUPTOOLS_SCM_PRETEND_VERSION=2024.7.1 $install /opt/awx --no-deps /src/dab \
@@ -40,5 +40,5 @@ RUN mkdir -p /var/lib/awx/projects /var/lib/awx/job_status /var/log/tower && sto
  && awx-manage create_oauth2_token --user admin | tail -n 1 > /etc/tower/token && stores stop
 
 COPY receptor.conf /etc/receptor/
-COPY start webhooks.py /usr/local/bin/
+COPY runner start webhooks.py /usr/local/bin/
 CMD ["start"]

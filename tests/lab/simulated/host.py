@@ -218,7 +218,7 @@ class Host:
         return self.run(module, ovs_run_dir=self.run_dir, **{**witness, **options})
 
     def audit(self, **options):
-        return self._run_on_switch("ovs_stale_info", **options)
+        return self._run_on_switch("ovs_stale_info", **{"for_neutron": True, **options})
 
     def cleanup(self, **options):
         return self._run_on_switch("ovs_stale", **options)

@@ -15,10 +15,11 @@ from .guests import PAIR, Guests, Stay
 from .traces import PAIR_IS_LOST, faults_of
 
 EVENTS_PER_ROUND, EVENTS_PER_NIGHT = 16, 340
-PING_SECONDS = 0.1
+PING_SECONDS = 0.125
 WATCHERS_SECONDS = 6  # It is given three times as long before anything counts as left.
 ALARM_SECONDS = 10  # How long before an alarm a fault still bears it out.
-FLAGS = ("--clean", "--settle-seconds=1", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
+SETTLE_SECONDS = 1
+FLAGS = ("--clean", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
 
 
 class Kind(NamedTuple):
@@ -45,6 +46,8 @@ class Play:
         self.counts, self.history = Counter(), []
         self.faults, self.harm, self.false_alarms, self.missed = [], [], [], []
         self._worked_at, self._broken = {}, {}  # By stay, and by VM.
+        self._noticed = []  # The faults that an outcome check reported.
+        self._rounds = []  # The start and the end of each, and the rows that the agent had to wire or unwire.
 
     def _note(self, text):
         self.history.append(f"{time.time():.2f} {text}")
@@ -79,6 +82,7 @@ class Play:
         lost = [vm.stay for vm in events.live + events.stopped if vm.port.device not in rows]
         self.harm += [Fault(stay, "robbed of its row", started, time.time()) for stay in lost]
         self._judge(started)
+        self._rounds.append((started, time.time(), {vm.port.device for vm in events.touched}))
         self._resume_if_halted()
 
     def _resume_if_halted(self):
@@ -90,7 +94,7 @@ class Play:
             assert self._command("watch", "--resume").status == 0
 
     def _audit(self):
-        return self.host.audit(min_row_age=0, settle_seconds=1)
+        return self.host.audit(min_row_age=0, settle_seconds=SETTLE_SECONDS)
 
     def _hold_the_audit_against_the_traces(self, findings):
         broken = faults_of(self._events.live, self._traffic)
@@ -146,11 +150,32 @@ class Play:
         self.history.append(f"{end:.2f} removed {removed['ids']}, rewired {run['rewired']}. {run.get('msg', '')}")
         for harm in run["harmed"]:
             stay = self._stay_of(harm["port_name"], end) or Stay("every VM", self.host.ports[0])
-            self.faults.append(Fault(stay, f"harmed, by the clean-up's own check ({harm['harm']})", start, end))
+            self._noticed.append(Fault(stay, f"harmed, by the clean-up's own check ({harm['harm']})", start, end))
+            self.faults.append(self._noticed[-1])
 
-    def _is_borne_out(self, finding, moment):
-        recent = (each for each in self.faults if moment - ALARM_SECONDS <= each.end and each.start <= moment)
-        return any(each.stay.port.device in _hurt_by(finding) for each in recent)
+    def _judge_alarm(self, said):
+        rows, moment = _hurt_by(said["finding"]), said["time"]
+        recent = [each for each in self.faults if moment - ALARM_SECONDS <= each.end and each.start <= moment]
+        rewritten = (rows for start, end, rows in self._rounds if start <= moment <= end + SETTLE_SECONDS)
+        if any(each.stay.port.device in rows for each in recent):
+            self.counts.update(["true_alarms"])
+        elif any(rows & each for each in rewritten):
+            self.counts.update(["alarms_while_being_wired"])
+        else:
+            self.false_alarms.append(f"{moment:.2f} {said['text']}")
+
+    def _judge_faults(self):
+        """The outcome check has a port rewired that broke during its change, and 14.0.0 drops pings as it does so."""
+        blame = Blame(self.wiretap, self._guests.stays)
+        ours = [fault for fault in self.faults if blame.is_harm(fault)]
+        mended = [fault for fault in self._noticed if fault not in ours]
+        self.counts.update(agents_own=len(self.faults) - len(ours))
+        self.harm += blame.flows_taken()
+        for fault in ours:
+            if any(each.stay is fault.stay and each.start <= fault.start <= each.end for each in mended):
+                self.counts.update(["interrupted_while_mended"])
+            else:
+                self.harm.append(fault)
 
     def _conclude(self, episodes):
         stays, said = {stay.name: stay for stay in self._guests.stays}, self._watcher.events
@@ -158,23 +183,18 @@ class Play:
         for event in said:
             if event.get("changed"):
                 self._take_in(event)
-            elif "finding" not in event:
+            else:
                 self.history.append(f"{event['time']:.2f} {event['text']}")
-        alarms = [event for event in said if "finding" in event and _hurt_by(event["finding"])]
-        self.false_alarms += [
-            f"{each['time']:.2f} {each['text']}"
-            for each in alarms
-            if not self._is_borne_out(each["finding"], each["time"])
-        ]
-        blame = Blame(self.wiretap, self._guests.stays)
-        ours = [fault for fault in self.faults if blame.is_harm(fault)]
-        self.harm += blame.flows_taken() + ours
-        self.counts.update(self._events.counts, agents_own=len(self.faults) - len(ours), watchers_alarms=len(alarms))
-        self.counts.update(harm=len(self.harm), false_alarms=len(self.false_alarms), missed=len(self.missed))
+        for event in said:
+            if "finding" in event and _hurt_by(event["finding"]):
+                self._judge_alarm(event)
+        self._judge_faults()
+        self.counts.update(self._events.counts, harm=len(self.harm))
+        self.counts.update(false_alarms=len(self.false_alarms), missed=len(self.missed))
         self.history.sort()
 
     def run(self, events):
-        flags = (*FLAGS, f"--ovs-command-prefix={PREFIX}")
+        flags = (*FLAGS, f"--settle-seconds={SETTLE_SECONDS}", f"--ovs-command-prefix={PREFIX}")
         self._guests.carry_out()
         with self.wiretap, Traffic(self.host, PING_SECONDS) as self._traffic:
             with self._command.watching(*flags) as self._watcher:

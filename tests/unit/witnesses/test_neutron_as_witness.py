@@ -64,8 +64,8 @@ def test_the_agents_own_name_for_the_host_comes_first(answers_about):
 def test_every_live_port_is_to_be_asked_about(host):
     ids = sorted([host.resident.id, host.boot(11).id])
 
-    assert host.audit(for_neutron=True)["ports_to_ask_about"] == ids
-    assert {"ports_to_ask_about", "to_compare"}.isdisjoint(host.audit())
+    assert host.audit()["ports_to_ask_about"] == ids
+    assert {"ports_to_ask_about", "to_compare"}.isdisjoint(host.audit(for_neutron=False))
 
 
 def test_a_healthy_host_is_clean_without_neutron_and_in_part_when_neutron_fails(host):
