@@ -44,11 +44,6 @@ class Night:
         return self.awx.output(self.awx.ended("jobs", self.jobs[step]["id"])["id"])
 
 
-def launch(awx, name, **prompts):
-    template = awx.named("job_templates", f"Neutron OVS: {name}")["id"]
-    return awx.ended("jobs", awx.call(f"job_templates/{template}/launch/", prompts)["id"])
-
-
 def test_the_approver_sees_what_goes_and_only_that_goes_and_can_be_undone(awx, hosts, slices):
     leaking, approver = hosts[2], Awx(awx.host, awx.url, "Basic " + base64.b64encode(b"approver:lab-approver").decode())
     Recording("stein-native-leaked").load(leaking.reset())
@@ -79,10 +74,10 @@ def test_the_approver_sees_what_goes_and_only_that_goes_and_can_be_undone(awx, h
     assert "1 ongoing, 3 gone" in night.output("second-review")
     assert max(map(len, awx.notices())) < MAX_ALERT_BYTES
 
-    undo = launch(awx, "undo a clean-up", extra_vars={"neutron_ovs_run_id": f"awx-{night.id}"})
+    undo = awx.launch("undo a clean-up", extra_vars={"neutron_ovs_run_id": f"awx-{night.id}"})
     assert undo["status"] == "successful", awx.output(undo["id"])
     assert before < leaking.flows()
-    history = awx.output(launch(awx, "history", extra_vars={"neutron_ovs_vm": LOST})["id"])
+    history = awx.output(awx.launch("history", extra_vars={"neutron_ovs_vm": LOST})["id"])
     assert f"run awx-{night.id}; undone at" in history, history
 
 
@@ -110,9 +105,9 @@ def test_a_host_that_is_down_and_a_port_that_no_cleanup_cures_alert_once_and_ask
 
 
 def test_an_audit_by_hand_takes_a_limit_and_names_a_blank_answer_once(awx, hosts, slices):
-    assert launch(awx, "audit", limit="hv2")["status"] == "successful"
+    assert awx.launch("audit", limit="hv2")["status"] == "successful"
 
-    blank = launch(awx, "audit", extra_vars={"neutron_ovs_only": ""})
+    blank = awx.launch("audit", extra_vars={"neutron_ovs_only": ""})
 
     assert "neutron_ovs_only is empty" in blank["artifacts"]["neutron_ovs_result_summary"]
     assert sum(each["failed"] for each in awx.all(f"jobs/{blank['id']}/job_host_summaries/")) == 1

@@ -67,6 +67,11 @@ class Awx:
 
         return wait_for(f"{kind} {number}", probe, timeout=600, interval=2)
 
+    def launch(self, name, **prompts):
+        """Returns the job of one of the collection's templates, once it has ended."""
+        template = self.named("job_templates", f"Neutron OVS: {name}")["id"]
+        return self.ended("jobs", self.call(f"job_templates/{template}/launch/", prompts)["id"])
+
     def output(self, job):
         return self.call(f"jobs/{job}/stdout/?format=txt")
 

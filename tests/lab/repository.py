@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import subprocess
 
 from .shell import REPO, run
+
+RELEASES = {"1.0.0": "e8c7a20", "1.1.0": "2fa772e"}
 
 
 def committed_copy(target):
@@ -26,3 +29,12 @@ def committed_copy(target):
     for command in (["init"], ["add", "--all"], ["commit", "--message=copy"]):
         run(*git, *command)
     return target
+
+
+def released(version, folder):
+    """Returns a path of collections that has that release, from the repository's history."""
+    target = folder / version / "ansible_collections/fleetops/neutron_ovs"
+    target.mkdir(parents=True)
+    archive = subprocess.run(["git", "archive", RELEASES[version]], cwd=REPO, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-x", "--exclude=playbooks/collections"], cwd=target, input=archive, check=True)
+    return folder / version

@@ -14,8 +14,8 @@ OVS_AGENT = "neutron-openvswitch-agent"
 
 
 @contextlib.contextmanager
-def serving(answer):
-    """Serves `answer(path, body)`, which gives a status and a JSON document, on a loopback port."""
+def serving(answer, address="127.0.0.1"):
+    """Serves `answer(path, body)`, which gives a status and a JSON document."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -31,16 +31,16 @@ def serving(answer):
         def log_message(self, *_arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer((address, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http://{address}:{server.server_port}"
         finally:
             server.shutdown()
 
 
 @contextlib.contextmanager
-def neutron(ports, floating_ips=(), password="", refusals=(), served=None, **resources):
+def neutron(ports, floating_ips=(), password="", refusals=(), served=None, address="127.0.0.1", **resources):
     """Keystone and Neutron with these ports. Gives a cloud as a mapping.
 
     `refusals` are the first answers' statuses, and `served` gets the resource and the items of each answer. A resource
@@ -85,7 +85,7 @@ def neutron(ports, floating_ips=(), password="", refusals=(), served=None, **res
         items = {"ports": ports, "floatingips": floating_ips, "agents": agents, **resources}.get(kind, ())
         return (items, {}) if isinstance(items, int) else (200, page(kind, items, query))
 
-    with serving(answer) as url:
+    with serving(answer, address) as url:
         user = {"username": "admin", "password": password, "user_domain_id": "default", "project_id": "admin"}
         yield {"auth_type": "v3password", "auth": {"auth_url": f"{url}/v3", **user}}
 

@@ -169,7 +169,7 @@ class ServerlessHost(Host):
 
 
 @contextlib.contextmanager
-def serverless_host(image=NODE):
-    with switch_host(f"novs-serverless-{os.getpid()}", image=image) as switch:
+def serverless_host(image=NODE, network="none"):
+    with switch_host(f"novs-serverless-{os.getpid()}", network=network, image=image) as switch:
         switch.sh("echo 127.0.0.1 $(hostname) >> /etc/hosts; ovs-vsctl set-manager ptcp:6640:127.0.0.1")
         yield ServerlessHost(switch.name)
