@@ -56,6 +56,12 @@ class Recorded(Case):
         port = {"id": "new", "mac_address": "m", "network_id": ports[0]["network_id"], "status": "ACTIVE"}
         return self.save("ports", [*ports, {**port, "binding:host_id": host}])
 
+    def with_a_dhcp_agent(self, alive):
+        ports, host = self.saved("ports"), "hv-novs-n"
+        port = {"id": "dhcp", "mac_address": "m", "network_id": ports[0]["network_id"], "device_owner": "network:dhcp"}
+        self.save("ports", [*ports, {**port, "binding:host_id": host}])
+        return self.save("agents", [{"id": "dhcp", "host": host, "binary": "neutron-dhcp-agent", "alive": alive}])
+
     def with_agents(self, alive=True, **addresses):
         known = {"a": "172.18.0.2", "b": "172.18.0.3", "n": "172.18.0.4", **addresses}
         agents = [
@@ -76,7 +82,8 @@ EDITS = {
     "deleted_in_neutron": lambda host: host.change_port("db1"),
     "up_while_disabled": lambda host: host.change_port("db1", admin_state_up=False),
     "on_other_network": lambda host: host.change_port("db1", network_id="another"),
-    "down_in_neutron": lambda host: host.change_port("db1", status="DOWN"),
+    "down_in_neutron": lambda host: host.change_port("db1", status="DOWN").with_a_dhcp_agent(alive=True),
+    "waits_for_dhcp": lambda host: host.change_port("db1", status="DOWN").with_a_dhcp_agent(alive=False),
     "agent_dead_in_neutron": lambda host: host.with_agents(alive=False),
     "host_not_flooded": lambda host: host.with_agents(c="172.18.0.9").with_a_port_on("hv-novs-c"),
 }

@@ -241,6 +241,30 @@ def test_a_connection_that_conntrack_has_marked_invalid(cloud, spare):
     neutron.call("DELETE", f"security-group-rules/{allowing}")
 
 
+def test_a_port_that_waits_for_a_dead_dhcp_agent(cloud):
+    network, (server, host) = cloud.tenants["legacy"].networks[0], cloud.hosts
+    query = f"networks/{network.id}/dhcp-agents"
+
+    def codes():
+        return [each["reason_code"] for _host, each in alarms(cloud) if each["port_id"] == vm.id]
+
+    def status():
+        return cloud.neutron.call("GET", f"ports/{vm.id}")["port"]["status"]
+
+    server.sh("systemctl stop neutron-dhcp-agent")
+    try:
+        vm = cloud.boot(network, host)
+        wait_for("Neutron to miss it", lambda: not cloud.neutron.call("GET", query)["agents"][0]["alive"], timeout=120)
+        host.restart_agent()
+        assert (status() != "ACTIVE", codes()) == (True, ["waits_for_dhcp"])
+    finally:
+        server.sh("systemctl start neutron-dhcp-agent")
+
+    wait_for("the port to be active", lambda: status() == "ACTIVE")
+    assert codes() == []
+    cloud.neutron.delete(vm)
+
+
 def test_a_router_whose_host_is_lost_is_moved(cloud):
     tenant = cloud.tenants["legacy"]
     namespace, query = f"qrouter-{tenant.router}", f"routers/{tenant.router}/l3-agents"

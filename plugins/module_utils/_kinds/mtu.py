@@ -51,7 +51,7 @@ def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
             yield about_row(KIND, card, why)._replace(hurts=hurts)
 
 
-def _carrier(look: Look, address: str) -> List[Tuple[str, int]]:
+def carrier(look: Look, address: str) -> List[Tuple[str, int]]:
     """The device with this address and its MTU. For a bridge's own device, a card that has no more room comes first."""
     holders = ((name, each) for name, each in look.devices.items() if address in each.addresses)
     own = [(name, each.mtu) for name, each in holders if each.mtu and not each.is_dummy]
@@ -69,7 +69,7 @@ def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
     for tunnel in sorted(tunnels, key=lambda row: row.tunnel_header)[:1]:
         address = tunnel.options["local_ip"]
         header = tunnel.tunnel_header
-        for name, room in _carrier(look, address):
+        for name, room in carrier(look, address):
             hurts, mtu = _too_large(look, tunnelled, room - header)
             if hurts:
                 sizes = {"mtu": mtu, "header": header, "room": room, "needed": mtu + header}

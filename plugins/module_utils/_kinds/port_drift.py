@@ -2,6 +2,7 @@
 
 from typing import Iterator, Optional
 
+from .._base.text import listed
 from .._findings import cures
 from .._findings.finding import Finding, Kind, Remedy, Step, Why, about_row, alarms
 from .._findings.look import Look
@@ -39,6 +40,11 @@ DOWN_IN_NEUTRON = alarms(
     "Have the agent report it again.",
     cures.RESYNC_WITH_NEUTRON,
 )
+WAITS_FOR_DHCP = alarms(
+    "waits_for_dhcp",
+    "{name} is wired and in use, but Neutron keeps its port {status} until a DHCP agent has taken it in, and that of "
+    "its network is dead. Start neutron-dhcp-agent on {hosts}.",
+)
 
 
 def _why(look: Look, intent: Intent, row: Row, port: Optional[PortIntent]) -> Optional[Why]:
@@ -53,7 +59,10 @@ def _why(look: Look, intent: Intent, row: Row, port: Optional[PortIntent]) -> Op
     if network.config.get("net_uuid", port.network_id) != port.network_id:
         return ON_OTHER_NETWORK(right=port.network_id, **names)
     is_told_of = port.owner.startswith("compute:") and port.host == intent.host and port.network_id in intent.neighbours
-    return DOWN_IN_NEUTRON(status=port.status, **names) if is_told_of and port.status != "ACTIVE" else None
+    if not is_told_of or port.status == "ACTIVE":
+        return None
+    dead = intent.dead_dhcp_hosts.get(port.network_id)
+    return (WAITS_FOR_DHCP if dead else DOWN_IN_NEUTRON)(status=port.status, hosts=listed(dead or ()), **names)
 
 
 def judge(look: Look) -> Iterator[Finding]:
@@ -64,7 +73,7 @@ def judge(look: Look) -> Iterator[Finding]:
     for row in (row for row in look.topology.ports if row.is_enabled and row.port_id in asked):
         why = _why(look, intent, row, ports.get(row.port_id))
         if why:
-            is_cut_off = why.reason in (ON_OTHER_NETWORK, DOWN_IN_NEUTRON)
-            remedy = Remedy(rewire=row if is_cut_off and row.can_be_rewired else None)
+            is_cut_off = why.reason in (ON_OTHER_NETWORK, DOWN_IN_NEUTRON, WAITS_FOR_DHCP)
+            remedy = Remedy(rewire=row if is_cut_off and why.reason.cure and row.can_be_rewired else None)
             finding = about_row(KIND, row, why)._replace(hurts=[row] if is_cut_off else [], remedy=remedy)
             yield look.settled(finding, f"The state of {row.name}")

@@ -74,6 +74,7 @@ class Intent(NamedTuple):
     remotes: Mapping[str, Remote] = {}
     neighbours: Mapping[str, Sequence[Neighbour]] = {}  # By network.
     tunnel_ips: Mapping[str, str] = {}  # By host.
+    dead_dhcp_hosts: Mapping[str, Sequence[str]] = {}  # By network, if it has DHCP agents and none is alive.
     has_l2population: Optional[bool] = None
     is_agent_alive: Optional[bool] = None
     routers: Sequence[Router] = ()

@@ -6,7 +6,8 @@ from .._base.json_form import Json
 from .catalog import ADDRESS_GROUPS, AGENTS, GROUPS, PORTS, Catalog
 from .intent import Group, Intent, Neighbour, PortIntent, Remote, Rule
 
-OVS_AGENT = "neutron-openvswitch-agent"
+OVS_AGENT, DHCP_AGENT = "neutron-openvswitch-agent", "neutron-dhcp-agent"
+DHCP_PORT = "network:dhcp"
 # These are on several hosts at once, so their binding does not say where packets go.
 REPLICATED = ("network:router_interface_distributed", "network:ha_router_replicated_interface")
 _OF_ROUTERS = (*REPLICATED, "network:router_centralized_snat", "network:router_gateway")
@@ -89,6 +90,12 @@ class Listing:
         settings = ((each["host"], each.get("configurations") or {}) for each in agents)
         return {host: own["tunneling_ip"] for host, own in settings if own.get("tunneling_ip")}
 
+    def _dead_dhcp_hosts(self, network: str) -> List[str]:
+        ports = map(read_port, self._catalog.having(PORTS, "network_id", [network]))
+        agents = self._catalog.having(AGENTS, "host", (port.host for port in ports if port.owner == DHCP_PORT))
+        is_alive = {each["host"]: each.get("alive") for each in agents if each.get("binary") == DHCP_AGENT}
+        return [] if any(is_alive.values()) else sorted(is_alive)
+
     def intent(self, host: str, port_ids: Sequence[str], tunnelled: Sequence[str]) -> Intent:
         ports = list(map(read_port, self._catalog.having(PORTS, "id", port_ids)))
         given = self._catalog.having(GROUPS, "id", (name for port in ports for name in port.groups))
@@ -101,6 +108,7 @@ class Listing:
         remotes = {rule.remote for group in groups.values() for rule in group.rules} & self._remotes.keys()
         neighbours = {network: self._neighbours[network] for network in tunnelled}
         agent = next(iter(self._ovs_agents([host])), {})
+        with_ports_down = {port.network_id for port in ports if port.status != "ACTIVE"} & set(tunnelled)
         return Intent(
             host=host,
             asked=port_ids,
@@ -109,6 +117,7 @@ class Listing:
             remotes={name: self._remotes[name] for name in remotes},
             neighbours=neighbours,
             tunnel_ips=self._tunnel_ips({each.active_on for own in neighbours.values() for each in own}),
+            dead_dhcp_hosts={network: self._dead_dhcp_hosts(network) for network in with_ports_down},
             has_l2population=(agent.get("configurations") or {}).get("l2_population"),
             is_agent_alive=agent.get("alive"),
         )

@@ -4,6 +4,7 @@ from typing import Iterator, List, Optional, Sequence, Tuple
 
 from .._audit.survey import Survey
 from .._findings.look import Look
+from .._kinds.mtu import carrier
 from .._model import parts
 from .._model.services import METADATA, part
 from .._model.snapshot import Row
@@ -58,14 +59,8 @@ def mtus(look: Look, rows: Sequence[Row]) -> Iterator[Mtu]:
         yield from [Mtu(own, row.name)] if own else []
         for uplink in look.topology.uplinks(network.link) if network and network.link else ():
             address = uplink.options.get("local_ip")
-            carriers = (
-                (name, each.mtu)
-                for name, each in look.devices.items()
-                if address in each.addresses and not each.is_dummy
-            )
             if address and uplink.tunnel_header:
-                yield from (
-                    Mtu(mtu - uplink.tunnel_header, f"the tunnels over {name}") for name, mtu in carriers if mtu
-                )
+                for name, mtu in carrier(look, address):
+                    yield Mtu(mtu - uplink.tunnel_header, f"the tunnels over {name}")
             elif uplink.mtu and not uplink.is_closed:
                 yield Mtu(uplink.mtu, uplink.name)

@@ -14,9 +14,9 @@ from ...module_utils._model.catalog import (
     SUBNETS,
     Catalog,
 )
-from ...module_utils._model.listing import remotes_of
+from ...module_utils._model.listing import DHCP_AGENT, remotes_of
 from .client import NeutronApi
-from .services import DHCP_AGENT, L3_AGENT
+from .services import L3_AGENT
 
 Resources = Dict[str, List[Json]]
 

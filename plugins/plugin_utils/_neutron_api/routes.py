@@ -11,6 +11,7 @@ from ...module_utils._findings import cures
 from ...module_utils._model import services as s
 from ...module_utils._model.catalog import AGENTS, FLOATING_IPS, NETWORKS, PORTS, ROUTERS, SUBNETS
 from ...module_utils._model.directory import VmPort
+from ...module_utils._model.listing import DHCP_PORT
 from ...module_utils._paths.packets import STRANGER, STRANGERS_MAC
 from ...module_utils._results.route import DHCP, METADATA, OUTSIDE, ROUTER, Desertion, Leg, Route
 from ...module_utils._results.why import BROKEN, NO_ROUTE, NOT_CHECKED, PathStep
@@ -18,7 +19,7 @@ from .._run.groups import CredentialSettings
 from . import listings
 from .client import NeutronApi, connected
 from .names import End, Names
-from .services import DHCP_PORT, HA_PORT, HOST, SNAT_PORT, ServiceListing
+from .services import HA_PORT, HOST, SNAT_PORT, ServiceListing
 from .travel import Crossing, Traveller, Trip, title
 
 _ATTACH = cures.cloud("openstack floating ip set --port PORT_ID {address}")

@@ -5,13 +5,14 @@ from typing import Container, Dict, Iterator, List, Optional, Sequence
 
 from ...module_utils._base.json_form import Json
 from ...module_utils._model.catalog import AGENTS, FLOATING_IPS, NETWORKS, PORTS, ROUTERS, SUBNETS, Catalog
+from ...module_utils._model.listing import DHCP_AGENT, DHCP_PORT
 from ...module_utils._model.services import DhcpClient, DhcpServer, FloatingIp, Plug, Router
 from .client import NeutronApi
 
-L3_AGENT, DHCP_AGENT = "neutron-l3-agent", "neutron-dhcp-agent"
+L3_AGENT = "neutron-l3-agent"
 GATEWAY, DISTRIBUTED = "network:router_gateway", "network:router_interface_distributed"
 INTERFACES = ("network:router_interface", "network:ha_router_replicated_interface", DISTRIBUTED)
-SNAT_PORT, HA_PORT, DHCP_PORT = "network:router_centralized_snat", "network:router_ha_interface", "network:dhcp"
+SNAT_PORT, HA_PORT = "network:router_centralized_snat", "network:router_ha_interface"
 _FIP_PORT = "network:floatingip_agent_gateway"
 _DHCP_CLIENTS = ("compute:", "trunk:subport", "baremetal:")
 HOST = "binding:host_id"
