@@ -3,7 +3,6 @@
 import json
 import tempfile
 from pathlib import Path
-from statistics import median
 
 from lab.cloud import PROJECT, Neutron
 from lab.host import Host
@@ -13,29 +12,26 @@ from lab.shell import say
 
 from .figures import seconds, show
 
-ROUNDS = 3
 FORKS = ("--forks", "5")
 TWO_PINGS = [{"hosts": "all", "gather_facts": False, "become": True, "tasks": [{"ansible.builtin.ping": None}] * 2}]
 
 
-def audit_cost(host):
+def audit_cost(neutron, host):
     variables = host.over_ssh().variables
     hosts = [Host(f"alias{number}", **variables) for number in range(100)]
+
+    def audit(**options):
+        report = playbook("audit", hosts, *FORKS, **options).report
+        assert {(each["status"], each["asked_neutron"]) for each in report["hosts"]} == {("clean", bool(options))}
+
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "hosts.json").write_text(json.dumps(inventory_of(hosts)))
         Path(folder, "pings.yml").write_text(json.dumps(TWO_PINGS))
-        pings, audits = [], []
-        for _ in range(ROUNDS):
-            pings.append(
-                seconds(
-                    lambda: command(
-                        "ansible-playbook", "-i", "hosts.json", "pings.yml", *FORKS, cwd=folder, env=own_environment()
-                    )
-                )
-            )
-            audits.append(seconds(lambda: playbook("audit", hosts, *FORKS)))
-    say(f"100 names for one healthy host with a real agent, over SSH with sudo; medians of {ROUNDS}")
-    show("playbook audit", median(audits), "s", ("two pings", median(pings)), limit=1.5)
+        words = ["ansible-playbook", "-i", "hosts.json", "pings.yml", *FORKS]
+        pings = "two pings", seconds(lambda: command(*words, cwd=folder, env=own_environment()))
+    say("100 names for one healthy host with a real agent, over SSH with sudo; one run each")
+    show("playbook audit", seconds(audit), "s", pings, limit=1.5)
+    show("the same with Neutron", seconds(lambda: audit(environment=neutron.credentials)), "s", pings)
 
 
 def against_a_restart(neutron, host):
@@ -59,8 +55,8 @@ def run():
     try:
         network = neutron.network()
         for _ in range(5):
-            network.boot(host)
-        audit_cost(host)
+            network.boot(host).finish_booting()
+        audit_cost(neutron, host)
         against_a_restart(neutron, Host("novs-compute2"))
     finally:
         neutron.tidy()

@@ -53,3 +53,4 @@ def run():
     say("The report's plays under ansible-playbook, with their history, for 10,000 replayed hosts; medians of 3")
     show("time", large[0], "s", ("1,000 hosts", small[0]), limit=12)
     show("peak memory", large[1], "MB", ("1,000 hosts", small[1]), limit=12)
+    show("peak memory", large[1], "MB", limit=710)

@@ -1,6 +1,6 @@
 """Everything seen at one moment: the switch, and what the witnesses say."""
 
-from typing import AbstractSet, Callable, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, TypeVar
+from typing import AbstractSet, Callable, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 from .._firewall.comparison import Comparison
 from .._firewall.firewalls import Driver, Firewalls
@@ -166,6 +166,15 @@ class Look:
         claims = [claim or f"{finding.id} {finding.why.code}"]
         unsettled = finding._replace(why=CHANGE_ON_ITS_WAY(what=what), hurts=(), remedy=Remedy())
         return (finding if self.standing(claims) else unsettled)._replace(claims=claims)
+
+    def carrier_of(self, address: str) -> List[Tuple[str, int]]:
+        """The device with this address, and its MTU. For a bridge's own, a card with no more room comes first."""
+        holders = ((name, each) for name, each in self.devices.items() if address in each.addresses)
+        own = [(name, each.mtu) for name, each in holders if each.mtu and not each.is_dummy]
+        bridges = [row.bridge for row in self.snapshot.every_row if own and row.name == own[0][0]]
+        rows = (row for bridge in bridges for row in self.topology.rows_on[bridge] if row.is_live and not row.is_closed)
+        cards = [(row.name, row.mtu) for row in rows if row.mtu and row.type != "internal" and not row.is_neutron_port]
+        return sorted([*cards, *own[:1]], key=lambda each: each[1])[:1]
 
     def mtu_of(self, row: Row) -> Optional[int]:
         """That of a subport in its guest is not known."""

@@ -51,16 +51,6 @@ def _of_cards(look: Look, link: Link) -> Iterator[Finding]:
             yield about_row(KIND, card, why)._replace(hurts=hurts)
 
 
-def carrier(look: Look, address: str) -> List[Tuple[str, int]]:
-    """The device with this address and its MTU. For a bridge's own device, a card that has no more room comes first."""
-    holders = ((name, each) for name, each in look.devices.items() if address in each.addresses)
-    own = [(name, each.mtu) for name, each in holders if each.mtu and not each.is_dummy]
-    bridges = [row.bridge for row in look.snapshot.every_row if own and row.name == own[0][0]]
-    rows = (row for bridge in bridges for row in look.topology.rows_on[bridge] if row.is_live and not row.is_closed)
-    cards = [(row.name, row.mtu) for row in rows if row.mtu and row.type != "internal" and not row.is_neutron_port]
-    return sorted([*cards, *own[:1]], key=lambda each: each[1])[:1]
-
-
 def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
     tunnels = [row for row in look.topology.uplinks(link) if row.tunnel_header and "local_ip" in row.options]
     # A provider network's port may have got a tunnelled network's tag, which is another finding.
@@ -69,7 +59,7 @@ def _of_tunnels(look: Look, link: Link) -> Iterator[Finding]:
     for tunnel in sorted(tunnels, key=lambda row: row.tunnel_header)[:1]:
         address = tunnel.options["local_ip"]
         header = tunnel.tunnel_header
-        for name, room in carrier(look, address):
+        for name, room in look.carrier_of(address):
             hurts, mtu = _too_large(look, tunnelled, room - header)
             if hurts:
                 sizes = {"mtu": mtu, "header": header, "room": room, "needed": mtu + header}

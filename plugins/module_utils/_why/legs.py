@@ -4,7 +4,6 @@ from typing import Iterator, List, Optional, Sequence, Tuple
 
 from .._audit.survey import Survey
 from .._findings.look import Look
-from .._kinds.mtu import carrier
 from .._model import parts
 from .._model.services import METADATA, part
 from .._model.snapshot import Row
@@ -60,7 +59,7 @@ def mtus(look: Look, rows: Sequence[Row]) -> Iterator[Mtu]:
         for uplink in look.topology.uplinks(network.link) if network and network.link else ():
             address = uplink.options.get("local_ip")
             if address and uplink.tunnel_header:
-                for name, mtu in carrier(look, address):
+                for name, mtu in look.carrier_of(address):
                     yield Mtu(mtu - uplink.tunnel_header, f"the tunnels over {name}")
             elif uplink.mtu and not uplink.is_closed:
                 yield Mtu(uplink.mtu, uplink.name)
