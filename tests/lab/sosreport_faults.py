@@ -1,6 +1,6 @@
 """For each reason code that only files can give, an edit that provokes it in the sosreport of a healthy host."""
 
-from .simulated.faults import ACTION, HELD, NO_ACTION
+from .simulated.faults.scene import ACTION, HELD, NO_ACTION
 
 
 def lose_device(report):

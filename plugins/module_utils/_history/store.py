@@ -94,14 +94,17 @@ class Store:
         by_fleet: Dict[str, List[RunHeader]] = {}
         for header in headers:
             by_fleet.setdefault(header.facts.fleet, []).append(header)
-        old = {h.facts.id for own in by_fleet.values() for h in own[:-ALWAYS_KEPT] if now - h.at > keep_days * 86400}
-        # Another AWX may have given the same number to a later job, whose copies those now are.
-        writers = {_numbered_name(header.facts): header.facts.id for header in headers}
-        paths = [path for name, run in writers.items() if name and run in old for path in self._numbered_copies(name)]
-        for header in (each for each in headers if each.facts.id in old):
-            paths += [
-                self.path(header.facts.id, suffix) for suffix in (["json"] if header.changed else ["json", "jsonl"])
-            ]
+        old = [each for own in by_fleet.values() for each in own[:-ALWAYS_KEPT] if now - each.at > keep_days * 86400]
+        last_writers = {_numbered_name(header.facts): header.facts.id for header in headers}
+        paths = []
+        for header in old:
+            run, numbered = header.facts.id, _numbered_name(header.facts)
+            paths.append(self.path(run, "json"))
+            if not header.changed:
+                paths.append(self.path(run, "jsonl"))
+            # Another AWX may have given the same number to a later job, whose copies those now are.
+            if numbered and last_writers[numbered] == run:
+                paths += self._numbered_copies(numbered)
         for path in paths:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)

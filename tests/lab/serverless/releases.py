@@ -6,13 +6,14 @@ from ..images import NODE
 from ..shell import run, say
 
 _PYTHONS = {12: "/opt/python3.6/bin/python", 16: "/opt/python3.8/bin/python", 23: "/usr/bin/python3"}  # From then on.
-# A series comes out every half year, and is tested with the libraries of that day (19's last release needs 20's),
+# A series comes out every half year, and is tested with the libraries of that day. The last releases of 18 and 19
+# need a later pyroute2, and so get those of 20.
 _FIRST_DAYS = {
     12: "2018-03-01", 13: "2018-09-01", 14: "2019-04-12", 15: "2019-10-18", 16: "2020-05-15", 17: "2020-10-16",
-    18: "2021-04-16", 19: "2022-04-01", 20: "2022-04-01", 21: "2022-10-07", 22: "2023-03-24", 23: "2023-10-06",
+    18: "2022-04-01", 19: "2022-04-01", 20: "2022-04-01", 21: "2022-10-07", 22: "2023-03-24", 23: "2023-10-06",
     24: "2024-04-05", 25: "2024-10-04", 26: "2025-04-04", 27: "2025-10-03", 28: "2026-04-03", 29: "2026-10-03",
 }  # fmt: skip
-# but for these, which it took up later.
+# A series took these up later.
 _HELD_BACK = {18: ["sqlalchemy<1.4"], 22: ["sqlalchemy<2"], 23: ["sqlalchemy<2"], 24: ["sqlalchemy<2"]}
 _DOCKERFILE = """
 FROM {node}

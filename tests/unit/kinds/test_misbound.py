@@ -5,7 +5,7 @@ import os
 import pytest
 
 from lab.asking import reply_about
-from lab.simulated.faults import park
+from lab.simulated.faults.live_ports import park
 from lab.simulated.host import codes, gaps
 from lab.stand_ins import neutron, neutron_port
 

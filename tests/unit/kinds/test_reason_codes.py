@@ -57,5 +57,5 @@ def test_each_reason_has_a_fault_that_provokes_it():
     of_neutron |= {(code, "held", True) for code in drifts}
 
     assert of_hosts | of_files | of_neutron | of_fleets | of_switches == REASONS, (
-        "Add the fault to tests/lab/simulated/faults.py."
+        "Add the fault to tests/lab/simulated/faults."
     )

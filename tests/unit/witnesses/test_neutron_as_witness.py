@@ -5,7 +5,8 @@ import os
 import pytest
 
 from lab.asking import reply_about
-from lab.simulated.faults import park, with_hybrid_plug
+from lab.simulated.faults.live_ports import park
+from lab.simulated.faults.scene import with_hybrid_plug
 from lab.simulated.host import codes, gaps
 from lab.simulated.ovsdb import NOTHING
 from lab.stand_ins import neutron, neutron_port
