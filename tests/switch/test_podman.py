@@ -32,10 +32,10 @@ def host():
             mount --bind -o ro / /run/image; mount --make-private /run/image""")
         for name, script in START.items():
             own.sh(f"""
-                podman run --detach --name {name} --privileged --network host --pid host \\
+                podman run --detach --name {name} --privileged --network host \\
                     --volume /run/openvswitch:/run/openvswitch --volume /run/libvirt:/run/libvirt \\
                     --rootfs /run/image:O sh -c '{script}'""")
-        wait_for("the daemons", lambda: own.succeeds("virsh list && ovs-appctl version"))
+        wait_for("the daemons", lambda: own.succeeds(f"virsh list && podman exec {SWITCH} ovs-appctl version"))
         yield own.reset().with_agents_flows()
 
 
