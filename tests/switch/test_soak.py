@@ -32,7 +32,7 @@ def test_a_short_soak_cleans_and_harms_nothing(host):
 @pytest.mark.parametrize(
     ("mutation", "signs"),
     [
-        (WRONG_SHAPES["a live port's entry flow"], ["robbed of  event=DELETED", "unfiltered"]),
+        (WRONG_SHAPES["a live port's entry flow"], ["robbed of  event=DELETED", "cut off"]),
         (DEAF_TO_LIBVIRT, ["robbed of its row"]),
     ],
     ids=["a wrong shape", "a stopped VM's row"],

@@ -15,7 +15,7 @@ from .play import Kind, Play
 KINDS = [
     Kind("14"),
     Kind("29"),
-    Kind("29", "iptables_hybrid"),
+    Kind("29", "iptables_hybrid", has_direct_egress=True),
     Kind("14"),
     Kind("29", has_direct_egress=True),
     Kind("21"),

@@ -54,7 +54,7 @@ class Guests:
     def __init__(self, host, release, is_hybrid, **settings):
         self.host, self._is_hybrid = host, is_hybrid
         self.neighbours = {network: Vm(Port(network, 10, is_secured=False)) for network in NETWORKS}
-        self.stays, self._told, self._namespaces = [], {}, set()
+        self.stays, self._told, self._rows, self._namespaces = [], {}, {}, set()
         self._next = {"virsh": [], "deleted": []}
         self._begin_round()
         host.lay_out(release, [vm.port for vm in self.neighbours.values()], agent__l2_population=False, **settings)
@@ -101,6 +101,7 @@ class Guests:
     def plug(self, vm, ofport=None):
         """As libvirt does it: in place of any row of that name."""
         port = vm.port
+        self._rows.pop(port.device, None)
         self._define(vm)
         self.start(vm)
         ids = f"external_ids:iface-id={port.id} external_ids:attached-mac={port.mac} external_ids:vm-uuid={port.id}"
@@ -156,8 +157,17 @@ class Guests:
             ]
         )
 
+    def _by_name(self, table, column):
+        return dict(json.loads(self.host.vsctl("--format=json", f"--columns=name,{column}", "list", table))["data"])
+
+    def robbed_of_their_rows(self, vms):
+        """Since the last call. A row that has been put back has another UUID."""
+        before, self._rows = self._rows, self._by_name("Port", "_uuid")
+        now = {vm: self._rows.get(vm.port.device) for vm in vms}
+        return [vm for vm, row in now.items() if row is None or row != before.get(vm.port.device, row)]
+
     def carry_out(self):
-        """Returns once the agent has dealt with it, with the names of the rows."""
+        """Returns once the agent has dealt with it."""
         for stay in self._leaving:
             stay.until = time.time()
         for stay in self._arriving:
@@ -167,9 +177,7 @@ class Guests:
         if self._steps["updated"]:
             self.host.tell_agent("port", *self._steps["updated"])
         self.host.wait_until_agent_is_idle()
-        listing = self.host.vsctl("--format=json", "--columns=name,ofport", "list", "Interface")
-        ofports = dict(json.loads(listing)["data"])
+        ofports = self._by_name("Interface", "ofport")
         for stay in self._arriving:
             stay.ofport = ofports.get(stay.port.device, 0)
         self._begin_round()
-        return ofports.keys()

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
+from ..host import STATE_DIR
 from ..serverless.host import LOG
 from ..traffic import Traffic
 from ..wiretap import PREFIX, Wiretap, numbers_in
@@ -68,6 +69,10 @@ class Play:
             self._worked_at[vm.stay] = at
         self._broken = found
 
+    def _miss_rows(self, since):
+        robbed = self._guests.robbed_of_their_rows(self._events.live + self._events.stopped)
+        self.harm += [Fault(vm.stay, "robbed of its row", since, time.time()) for vm in robbed]
+
     def _round(self, count):
         events, started = self._events, time.time()
         names = {vm: vm.stay.name for vm in events.live}
@@ -75,12 +80,11 @@ class Play:
         self._broken = {}
         for vm in (vm for vm in events.touched if vm in names):
             self._traffic.forget(names[vm])
-        rows = self._guests.carry_out()
+        self._guests.carry_out()
         for name, vm in happened:
             self.history.append(f"{started:.2f} {name} {vm.stay.name} {vm.port.mac} ofport {vm.stay.ofport}")
         self.counts.update(events=len(happened))
-        lost = [vm.stay for vm in events.live + events.stopped if vm.port.device not in rows]
-        self.harm += [Fault(stay, "robbed of its row", started, time.time()) for stay in lost]
+        self._miss_rows(started)
         self._judge(started)
         self._rounds.append((started, time.time(), {vm.port.device for vm in events.touched}))
         self._resume_if_halted()
@@ -107,7 +111,7 @@ class Play:
                 self.missed.append(f"{vm.stay.name} at ofport {vm.stay.ofport} is {fault}")
         self.counts.update(audits=1, broken_at_an_audit=len(broken))
 
-    def _require_nothing_stale(self):
+    def _count_what_the_night_left(self):
         """By the switch's own lists. Only its MAC ties a stopped VM to its flows, so it holds every such number's."""
         events = self._events
         ports = self.host.sh("ovs-ofctl -O OpenFlow13 dump-ports-desc br-int")
@@ -122,6 +126,7 @@ class Play:
 
     def _night(self):
         """Events pause. What the watcher leaves is counted, and removed as a nightly job would."""
+        paused = time.time()
         self._guests.carry_out()
         for _ in range(3):
             time.sleep(WATCHERS_SECONDS)
@@ -134,10 +139,11 @@ class Play:
         self.counts.update(left_by_the_watcher=len(left))
         self._hold_the_audit_against_the_traces(audit["findings"])
         if left:
-            self._note(f"the watcher leaves alone: {self._watcher.state['left_alone']}")
+            self._note("the watcher's record: " + self.host.sh(f"cat {STATE_DIR}/watcher-br-int.json"))
             started, cleaned = time.time(), self.host.clean(min_row_age=0, ovs_command_prefix=[PREFIX], fails=None)
             self._take_in({**cleaned, "observed_at": started, "time": time.time()})
-        self._require_nothing_stale()
+        self._miss_rows(paused)
+        self._count_what_the_night_left()
 
     def _stay_of(self, row, moment):
         stays = (stay for stay in reversed(self._guests.stays) if stay.port.device == row and stay.since <= moment)

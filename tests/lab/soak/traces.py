@@ -1,8 +1,9 @@
 """What the switch's traces say of each VM. This shares nothing with the product."""
 
-from .guests import PAIR
+from .guests import NETWORKS, PAIR
 
 CARD, STRANGER, EVERYONE = "card-ex", "02:00:00:00:00:09", "ff:ff:ff:ff:ff:ff"
+DHCP_REPLY, FORBIDDEN = "udp,udp_src=67,udp_dst=68", "udp,udp_src=9,udp_dst=9"
 PAIR_IS_LOST = "without its address pair"
 
 
@@ -21,7 +22,7 @@ def _questions(vm):
 
     ping = _from_the_wire(port.network, port.mac, vm.ip)
     yield ping, port.device, not vm.is_closed, "unfiltered" if vm.is_closed else "cut off"
-    yield _from_the_wire(port.network, port.mac, vm.ip, "udp,udp_src=67,udp_dst=68"), port.device, True, "cut off"
+    yield _from_the_wire(port.network, port.mac, vm.ip, DHCP_REPLY), port.device, True, "cut off"
     for mac, ip in port.addresses:
         yield sent(STRANGER, f"icmp,icmp_type=8,nw_src={ip},nw_dst={stranger}", mac), CARD, True, "cut off"
     if port.is_secured:
@@ -29,15 +30,21 @@ def _questions(vm):
         yield sent(EVERYONE, forged), CARD, False, "able to spoof"
 
 
+def _is_pair_served(holders, traffic):
+    """It must reach one of the VMs that share it, and only through that VM's firewall."""
+    packets = (_from_the_wire(NETWORKS[0], PAIR[1], PAIR[0], each) for each in (DHCP_REPLY, FORBIDDEN))
+    allowed, forbidden = traffic.trace(list(packets))
+    filtered = (vm for vm in holders if not vm.port.is_hybrid)
+    return any(vm.port.device in allowed for vm in holders) and not any(vm.port.device in forbidden for vm in filtered)
+
+
 def faults_of(vms, traffic):
-    """By VM. An address pair must reach one of the VMs that share it."""
+    """By VM."""
     asked = [(vm, *question) for vm in vms for question in _questions(vm)]
+    answers = traffic.trace([packet for _vm, packet, *_rest in asked])
     holders = [vm for vm in vms if vm.port.pairs]
-    to_the_pair = [_from_the_wire(vm.port.network, PAIR[1], PAIR[0], "udp,udp_src=67,udp_dst=68") for vm in holders[:1]]
-    answers = traffic.trace([*(packet for _vm, packet, *_rest in asked), *to_the_pair])
-    is_pair_lost = holders and not any(vm.port.device in answers[-1] for vm in holders)
-    faults = dict.fromkeys(holders if is_pair_lost else (), PAIR_IS_LOST)
-    for (vm, _packet, device, must_arrive, fault), actions in zip(asked, answers, strict=False):
+    faults = dict.fromkeys(holders, PAIR_IS_LOST) if holders and not _is_pair_served(holders, traffic) else {}
+    for (vm, _packet, device, must_arrive, fault), actions in zip(asked, answers, strict=True):
         if (device in actions) != must_arrive:
             faults[vm] = fault
     return faults
