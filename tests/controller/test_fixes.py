@@ -361,3 +361,21 @@ def test_the_bug_report_has_the_exported_diff(tmp_path):
     ].values()
 
     assert diff in (REPO / "docs/upstream.md").read_text()
+
+
+def methods_of(release, path, *names):
+    with zipfile.ZipFile(tools.neutron_wheel(release)) as wheel:
+        nodes = {getattr(node, "name", ""): node for node in ast.walk(ast.parse(wheel.read(path)))}
+    return [ast.dump(nodes[name]) for name in names]
+
+
+@pytest.mark.parametrize("release", [each for each in NEEDS if (26,) <= order(each) < (29,)])
+def test_unplugged_member_meets_the_code_of_the_release_on_which_it_is_shown(release):
+    relied_on = [
+        (AGENT_FILE, "treat_devices_removed"),
+        ("neutron/agent/resource_cache.py", "get_resource_by_id", "record_resource_remove", "record_resource_delete"),
+        ("neutron/api/rpc/handlers/securitygroups_rpc.py", "_handle_sg_member_delete", "_select_ips_for_remote_group"),
+        ("neutron/agent/securitygroups_rpc.py", "security_groups_member_updated"),
+    ]
+
+    assert [methods_of(release, *each) for each in relied_on] == [methods_of("29.0.0", *each) for each in relied_on]

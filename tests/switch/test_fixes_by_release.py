@@ -13,6 +13,7 @@ from lab.serverless.releases import image_of, series_of
 from lab.shell import wait_for
 
 pytestmark = pytest.mark.slow
+# `make test-all` has time for these. docs/agent.md names the others.
 RELEASES = os.environ.get("RELEASES", "14.0.0 16.4.2 20.5.0 22.2.1 24.2.2 26.0.6 28.0.0 28.0.2 29.0.0").split()
 EVENTS = 30
 
