@@ -59,7 +59,7 @@ class Wiretap:
 
     def __init__(self, host, agents_log="/var/log/neutron/*.log"):
         self.host, self._agents_log = host, agents_log
-        self.deletions, self.sent, self.port_updates = [], [], []
+        self.deletions, self.sent, self.port_updates, self.unwirings = [], [], [], []
 
     def __enter__(self):
         self.host.sh(f"rm -rf {FOLDER}")
@@ -86,9 +86,12 @@ class Wiretap:
             self.sent.append(Sent(float(start), float(end), what, text))
         for line in self.host.sh(f"grep -h ' updated. Details' {self._agents_log}", check=False).splitlines():
             self.port_updates.append((_moment(line), re.search(r"Port (\S+) updated", line)[1]))
+        for line in self.host.sh(f"grep -h ' Unwired ' {self._agents_log}", check=False).splitlines():
+            self.unwirings.append((_moment(line), line.split()[-1]))  # Only an agent with no server logs these.
 
     def __str__(self):
-        return "\n".join(sorted(" ".join(map(str, each)) for each in self.deletions + self.sent + self.port_updates))
+        every = self.deletions + self.sent + self.port_updates + self.unwirings
+        return "\n".join(sorted(" ".join(map(str, each)) for each in every))
 
     def deletions_by_source(self):
         """Those that a clean-up's bundle asked for just then, and the others, which are the agent's."""

@@ -11,7 +11,7 @@ import socket
 import sys
 import syslog
 import time
-from typing import Dict, List, Sequence, Set, Tuple
+from typing import Dict, Iterable, List, Sequence, Set, Tuple
 from urllib.parse import quote
 
 from .._base.errors import Failure
@@ -20,6 +20,7 @@ from .._model.snapshot import Row
 from .._settings.groups import LookSettings
 from .._state.journal import Journal, JournalStep
 from .._state.records import Record
+from .._state.served_rows import ServedRows, removal_id
 from .._switch.switch import Switch, find_switch
 from .._system import background, programs
 from .._system.files import locked
@@ -81,20 +82,31 @@ class Rescuer:
         self._settings = settings
         self._journal = Journal(settings.state_dir)
         self._runs = runs
-        self._served: Set[str] = set()  # Findings whose ports have been live again. From then on, the row is Nova's.
+        self._stored = ServedRows(settings.state_dir, switch.bridge, [])
+        self._served: Set[str] = set()
         self.names = {row.name for _step, record in self._watched() for row in _ports(record)}
 
     def _watched(self) -> List[Tuple[JournalStep, Record]]:
         steps = (step for run in self._runs for step in self._journal.steps(run) if step.bridge == self._switch.bridge)
-        return [(step, r) for step in steps for r in step.records if _ports(r) and r.finding not in self._served]
+        self._served.update(self._stored.read())
+        with_ports = ((step, record) for step in steps for record in step.records if _ports(record))
+        return [each for each in with_ports if removal_id(*each) not in self._served]
+
+    def _note_served(self, removals: Iterable[Tuple[JournalStep, Record]]) -> None:
+        """Also for the process that takes over, and for later runs. A full disk must not stop this one."""
+        ids = {removal_id(*each) for each in removals}
+        self._served |= ids
+        if ids:
+            with contextlib.suppress(Failure, OSError):
+                self._stored.add(ids)
 
     def serve(self) -> bool:
         """False once no row is left to wait for."""
-        snapshot, records = self._switch.look_at_rows(), [record for _step, record in self._watched()]
+        snapshot, watched = self._switch.look_at_rows(), self._watched()
         live = {row.name for row in snapshot.every_row if row.is_live and not row.is_closed and row.type != "patch"}
         live -= {row.name for row in snapshot.every_row if not row.mac}
-        self._served |= {record.finding for record in records if any(row.name in live for row in _ports(record))}
-        records = [record for record in records if record.finding not in self._served]
+        self._note_served((step, record) for step, record in watched if any(row.name in live for row in _ports(record)))
+        records = [record for step, record in watched if removal_id(step, record) not in self._served]
         evidence = [witness.ask(self._settings, snapshot) for witness in (devices, libvirt)] if records else []
         if Restoration(self._switch, snapshot, wanted(records, evidence)).changes:
             self._put_back(evidence)
@@ -111,7 +123,7 @@ class Rescuer:
             records = wanted(list(latest.values()), evidence)
             restoration = Restoration(self._switch, self._switch.look_at_rows(), records)
             restoration.apply()
-            self._served.update(restoration.rows)
+            self._note_served((step, record) for step, record in watched if record.finding in restoration.rows)
             for name in sorted(restoration.change.restored_rows):
                 syslog.syslog(f"A VM came for the removed row {name!a}, so it was put back.")
             for step in {step.path: step for step, _record in watched if has_lock and not step.damage}.values():

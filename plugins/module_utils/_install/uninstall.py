@@ -23,7 +23,7 @@ from . import unit
 from .install import UNIT_FILE, stop_watcher
 
 # What an undo, a hold or a VM that comes for its removed row needs. Only a purge deletes these.
-_UNDO_FILES = ("journal/*/[0-9]*.jsonl", "undos/*.json", "holds-*.json", "rescue-*.pyz")
+_UNDO_FILES = ("journal/*/[0-9]*.jsonl", "undos/*.json", "holds-*.json", "served-*.json", "rescue-*.pyz")
 _STATE_FILES = (
     *(f"{stem}-*.json" for stem in ("sightings", "watcher")),
     "watcher-*.lock",

@@ -13,7 +13,8 @@ from .._system.files import read_document, write_document
 T = TypeVar("T")
 
 _OURS = re.compile(
-    r"journal|undos|agent|lost\+found|(?:sightings|holds|watcher)-.*\.json|watcher-.*\.lock|rescue-.*\.pyz|\..*\.new"
+    r"journal|undos|agent|lost\+found|(?:sightings|holds|served|watcher)-.*\.json|watcher-.*\.lock|rescue-.*\.pyz"
+    r"|\..*\.new"
 )
 # What a decoder raises for JSON of another shape.
 DAMAGE = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)

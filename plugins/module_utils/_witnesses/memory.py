@@ -11,15 +11,13 @@ from .._settings.groups import StateSettings
 from .._state.holds import Held, Holds
 from .._state.journal import Journal, JournalStep
 from .._state.records import Record
+from .._state.served_rows import RESCUE_WITHIN_SECONDS, ServedRows, removal_id
 from .._state.sightings import Sightings
 from .._state.state_dir import foreign_files
 from .._system import clock
 from .._system.files import locked
 
 T = TypeVar("T")
-
-# A nightly job gets two chances. After that, a missing row is more likely somebody's decision than our doing.
-RESCUE_WITHIN_SECONDS = 50 * 3600
 
 
 def _former_ofports(records: Iterable[Record]) -> Dict[str, int]:
@@ -35,6 +33,7 @@ class HostMemory:
         self._sightings = Sightings(state_dir, bridge, self.warnings)
         self._holds = Holds(state_dir, bridge, self.warnings)
         self.steps = [step for step in Journal(state_dir).every_step(self.warnings) if step.bridge == bridge]
+        self._served = ServedRows(state_dir, bridge, self.warnings).read()
         self._stored_moments = self._sightings.read()
         self._moments = dict(self._stored_moments)
         self._stored = self._held = self._holds.read()
@@ -53,7 +52,8 @@ class HostMemory:
 
     def _removed_rows(self) -> List[RemovedRow]:
         recent = (step for step in self.steps if abs(time.time() - step.created) < RESCUE_WITHIN_SECONDS)
-        records = ((step.run_id, record) for step in recent for record in step.records)
+        every = ((step, record) for step in recent for record in step.records)
+        records = ((step.run_id, record) for step, record in every if removal_id(step, record) not in self._served)
         removed = (RemovedRow(run_id, each.finding, row) for run_id, each in records for row in each.as_rows())
         return list({each.row.name: each for each in removed if each.row.type != "patch" and each.row.port_id}.values())
 

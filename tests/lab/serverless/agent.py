@@ -98,9 +98,25 @@ def setup_rpc(agent):
     agent.plugin_rpc = agent.sg_plugin_rpc = agent.dvr_plugin_rpc = agent.state_rpc = Server(agent)
 
 
+def log_unwirings(firewall):
+    """The soak asks for which port's sake the native firewall deleted flows, and its own log does not say."""
+
+    def logged(delete):
+        def call(port, *arguments, **options):
+            delete(port, *arguments, **options)
+            ovs_neutron_agent.LOG.info("Unwired %s", getattr(port, "id", port))
+
+        return call
+
+    for name in ("delete_all_port_flows", "_remove_egress_no_port_security"):
+        if hasattr(firewall, name) and name not in vars(firewall):
+            setattr(firewall, name, logged(getattr(firewall, name)))
+
+
 def has_updates(agent, *arguments, _own=ovs_neutron_agent.OVSNeutronAgent._agent_has_updates):
     """Each loop asks this, so the server's messages are delivered here. One that says "idle" waits until it is."""
     found = _own(agent, *arguments)
+    log_unwirings(agent.sg_agent.firewall)
     for path in sorted(glob.glob(MESSAGES + "/*"))[:1]:
         agent.polling_interval = 0.1
         agent.idle_loops = 0 if found else getattr(agent, "idle_loops", 0) + 1

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from ..wiretap import REACH_OF_A_CHANGE_SECONDS, SLACK_SECONDS, numbers_in
 from .guests import Stay
 
+REACTION_SECONDS = 20  # A busy agent may take this long to act on a changed row.
+
 
 class Fault(NamedTuple):
     stay: Stay
@@ -22,7 +24,9 @@ def _names(text, stay):
 
 
 class Blame:
-    def __init__(self, wiretap, stays):
+    def __init__(self, wiretap, stays, happenings):
+        """`happenings` has, by port id, the moments at which an event reached the switch."""
+        self._happenings, self._unwirings = happenings, wiretap.unwirings
         self._stays, self._changes = stays, [each for each in wiretap.sent if each.what != "refused"]
         self._ours, self._agents = wiretap.deletions_by_source()
 
@@ -37,17 +41,22 @@ class Blame:
                     taken.setdefault(stay, Fault(stay, f"robbed of {deletion.flow}", deletion.written, deletion.moment))
         return list(taken.values())
 
-    def _prompted(self, stay, moment):
-        """A clean-up had just changed the row of this port, or of one that has had its number or its MAC."""
+    def _was_changed_last_by_us(self, port_id, moment):
+        since = max([moment - REACTION_SECONDS, *(at for at in self._happenings[port_id] if at <= moment)])
+        recent = (each for each in self._changes if since <= each.end and each.start <= moment)
+        return any(port_id in each.text for each in recent if each.what != "bundle")
+
+    def _prompted(self, stay, start, end):
+        """A clean-up's change of a row made the agent unwire this port, or one that has had its number or its MAC."""
         related = {each.port.id for each in self._stays if each.ofport == stay.ofport or {*each.macs} & {*stay.macs}}
-        recent = (each for each in self._changes if each.start <= moment <= each.end + REACH_OF_A_CHANGE_SECONDS)
-        return any(port_id in each.text for each in recent if each.what != "bundle" for port_id in related)
+        unwired = [(at, port_id) for at, port_id in self._unwirings if start <= at <= end and port_id in related]
+        suspects = unwired or [(end, port_id) for port_id in related]  # The hybrid firewall does not say.
+        return any(self._was_changed_last_by_us(port_id, at) for at, port_id in suspects)
 
     def is_harm(self, fault):
         stay, start, end = fault.stay, fault.start - SLACK_SECONDS, fault.end + SLACK_SECONDS
-        agents = [each.moment for each in self._agents if start <= each.moment <= end and _names(each.flow, stay)]
-        if agents:
-            return self._prompted(stay, min(agents))
+        if any(start <= each.moment <= end and _names(each.flow, stay) for each in self._agents):
+            return self._prompted(stay, start, end)
         near = [each for each in self._changes if each.start <= end and start <= each.end + REACH_OF_A_CHANGE_SECONDS]
         if fault.had_worked:
             return bool(near)

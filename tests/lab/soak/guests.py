@@ -2,7 +2,9 @@
 
 import json
 import math
+import re
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from ..domains import description
@@ -50,12 +52,25 @@ def _port(network, number, **fields):
     return Port(network, number, own_mac=Port(NETWORKS[0], number).mac, **fields)
 
 
+def _ip(lines, options=""):
+    script = "\n".join(lines)
+    return f"ip {options} -batch - <<< '{script}'" if lines else ""
+
+
+def _deleting(devices):
+    grouping = [f"link set {device} group {_GOING}" for device in devices]
+    return _ip([*grouping, f"link delete group {_GOING}"]) if devices else ""
+
+
+def _virsh(commands):
+    return f"virsh -q '{'; '.join(commands)}'" if commands else ""
+
+
 class Guests:
     def __init__(self, host, release, is_hybrid, **settings):
         self.host, self._is_hybrid = host, is_hybrid
         self.neighbours = {network: Vm(Port(network, 10, is_secured=False)) for network in NETWORKS}
         self.stays, self._told, self._rows, self._namespaces = [], {}, {}, set()
-        self._next = {"virsh": [], "deleted": []}
         self._begin_round()
         host.lay_out(release, [vm.port for vm in self.neighbours.values()], agent__l2_population=False, **settings)
         host.sh("mkdir -p /tmp/domains")
@@ -67,9 +82,7 @@ class Guests:
             self._define(vm)
 
     def _begin_round(self):
-        self._steps = {name: [] for name in ("files", "added", "inside", "dropped", "rows", "cleared", "updated")}
-        self._steps.update(self._next)
-        self._next = {"virsh": [], "deleted": []}
+        self._steps = defaultdict(list)
         self._arriving, self._leaving = [], []
 
     def new(self, network, number, **fields):
@@ -79,12 +92,12 @@ class Guests:
     def _inside(vm, known):
         lines = [f"link set eth0 address {vm.port.mac} up", f"address add {vm.ip}/24 dev eth0"]
         lines += [f"neigh replace {port.ips[0]} lladdr {port.mac} dev eth0" for port in known]
-        return f"ip -n {vm.namespace} -batch - <<< '{chr(10).join(lines)}'"
+        return _ip(lines, f"-n {vm.namespace}")
 
     def _define(self, vm):
         port, path = vm.port, f"/tmp/domains/{vm.namespace}"
         self._steps["files"].append(f'echo "{description(vm.namespace, port.id, port.mac, port.device)}" > {path}')
-        self._steps["virsh"].append(f"define {path}")
+        self._steps["defined"].append(f"define {path}")
 
     def start(self, vm):
         steps, device = self._steps, vm.port.device
@@ -114,12 +127,11 @@ class Guests:
 
     def stop(self, vm):
         self._leaving.append(vm.stay)
-        self._steps["deleted"].append(vm.port.device)
-        self._steps["dropped"].append(vm.port.device)
+        self._steps["stopped"].append(vm.port.device)
 
     def undefine(self, vm):
         del self._told[vm.port.id]
-        self._next["virsh"].append(f"undefine {vm.port.id}")
+        self._steps["undefined"].append(f"undefine {vm.port.id}")
 
     def delete_row(self, vm):
         self._steps["rows"].append(f"--if-exists del-port {vm.port.device}")
@@ -128,7 +140,7 @@ class Guests:
         """In the order that leaks nothing: the row goes before the device."""
         self._leaving.append(vm.stay)
         self.delete_row(vm)
-        self._next["deleted"].append(vm.port.device)
+        self._steps["unplugged"].append(vm.port.device)
         self.undefine(vm)
 
     def update(self, vm):
@@ -137,22 +149,22 @@ class Guests:
 
     def _script(self):
         steps = self._steps
-        links = [f"link set {device} group {_GOING}" for device in steps["deleted"]]
-        links += [f"link delete group {_GOING}"] if links else []
-        virsh = f"virsh -q '{'; '.join(steps['virsh'])}'" if steps["virsh"] else ""
         # The userspace datapath does not see a device go, as the kernel's would.
-        dropped = [f"ovs-appctl dpctl/del-if netdev@ovs-netdev {each} || true" for each in steps["dropped"]]
+        dropped = [f"ovs-appctl dpctl/del-if netdev@ovs-netdev {each} || true" for each in steps["stopped"]]
         # An old agent does not hear of a new number, but of a port that comes or goes.
         rows = " -- ".join([*steps["rows"], "add-port br-int nudge"])
         return "\n".join(
             [
                 "cd /etc/neutron; cat > new; mv new cloud.json",
                 *steps["files"],
-                virsh,
-                f"ip -batch - <<< '{chr(10).join(links + steps['added'])}'",
-                *steps["inside"],
+                _virsh(steps["defined"]),
+                _deleting(steps["stopped"]),
                 *dropped,
-                f"ovs-vsctl -- {rows}",
+                _ip(steps["added"]),
+                f"echo at $EPOCHREALTIME; ovs-vsctl -- {rows}",
+                _deleting(steps["unplugged"]),
+                _virsh(steps["undefined"]),
+                *steps["inside"],
                 f"ovs-vsctl -- {' -- '.join([*steps['cleared'], 'del-port nudge'])}",
             ]
         )
@@ -167,13 +179,13 @@ class Guests:
         return [vm for vm, row in now.items() if row is None or row != before.get(vm.port.device, row)]
 
     def carry_out(self):
-        """Returns once the agent has dealt with it."""
+        """Returns once the agent has dealt with it, with the moment at which the rows were changed."""
         for stay in self._leaving:
             stay.until = time.time()
         for stay in self._arriving:
             stay.since = time.time()
         told = {**as_told([*self.host.ports, *self._told.values()]), "rules": RULES}
-        self.host.sh(self._script(), stdin=json.dumps(told))
+        changed_at = float(re.search(r"at ([0-9.]+)", self.host.sh(self._script(), stdin=json.dumps(told)))[1])
         if self._steps["updated"]:
             self.host.tell_agent("port", *self._steps["updated"])
         self.host.wait_until_agent_is_idle()
@@ -181,3 +193,4 @@ class Guests:
         for stay in self._arriving:
             stay.ofport = ofports.get(stay.port.device, 0)
         self._begin_round()
+        return changed_at

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..host import STATE_DIR
@@ -18,7 +18,7 @@ from .traces import PAIR_IS_LOST, faults_of
 EVENTS_PER_ROUND, EVENTS_PER_NIGHT = 16, 340
 PING_SECONDS = 0.125
 WATCHERS_SECONDS = 6  # It is given three times as long before anything counts as left.
-ALARM_SECONDS = 10  # How long before an alarm a fault still bears it out.
+ALARM_SECONDS = 10  # An alarm may come this long after the broken VM has left.
 SETTLE_SECONDS = 1
 FLAGS = ("--clean", "--min-row-age=0", "--rescue-seconds=0", "--looks-per-minute=600")
 
@@ -47,6 +47,7 @@ class Play:
         self.counts, self.history = Counter(), []
         self.faults, self.harm, self.false_alarms, self.missed = [], [], [], []
         self._worked_at, self._broken = {}, {}  # By stay, and by VM.
+        self._happenings = defaultdict(list)  # By port id, when each of its events reached the switch.
         self._noticed = []  # The faults that an outcome check reported.
         self._rounds = []  # The start and the end of each, and the rows that the agent had to wire or unwire.
 
@@ -80,7 +81,9 @@ class Play:
         self._broken = {}
         for vm in (vm for vm in events.touched if vm in names):
             self._traffic.forget(names[vm])
-        self._guests.carry_out()
+        changed_at = self._guests.carry_out()
+        for vm in events.touched:
+            self._happenings[vm.port.id].append(changed_at)
         for name, vm in happened:
             self.history.append(f"{started:.2f} {name} {vm.stay.name} {vm.port.mac} ofport {vm.stay.ofport}")
         self.counts.update(events=len(happened))
@@ -127,7 +130,6 @@ class Play:
     def _night(self):
         """Events pause. What the watcher leaves is counted, and removed as a nightly job would."""
         paused = time.time()
-        self._guests.carry_out()
         for _ in range(3):
             time.sleep(WATCHERS_SECONDS)
             self._resume_if_halted()
@@ -161,7 +163,7 @@ class Play:
 
     def _judge_alarm(self, said):
         rows, moment = _hurt_by(said["finding"]), said["time"]
-        recent = [each for each in self.faults if moment - ALARM_SECONDS <= each.end and each.start <= moment]
+        recent = [each for each in self.faults if moment - ALARM_SECONDS <= each.stay.until and each.start <= moment]
         rewritten = (rows for start, end, rows in self._rounds if start <= moment <= end + SETTLE_SECONDS)
         if any(each.stay.port.device in rows for each in recent):
             self.counts.update(["true_alarms"])
@@ -172,7 +174,7 @@ class Play:
 
     def _judge_faults(self):
         """The outcome check has a port rewired that broke during its change, and 14.0.0 drops pings as it does so."""
-        blame = Blame(self.wiretap, self._guests.stays)
+        blame = Blame(self.wiretap, self._guests.stays, self._happenings)
         ours = [fault for fault in self.faults if blame.is_harm(fault)]
         mended = [fault for fault in self._noticed if fault not in ours]
         self.counts.update(agents_own=len(self.faults) - len(ours))

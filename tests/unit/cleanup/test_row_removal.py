@@ -271,6 +271,22 @@ def test_a_row_that_nova_has_made_again_and_then_deleted_is_not_put_back(host):
     assert TRANSACTION not in host.moments[host.moments.index(TRANSACTION) + 1 :]
 
 
+@pytest.mark.parametrize("by", ["a later rescuer", "the next clean-up"])
+def test_nor_is_it_put_back_by_what_comes_after_that_rescuer(host, by):
+    vm = host.leak_row(11)
+    host.cleanup(**EAGER)
+    host.boot(vm)
+    host.rescuer()
+    host.leak_row(12)
+    host.cleanup(**EAGER)
+
+    host.switch.delete_port(vm.name)  # Its device and its domain go a moment later.
+    host.at(WAIT, (host.state_dir / "rescue-br-int.pyz").unlink, skip=3)
+    host.rescuer() if by == "a later rescuer" else host.cleanup()
+
+    assert vm.name not in host.switch.row_names
+
+
 def macs_at_each_transaction(host, vm, count):
     macs = []
 
