@@ -21,8 +21,8 @@ case "$*" in
     *) exec "$@" ;;
 esac
 start=$(date +%s.%N); cat > {FOLDER}/input-$start
-"$@" < {FOLDER}/input-$start; status=$?
-[ $status = 0 ] || what=refused
+"$@" < {FOLDER}/input-$start > {FOLDER}/output-$start; status=$?; cat {FOLDER}/output-$start
+[ $status = 0 ] && ! grep -q '"error":"' {FOLDER}/output-$start || what=refused
 echo $start $(date +%s.%N) $what $(cat {FOLDER}/input-$start) "$*" > {FOLDER}/sent-$start
 exit $status
 """

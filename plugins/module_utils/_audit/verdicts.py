@@ -53,6 +53,14 @@ def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
     return finding
 
 
+def _minding_address_pairs(finding: Finding, look: Look) -> Finding:
+    """Once a row is at -1, no flow shows its address pairs. The agent still knows them, so it must not notice it go."""
+    row = finding.remedy.remove_row if finding.is_stale and finding.kind.is_dead_row else None
+    if row and row.mac and any(look.wiring.sharers(row, mac) for mac in look.wiring.pair_macs):
+        return finding._replace(remedy=finding.remedy._replace(is_quiet=True))
+    return finding
+
+
 def _minding_other_hosts(finding: Finding, remote: RemotePorts) -> Finding:
     """A dead row can go unnoticed. For a live one the agent must delete the flows, and so would report it down."""
     is_deleted = finding.neutron_ports is not None and not finding.neutron_ports
@@ -120,7 +128,8 @@ def judge(look: Look) -> List[Finding]:
     found = [finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look)]
     named = (_named(finding, look) for finding in _without_symptoms(_one_for_each_cause(found)))
     remote = RemotePorts(look.topology)
-    harmless = (_minding_other_hosts(_unless_a_mac_is_shared(finding, look), remote) for finding in named)
+    harmless_here = (_minding_address_pairs(_unless_a_mac_is_shared(finding, look), look) for finding in named)
+    harmless = (_minding_other_hosts(finding, remote) for finding in harmless_here)
     return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
 
 

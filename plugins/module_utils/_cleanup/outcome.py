@@ -148,6 +148,13 @@ def was_wired_anew(before: Snapshot, after: Snapshot, ofport: int) -> bool:
     )
 
 
+def flows_have_changed(before: Snapshot, after: Snapshot) -> bool:
+    """Some were written or deleted between these looks."""
+    between = after.dump_started - before.dump_started - before.dump_seconds - _TICK
+    is_new = (flow.age < between for flow in after.flows.others if not flow.is_learned)
+    return len(before.flows) != len(after.flows) or any(is_new)
+
+
 def _lost(flows: List[Flow]) -> str:
     numbers = ", ".join(map(str, sorted({flow.table for flow in flows})))
     return f"lost {len(flows)} of its flows (table {numbers})"
@@ -179,9 +186,11 @@ def _displacements(before: _Ports, after: _Ports, change: Change) -> Iterator[Ha
     for ofport, row in before.rows.items():
         later, successor = now.get(row.name), after.rows.get(ofport)
         involved = row.name in change.rewired or (successor and successor.name in change.restored_rows)
-        if later and involved and later.ofport != ofport:
+        if not later or not involved or "No such device" in later.error:  # Its VM has stopped.
+            continue
+        if later.ofport != ofport:
             yield Harm(later, f"lost its number {ofport}")
-        elif later and involved and row.is_enabled and not later.is_enabled:
+        elif row.is_enabled and not later.is_enabled:
             yield Harm(later, f"lost its VLAN {row.tag}")
 
 

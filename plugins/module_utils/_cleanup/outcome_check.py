@@ -12,6 +12,7 @@ from . import row_transactions
 from .outcome import Change, Harm, Outcome
 
 AGENT_POLL_SECONDS = 2
+MOST_WAITS = 5  # For a busy agent.
 
 # Puts back what the step removed, although these ports are live. With `whole`, all of the run.
 TakeBack = Callable[[Sequence[Row], bool], None]
@@ -48,13 +49,11 @@ class OutcomeCheck:
         certain = [harm for harm in harms if harm.removed_by_us or self._has_slipped(harm)]
         self._mend_what_slipped()
         if not certain and (harms or self._has_unconfirmed_alarm()):
-            # The agent may be in the middle of its own work on that port.
-            time.sleep(max(self._surveyor.settings.settle_seconds, AGENT_POLL_SECONDS))
-            self._look()
-            harms = [harm for harm in self._harms() if harm.name in {each.name for each in harms}]
+            harms = self._lasting(harms)
         if not harms:
             self._await_rewiring()
-            harms = self._lasting_harms() if self._change.rewired else []
+            harms = self._harms() if self._change.rewired else []
+            harms = harms and self._lasting(harms)
         if harms:
             self._outcome.state, self._outcome.harms = outcomes.HARMED, harms
             raise Failure(f"The check after the change found harm: {_listed(harms)}. {self._mend(harms)}")
@@ -107,9 +106,20 @@ class OutcomeCheck:
             self._rewire(self._still_broken())
             self._wait_until(lambda: not self._still_broken())
 
-    def _lasting_harms(self) -> List[Harm]:
-        self._wait_until(lambda: not self._harms(), AGENT_POLL_SECONDS)
-        return self._harms()
+    def _still(self, harms: Sequence[Harm]) -> List[Harm]:
+        names = {harm.name for harm in harms}
+        return [harm for harm in self._harms() if harm.name in names]
+
+    def _lasting(self, harms: List[Harm]) -> List[Harm]:
+        """A look can catch the agent in the middle of its own work on a port, and a busy one time and again."""
+        for _wait in range(MOST_WAITS):
+            earlier = self.latest.snapshot
+            time.sleep(max(self._surveyor.settings.settle_seconds, AGENT_POLL_SECONDS))
+            self._look()
+            harms = self._still(harms)
+            if not harms or not outcomes.flows_have_changed(earlier, self.latest.snapshot):
+                break
+        return harms
 
     def _has_unconfirmed_alarm(self) -> bool:
         known = {finding.id for finding in self._before.judged}
@@ -146,10 +156,11 @@ class OutcomeCheck:
         done = []
         if any(harm.removed_by_us for harm in harms):
             done += self._undo()
-        if self._rewire(h.row for h in self._harms() if h.row and h.name not in self._change.rewired) or self._slipped:
+        not_yet_rewired = (harm.row for harm in self._still(harms) if harm.name not in self._change.rewired)
+        if self._rewire(filter(None, not_yet_rewired)) or self._slipped:
             done.append("The agent was asked to wire the ports again.")
-            self._wait_until(lambda: not self._harms())
-        if self._harms():
+            self._wait_until(lambda: not self._still(harms))
+        if self._still(harms):
             done += self._undo()
         left = self._harms()
         alarm = f"STILL HARMED: {_listed(left)}. Restart the agent on this host now."

@@ -14,7 +14,12 @@ _FIRST_DAYS = {
     24: "2024-04-05", 25: "2024-10-04", 26: "2025-04-04", 27: "2025-10-03", 28: "2026-04-03", 29: "2026-10-03",
 }  # fmt: skip
 # A series took these up later.
-_HELD_BACK = {18: ["sqlalchemy<1.4", "neutron-lib<2.11"], 22: ["sqlalchemy<2"], 23: ["sqlalchemy<2"], 24: ["sqlalchemy<2"]}
+_HELD_BACK = {
+    18: ["sqlalchemy<1.4", "neutron-lib<2.11"],
+    22: ["sqlalchemy<2"],
+    23: ["sqlalchemy<2"],
+    24: ["sqlalchemy<2"],
+}
 _DOCKERFILE = """
 FROM {node}
 RUN python3 -m venv /opt/tools && /opt/tools/bin/pip install -q py-rattler uv \\

@@ -47,11 +47,19 @@ class Blame:
         return any(port_id in each.text for each in recent if each.what != "bundle")
 
     def _prompted(self, stay, start, end):
-        """A clean-up's change of a row made the agent unwire this port, or one that has had its number or its MAC."""
-        related = {each.port.id for each in self._stays if each.ofport == stay.ofport or {*each.macs} & {*stay.macs}}
+        """A clean-up's change of a row made the agent unwire this port, or one that last had its number or its MAC."""
+        latest = {each.port.id: each for each in self._stays if each.since <= end}.values()
+        related = {each.port.id for each in latest if each.ofport == stay.ofport or {*each.macs} & {*stay.macs}}
         unwired = [(at, port_id) for at, port_id in self._unwirings if start <= at <= end and port_id in related]
-        suspects = unwired or [(end, port_id) for port_id in related]  # The hybrid firewall does not say.
-        return any(self._was_changed_last_by_us(port_id, at) for at, port_id in suspects)
+        if stay.port.is_hybrid:  # That firewall does not say.
+            unwired = [(end, port_id) for port_id in related]
+        return any(self._was_changed_last_by_us(port_id, at) for at, port_id in unwired)
+
+    def before_its_rewiring(self, fault):
+        """For a fault that an outcome check reported at its run's end."""
+        own = (each for each in self._changes if each.what == "new-row" and fault.stay.port.id in each.text)
+        starts = [each.start - SLACK_SECONDS for each in own if fault.start <= each.start <= fault.end]
+        return fault._replace(end=min([fault.end, *starts]))
 
     def is_harm(self, fault):
         stay, start, end = fault.stay, fault.start - SLACK_SECONDS, fault.end + SLACK_SECONDS

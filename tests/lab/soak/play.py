@@ -175,8 +175,10 @@ class Play:
     def _judge_faults(self):
         """The outcome check has a port rewired that broke during its change, and 14.0.0 drops pings as it does so."""
         blame = Blame(self.wiretap, self._guests.stays, self._happenings)
-        ours = [fault for fault in self.faults if blame.is_harm(fault)]
-        mended = [fault for fault in self._noticed if fault not in ours]
+        mended = [fault for fault in self._noticed if not blame.is_harm(blame.before_its_rewiring(fault))]
+        ours = [
+            fault for fault in self.faults if fault not in mended and (fault in self._noticed or blame.is_harm(fault))
+        ]
         self.counts.update(agents_own=len(self.faults) - len(ours))
         self.harm += blame.flows_taken()
         for fault in ours:

@@ -128,6 +128,34 @@ def test_the_agents_own_work_on_a_port_is_no_harm(host, event):
     assert (result["outcome"], result["rewired"]) == ("proven", [])
 
 
+def test_nor_is_it_when_two_looks_in_a_row_catch_a_busy_agent_at_that_work(host):
+    [rule] = host.flows.matching(A_RULE)
+    after_the_delete(host, lambda: host.flows.delete(A_RULE))
+    host.at(WAIT, lambda: host.boot(12), skip=1)
+    host.at(WAIT, lambda: host.agent.write(rule), skip=2)
+
+    result = host.cleanup()
+
+    assert (result["outcome"], result["rewired"]) == ("proven", [])
+
+
+def test_a_port_that_only_the_last_look_caught_is_not_rewired_with_a_harmed_one(host):
+    other = host.boot(12)
+    after_the_delete(host, lambda: host.flows.delete(A_RULE))
+    host.at(DUMP, lambda: host.untag(other), skip=3)
+
+    assert host.cleanup(fails=True, timeout=1)["rewired"] == [host.resident.name]
+
+
+def test_a_rewired_port_whose_vm_then_stops_has_lost_nothing(host):
+    vm = host.boot(11)
+    host.flows.delete(f"table=73.*{vm.mac}")
+    stopped = {"ofport": -1, "error": f"could not open network device {vm.name} (No such device)"}
+    host.at(DUMP, lambda: host.switch.set("Interface", vm.name, **stopped), skip=2)
+
+    assert host.cleanup(rewire=True, timeout=1)["outcome"] == "proven"
+
+
 def test_a_port_that_was_broken_before_is_no_harm(host):
     host.flows.delete(f"table=73.*{host.resident.mac}")
     host.leak_flows(11)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.simulated.faults.scene import STRANGER, allow_address
 from lab.simulated.host import EAGER, RESCUER, TRANSACTION, WAIT, Killed, codes, kill
 from lab.simulated.ovsdb import NOTHING, as_map
 
@@ -366,3 +367,15 @@ def test_damaged_sightings_age_no_row(host, damage):
     (host.state_dir / "sightings-br-int.json").write_text(damage.replace("ROW", uuid))
 
     assert codes(host.cleanup()) == ["too_young"]
+
+
+@pytest.mark.parametrize("has_a_pair", [True, False])
+def test_a_dead_row_goes_unnoticed_beside_an_address_pair_that_it_may_have_shared(host, has_a_pair):
+    vm = host.leak_row(11)
+    if has_a_pair:
+        allow_address(host, host.resident, STRANGER)
+    macs = macs_at_each_transaction(host, vm, 2)
+
+    assert host.cleanup(**EAGER)["removed"]["rows"] == 1
+
+    assert macs == ([vm.mac, "no MAC"] if has_a_pair else [vm.mac])
