@@ -23,6 +23,7 @@ esac
 start=$(date +%s.%N); cat > {FOLDER}/input-$start
 "$@" < {FOLDER}/input-$start > {FOLDER}/output-$start; status=$?; cat {FOLDER}/output-$start
 [ $status = 0 ] && ! grep -q '"error":"' {FOLDER}/output-$start || what=refused
+grep -q '"count":0' {FOLDER}/output-$start && ! grep -q '"count":[1-9]' {FOLDER}/output-$start && what=refused
 echo $start $(date +%s.%N) $what $(cat {FOLDER}/input-$start) "$*" > {FOLDER}/sent-$start
 exit $status
 """

@@ -8,7 +8,7 @@ from lab.domains import description
 from lab.serverless.life import NEIGHBOUR, NETWORK, Life, vm
 
 PAIR = NETWORK.address(4, 5), "00:00:5e:00:01:07"
-IN_PLAIN_SIGHT = "_audit/verdicts.py", "if row and row.mac and any(", "if False and any("
+IN_PLAIN_SIGHT = "_audit/verdicts.py", "if row and row.mac and look.snapshot.flows.has_firewall", "if False"
 
 
 @pytest.mark.slow

@@ -54,9 +54,9 @@ def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
 
 
 def _minding_address_pairs(finding: Finding, look: Look) -> Finding:
-    """Once a row is at -1, no flow shows its address pairs. The agent still knows them, so it must not notice it go."""
+    """The agent must not see a row go that may have had an address pair. A port that shares it could be arriving."""
     row = finding.remedy.remove_row if finding.is_stale and finding.kind.is_dead_row else None
-    if row and row.mac and any(look.wiring.sharers(row, mac) for mac in look.wiring.pair_macs):
+    if row and row.mac and look.snapshot.flows.has_firewall and set(finding.remedy.former_macs) != {row.mac}:
         return finding._replace(remedy=finding.remedy._replace(is_quiet=True))
     return finding
 

@@ -47,7 +47,6 @@ class Wiring:
         for port in self.live_ports.values():
             for mac in port.macs:
                 self._by_mac[mac].append(port)
-        self.pair_macs = {mac for port in self.live_ports.values() for mac in port.sends_from - {port.row.mac}}
 
     def holders(self, port_flow: PortFlow) -> List[WiredPort]:
         """The live ports that have this flow's MAC on this flow's network."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..wiretap import REACH_OF_A_CHANGE_SECONDS, SLACK_SECONDS, numbers_in
 from .guests import Stay
 
+DEFERRED_SECONDS = 3  # The firewall may send its deletes this long after it has unwired a port.
 REACTION_SECONDS = 20  # A busy agent may take this long to act on a changed row.
 
 
@@ -46,13 +47,14 @@ class Blame:
         recent = (each for each in self._changes if since <= each.end and each.start <= moment)
         return any(port_id in each.text for each in recent if each.what != "bundle")
 
-    def _prompted(self, stay, start, end):
+    def _prompted(self, stay, moments):
         """A clean-up's change of a row made the agent unwire this port, or one that last had its number or its MAC."""
-        latest = {each.port.id: each for each in self._stays if each.since <= end}.values()
+        latest = {each.port.id: each for each in self._stays if each.since <= max(moments)}.values()
         related = {each.port.id for each in latest if each.ofport == stay.ofport or {*each.macs} & {*stay.macs}}
-        unwired = [(at, port_id) for at, port_id in self._unwirings if start <= at <= end and port_id in related]
+        of_related = ((at, port_id) for at, port_id in self._unwirings if port_id in related)
+        unwired = [each for each in of_related if any(abs(each[0] - at) <= DEFERRED_SECONDS for at in moments)]
         if stay.port.is_hybrid:  # That firewall does not say.
-            unwired = [(end, port_id) for port_id in related]
+            unwired = [(min(moments), port_id) for port_id in related]
         return any(self._was_changed_last_by_us(port_id, at) for at, port_id in unwired)
 
     def before_its_rewiring(self, fault):
@@ -63,8 +65,9 @@ class Blame:
 
     def is_harm(self, fault):
         stay, start, end = fault.stay, fault.start - SLACK_SECONDS, fault.end + SLACK_SECONDS
-        if any(start <= each.moment <= end and _names(each.flow, stay) for each in self._agents):
-            return self._prompted(stay, start, end)
+        moments = {each.moment for each in self._agents if start <= each.moment <= end and _names(each.flow, stay)}
+        if moments:
+            return self._prompted(stay, moments)
         near = [each for each in self._changes if each.start <= end and start <= each.end + REACH_OF_A_CHANGE_SECONDS]
         if fault.had_worked:
             return bool(near)

@@ -369,13 +369,13 @@ def test_damaged_sightings_age_no_row(host, damage):
     assert codes(host.cleanup()) == ["too_young"]
 
 
-@pytest.mark.parametrize("has_a_pair", [True, False])
-def test_a_dead_row_goes_unnoticed_beside_an_address_pair_that_it_may_have_shared(host, has_a_pair):
-    vm = host.leak_row(11)
-    if has_a_pair:
-        allow_address(host, host.resident, STRANGER)
+@pytest.mark.parametrize(("sends_from", "is_hidden"), [([], True), (["own"], False), (["own", STRANGER], True)])
+def test_a_dead_row_goes_unnoticed_unless_its_flows_show_that_it_had_no_address_pair(host, sends_from, is_hidden):
+    vm = host.leak_flows(host.leak_row(11))
+    for mac in sends_from:
+        allow_address(host, vm, vm.mac if mac == "own" else mac)
     macs = macs_at_each_transaction(host, vm, 2)
 
     assert host.cleanup(**EAGER)["removed"]["rows"] == 1
 
-    assert macs == ([vm.mac, "no MAC"] if has_a_pair else [vm.mac])
+    assert macs == ([vm.mac, "no MAC"] if is_hidden else [vm.mac])
