@@ -205,7 +205,7 @@ class Cleanup:
             with self._proven():
                 quiet = [row for finding in doomed if finding.remedy.is_quiet for row in finding.remedy.rows]
                 try:
-                    with row_transactions.hidden(self._switch, quiet):
+                    with row_transactions.hidden(self._switch, quiet) as stayed:
                         elsewhere = self._latest.snapshot.other_rows
                         for batch in row_transactions.delete(self._switch, doomed, records, elsewhere):
                             removed |= {finding.id for finding in batch}
@@ -213,10 +213,17 @@ class Cleanup:
                 except Failure:
                     self.outcome.unconfirmed += [finding for finding in doomed if finding.id not in removed]
                     raise
+                self._rewire_if_live({row.uuid for row in stayed})
                 self._watch_for_returns([record for record in step.records if record.finding in removed])
                 self._close_journal(step)
         if len(removed) < len(planned):
             self.outcome.notes.append(f"{len(planned) - len(removed)} rows changed after the last look and were left.")
+
+    def _rewire_if_live(self, were_hidden: Set[str]) -> None:
+        """Such a row's VM came while the agent could not see it."""
+        for row in self._switch.look_at_rows().rows if were_hidden else ():
+            if row.uuid in were_hidden and row.is_live and row_transactions.rewire(self._switch, row):
+                self.outcome.rewired.append(row.name)
 
     def _watch_for_returns(self, records: List[Record]) -> None:
         """A VM that comes this soon is in the run's own result. The background process serves later ones."""

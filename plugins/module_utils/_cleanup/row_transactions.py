@@ -1,6 +1,7 @@
 """Compare-and-delete, restore and replace OVSDB rows."""
 
 import contextlib
+import itertools
 import json
 from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
@@ -140,27 +141,38 @@ def without_mac(row: Row) -> Row:
     return row._replace(external_ids={key: value for key, value in row.external_ids.items() if key != MAC_KEY})
 
 
-def _transact_in_batches(switch: Switch, operations: Sequence[Operation]) -> None:
+def _mutate_each(switch: Switch, operations: Sequence[Operation], purpose: str) -> List[bool]:
+    """For each, whether it found its row."""
+    found: List[bool] = []
     for part in _batches(list(map(_size, operations))):
-        switch.transact(operations[part])
+        results = switch.transact(operations[part])
+        failed = _failed_at(results)
+        if failed is not None:
+            raise Failure(_REFUSED.format(purpose, results[failed]))
+        found += (bool(result["count"]) for result in results)
+    return found
 
 
-def reveal(switch: Switch, rows: Sequence[Row]) -> None:
-    """Gives each row its MAC back, if it is there and lacks only that."""
+def reveal(switch: Switch, rows: Sequence[Row]) -> List[Row]:
+    """Gives each row its MAC back, if it is there and lacks only that. Returns those."""
     pairs = [([["name", "==", row.name], _has_ids(without_mac(row))], row.external_ids[MAC_KEY]) for row in rows]
     changes = [mutate("Interface", where, "external_ids", "insert", ["map", [[MAC_KEY, mac]]]) for where, mac in pairs]
-    _transact_in_batches(switch, changes)
+    return list(itertools.compress(rows, _mutate_each(switch, changes, "restore")))
 
 
 @contextlib.contextmanager
-def hidden(switch: Switch, rows: Sequence[Row]) -> Iterator[None]:
-    """In a transaction of its own, since the agent is told of a deleted row as it was before its transaction."""
+def hidden(switch: Switch, rows: Sequence[Row]) -> Iterator[List[Row]]:
+    """In a transaction of its own, since the agent is told of a deleted row as it was before its transaction.
+
+    Afterwards, the list that it gives has the rows that were hidden and stayed.
+    """
     removals = [mutate("Interface", _unchanged(row), "external_ids", "delete", MAC_KEY) for row in rows]
+    stayed: List[Row] = []
     try:
-        _transact_in_batches(switch, removals)
-        yield
+        _mutate_each(switch, removals, "delete")
+        yield stayed
     finally:
-        reveal(switch, rows)
+        stayed += reveal(switch, rows)
 
 
 def _still_hidden(row: Row) -> List[Any]:

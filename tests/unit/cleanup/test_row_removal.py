@@ -155,7 +155,7 @@ def test_a_refusal_by_ovsdb_fails_the_run_and_claims_nothing(host):
 
     result = host.cleanup(fails=True, **EAGER)
 
-    assert ("refused to delete" in result["msg"], result["removed"]["rows"]) == (True, 0)
+    assert ("OVSDB refused to" in result["msg"], result["removed"]["rows"]) == (True, 0)
 
 
 @pytest.mark.parametrize(("kinds", "left"), [(["row"], 1), (["row", "qos"], 0)])
@@ -266,10 +266,11 @@ def test_a_row_that_nova_has_made_again_and_then_deleted_is_not_put_back(host):
     host.cleanup(**EAGER)
     host.boot(vm)
     host.at(WAIT, lambda: host.switch.delete_port(vm.name))
+    transactions = host.moments.count(TRANSACTION)
 
     host.rescuer()
 
-    assert TRANSACTION not in host.moments[host.moments.index(TRANSACTION) + 1 :]
+    assert host.moments.count(TRANSACTION) == transactions
 
 
 @pytest.mark.parametrize("by", ["a later rescuer", "the next clean-up"])
@@ -333,9 +334,12 @@ def test_an_old_agent_does_not_see_such_a_row_come_back_either(host):
 def test_such_a_row_stays_whole_if_its_vm_comes(host, skip):
     vm = host.leak_row(11)
     host.hear_of_on_another_host(vm)
+    host.agent.ports[vm.name] = vm
     host.at(TRANSACTION, lambda: host.switch.set("Interface", vm.name, ofport=11), skip)
 
-    assert host.cleanup(**EAGER)["removed"]["rows"] == 0
+    result = host.cleanup(**EAGER)
+
+    assert (result["removed"]["rows"], result["rewired"]) == (0, [vm.name] if skip else [])
     assert dict(host.switch.row(vm.name)["external_ids"][1]) == vm.ids
 
 

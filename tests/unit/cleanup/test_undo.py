@@ -167,8 +167,10 @@ def test_no_row_comes_back_when_a_live_row_has_taken_its_place(row_removed, newe
     if name and name.startswith("qvo"):
         row_removed.switch.set_ids(name, {"attached-mac": OTHER_MAC})
 
+    transactions = row_removed.moments.count(TRANSACTION)
+
     assert reason in reasons(row_removed.restore())
-    assert TRANSACTION not in row_removed.moments[row_removed.moments.index(TRANSACTION) + 1 :]
+    assert row_removed.moments.count(TRANSACTION) == transactions
 
 
 def test_a_row_does_not_take_back_a_number_that_another_port_has(row_removed):
