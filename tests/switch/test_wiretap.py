@@ -9,7 +9,8 @@ from lab.wiretap import FOLDER, PREFIX, Wiretap
 
 VM, LOST = Port.numbered(10), Port.numbered(11)
 AGENTS_DELETE = "ovs-ofctl del-flows br-int reg5=10"
-REMOVAL = f"""{PREFIX} ovsdb-client transact '["Open_vSwitch",{{"op":"delete","table":"QoS","where":[]}}]'"""
+IDLE_REMOVAL = f"""{PREFIX} ovsdb-client transact '["Open_vSwitch",{{"op":"delete","table":"QoS","where":[]}}]'"""
+REMOVAL = f"ovs-vsctl create QoS type=linux-noop; {IDLE_REMOVAL}"
 NEW_ROW = f"""{PREFIX} ovsdb-client transact '["Open_vSwitch",{{"op":"insert","table":"Interface","row":{{}}}}]'"""
 AGENTS_LOG = f"{FOLDER}/agent.log"
 
@@ -29,6 +30,7 @@ def cleanups_delete(port):
         (cleanups_delete(LOST), False),
         (cleanups_delete(VM), False),
         (f"{REMOVAL}; {AGENTS_DELETE}", False),
+        (f"{IDLE_REMOVAL}; {AGENTS_DELETE}", True),
         (f"{REMOVAL}; {agent_logs_an_update('this')}; {AGENTS_DELETE}", True),
         (f"{REMOVAL}; {agent_logs_an_update('another')}; {AGENTS_DELETE}", False),
         (f"{NEW_ROW}; {agent_logs_an_update('this')}; {AGENTS_DELETE}", False),
@@ -38,6 +40,7 @@ def cleanups_delete(port):
         "nobody deleted",
         "the clean-up deleted",
         "a removal prompted the agent",
+        "the removal found no row",
         "the port's own update prompted it",
         "the update was another port's",
         "a rewiring caused the update",
