@@ -101,8 +101,11 @@ class Wiretap:
             for key in _DELETE.findall(bundle.text):
                 asked.setdefault(key, []).append(bundle)
         for deletion in self.deletions:
-            is_ours = any(s.start <= deletion.moment <= s.end + SLACK_SECONDS for s in asked.get(deletion.key, ()))
-            (ours if is_ours else agents).append(deletion)
+            bundles = asked.get(deletion.key, [])
+            bundle = next((s for s in bundles if s.start <= deletion.moment <= s.end + SLACK_SECONDS), None)
+            (ours if bundle else agents).append(deletion)
+            if bundle:  # It deletes a flow once. The agent may write it again and delete it within the slack.
+                bundles.remove(bundle)
         return ours, agents
 
     def shows_the_agent_did_it(self, ofport, mac, port_id, start, end):

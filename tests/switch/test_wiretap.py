@@ -55,3 +55,14 @@ def test_only_the_agents_unprompted_delete_is_an_excuse(switch, script, is_excus
 
     assert wiretap.deletions
     assert wiretap.shows_the_agent_did_it(VM.number, VM.mac, "this", start, time.time()) == is_excused
+
+
+def test_a_bundle_answers_for_one_deletion_of_a_flow_and_not_for_the_agents_next(switch):
+    flow = "table=60,priority=90,dl_dst=00:00:5e:00:01:07"
+    write, delete = f"ovs-ofctl add-flow br-int {flow},actions=drop", f"ovs-ofctl --strict del-flows br-int {flow}"
+    bundle = f"echo delete_strict cookie=0/0,{flow} | {PREFIX} ovs-ofctl -O OpenFlow13 --bundle add-flows br-int -"
+
+    with Wiretap(switch, AGENTS_LOG) as wiretap:
+        switch.sh(f"{write}; {bundle}; {write}; {delete}; sleep 0.3")
+
+    assert wiretap.deletions_by_source() == ([wiretap.deletions[0]], [wiretap.deletions[1]])
