@@ -96,7 +96,8 @@ def test_a_row_is_held_if_the_agent_would_take_a_shared_macs_steering_with_it(ne
     assert leaving.tap in here.rows()
     assert here.flows(steering)
 
-    with here.mutated("_audit/verdicts.py", "if others:", "if False:"):
+    neither_held_nor_hidden = "_minding_address_pairs(_unless_a_mac_is_shared(finding, look), look)", "finding"
+    with here.mutated("_audit/verdicts.py", *neither_held_nor_hidden):
         unguarded = here.clean(min_row_age=0, rescue_seconds=4, fails=True)
     assert [harm["port_name"] for harm in unguarded["harmed"]] == [staying.tap]
 
