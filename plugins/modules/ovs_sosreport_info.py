@@ -12,13 +12,13 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_sosreport_info
 
 EXAMPLES = "# fmt: text\nSee the playbook audit_sosreports."
 
-from ..module_utils._audit import auditing
+from ..module_utils._audit import offline
 from ..module_utils._module import entry
 from ..module_utils._settings.groups import SosreportSettings
 
 
 def main() -> None:
-    entry.run(SosreportSettings, auditing.audit_recording)
+    entry.run(SosreportSettings, offline.audit_recording)
 
 
 if __name__ == "__main__":

@@ -140,6 +140,7 @@ live_macs:
   elements: str
 live_ports:
   description: The C(mac), C(port_id), C(instance_id), C(vm_name) and C(ips) of up to 300 live ports.
+    A host with more than 300 findings lists 100.
   returned: where Open vSwitch is present
   type: list
   elements: dict

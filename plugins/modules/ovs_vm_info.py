@@ -12,8 +12,8 @@ extends_documentation_fragment: fleetops.neutron_ovs._options.ovs_vm_info
 
 EXAMPLES = "# fmt: text\nSee the role vm_path."
 
-from ..module_utils._audit.auditing import survey_of
 from ..module_utils._audit.comparing import to_compare
+from ..module_utils._audit.sources import survey_of
 from ..module_utils._base.json_form import Json, to_json
 from ..module_utils._model.directory import merged
 from ..module_utils._module import entry

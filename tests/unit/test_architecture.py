@@ -41,6 +41,7 @@ WITHOUT_IO = {
     "posixpath",
     "re",
     "shlex",
+    "sys",
     "time",
     "typing",
     "xml.etree",
@@ -88,6 +89,13 @@ def test_each_kind_is_one_registered_file_and_the_engine_names_none():
     compared = {each.value for node in comparisons for each in ast.walk(node) if isinstance(each, ast.Constant)}
     assert not compared & (names - {"qos"})
     assert not [path for path in (ROOT / "_findings").glob("*.py") if '"qos"' in path.read_text()]
+
+
+def test_no_removable_kind_reads_what_is_added_to_a_look_while_it_is_judged():
+    added = re.compile(r"\.(paths|untraced|port_flags|comparison|firewalls)\b")
+    reading = [kind for kind, _judge in KINDS if added.search((ROOT / f"_kinds/{kind.name}.py").read_text())]
+
+    assert {kind.removable for kind in reading} == {False}
 
 
 def test_every_shape_has_a_guard():

@@ -35,7 +35,7 @@ def test_other_hosts_keep_a_vm_whose_old_row_goes_and_comes_back(cloud):
     ids = old.vsctl("get", "Interface", guarded.tap, "external_ids")
     assert knows(third, guarded) and knows(third, unguarded)
 
-    never_hidden = "_minding_other_hosts(finding, remote) for finding in harmless_here", "finding for finding in named"
+    never_hidden = "_minding_other_hosts(harmless_here, remote)", "finding"
     with old.mutated("_audit/verdicts.py", *never_hidden):
         assert old.clean(min_row_age=0, only=[unguarded.mac])["removed"]["rows"] == 1
     assert not knows(third, unguarded)

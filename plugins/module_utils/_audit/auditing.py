@@ -1,14 +1,10 @@
-"""Audits a host or a recording, for the modules and the command."""
-
-import contextlib
-from typing import Iterator, List, Optional, Sequence, Tuple
+"""Audits a live host, for the modules and the command."""
 
 from .._agent import status
 from .._base.errors import Failure
 from .._findings.selection import Selection
-from .._paths.proof import Tracer
 from .._results.audit import AuditResult
-from .._settings.groups import AgentInfoSettings, AuditSettings, SosreportSettings, SourceSettings
+from .._settings.groups import AgentInfoSettings, AuditSettings
 from .._settings.task import Task
 from .._state import runs
 from .._state.undos import Undos
@@ -16,27 +12,9 @@ from .._state.watcher_record import WatcherRecord
 from .._witnesses import memory
 from . import result
 from .comparing import to_compare
-from .offline import surveyed
 from .presence import NotConcerned, switch_of
-from .survey import Survey, Surveyor
+from .survey import Surveyor
 from .verdicts import ports_to_ask_about
-
-
-@contextlib.contextmanager
-def survey_of(
-    settings: SourceSettings, vms: Sequence[str], warnings: List[str]
-) -> Iterator[Optional[Tuple[Survey, Tracer]]]:
-    """What a live host or a recording shows of these VMs, if it has anything to judge. With none, it is one look."""
-    with contextlib.ExitStack() as stack:
-        found = None
-        if settings.path:
-            found = stack.enter_context(surveyed(settings, Selection(vms), vms))[:2]
-        else:
-            with contextlib.suppress(NotConcerned), switch_of(settings) as switch:
-                surveyor = Surveyor(switch, settings, Selection(vms), warnings)
-                surveyor.traced_vms = vms
-                found = surveyor.survey(for_report=True) if vms else surveyor.look(), switch.tracer
-        yield found
 
 
 def _inspect(task: Task[AuditSettings]) -> AuditResult:
@@ -69,11 +47,6 @@ def audit(task: Task[AuditSettings]) -> AuditResult:
     except Failure as error:
         raise Failure(str(error), audited) from error
     return audited._replace(agent=agent)
-
-
-def audit_recording(task: Task[SosreportSettings]) -> AuditResult:
-    with surveyed(task.settings, Selection.of(task.settings)) as recorded:
-        return result.report(recorded.survey, task.settings, recorded.notes)
 
 
 def audit_and_note(task: Task[AuditSettings]) -> AuditResult:

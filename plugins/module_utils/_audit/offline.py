@@ -9,13 +9,16 @@ from .._findings.selection import Selection
 from .._model.memory import Memory
 from .._model.parts import EVERY_PORT, EVERY_ROW, NAMESPACES, WHOLE_FLOWS
 from .._paths.proof import Tracer
-from .._settings.groups import RecordingSettings, RowAgeSettings
+from .._results.audit import AuditResult
+from .._settings.groups import RecordingSettings, RowAgeSettings, SosreportSettings
+from .._settings.task import Task
 from .._sosreport.replay import Replay
 from .._sosreport.saved_answers import saved_intent
 from .._sosreport.sosreport import Sosreport
 from .._witnesses.devices import from_listing
 from .._witnesses.libvirt import from_sosreport
 from .._witnesses.neutron import known_vms
+from . import result
 from .comparing import compare_firewalls
 from .survey import Survey
 from .tracing import trace_paths
@@ -61,3 +64,8 @@ def surveyed(
         if EVERY_PORT in snapshot.unseen:
             findings = [finding.held(INCOMPLETE_REPORT(part="list of ports")) for finding in findings]
         yield Recorded(Survey(look, judged, findings), replay, report.notes)
+
+
+def audit_recording(task: Task[SosreportSettings]) -> AuditResult:
+    with surveyed(task.settings, Selection.of(task.settings)) as recorded:
+        return result.report(recorded.survey, task.settings, recorded.notes)

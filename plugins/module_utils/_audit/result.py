@@ -16,7 +16,7 @@ from .._settings.groups import SelectionSettings
 from .survey import Survey
 from .verdicts import not_checked, unchecked_kinds
 
-MAX_LIVE_PORTS = 300
+MAX_LIVE_PORTS, MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS = 300, 100  # The findings' ids are never cut, and need the room.
 MAX_HURT_PORTS = 10
 AGENT_REMEMBERS = (
     "An unfixed agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
@@ -135,6 +135,7 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
     notes += survey.look.comparison.departures
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
+    most = MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS if len(findings) > MAX_LIVE_PORTS else MAX_LIVE_PORTS
     flows, rows = len(snapshot.flows), len(snapshot.rows)
     seen = audit.Seen(
         bridge=audit.BridgeSummary(snapshot.bridge, snapshot.backend, flows, rows, snapshot.database),
@@ -144,8 +145,8 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
         unchecked_kinds=unchecked_kinds(survey.look),
         unmatched=selection.unmatched(survey.judged, survey.look),
         live_macs=sorted({row.mac for row in live}),
-        live_ports=[_port(row, survey.look) for row in live[:MAX_LIVE_PORTS]],
-        live_ports_omitted=len(live[MAX_LIVE_PORTS:]),
+        live_ports=[_port(row, survey.look) for row in live[:most]],
+        live_ports_omitted=len(live[most:]),
         hostname=snapshot.hostname,
         observed_at=snapshot.taken_at,
         notes=list(dict.fromkeys(notes)),

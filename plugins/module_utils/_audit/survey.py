@@ -15,7 +15,7 @@ from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
 from .comparing import compare_firewalls
 from .tracing import trace_paths
-from .verdicts import confirm, judge, mark_dropping
+from .verdicts import confirm, judge, judge_kinds, mark_dropping
 
 COUNTERS_AFTER = 0.8  # Of the settle time, so that reading them is over when that is.
 
@@ -50,7 +50,8 @@ class Surveyor:
         if for_report and not any(finding.kind.transient for finding in acute):
             self.settle(first, COUNTERS_AFTER)
             with ThreadPoolExecutor(1) as reader:
-                counted = reader.submit(self.switch.flows_to, {mac for f in first.findings for mac in f.macs})
+                steering = [each.flow for finding in first.findings for each in finding.steering]
+                counted = reader.submit(self.switch.recounted, steering)
                 self.settle(first)
                 if self.switch.still_matches(first.snapshot):
                     return first._replace(findings=mark_dropping(first.findings, counted.result()))
@@ -80,10 +81,12 @@ class Surveyor:
     def look(self, earlier: Optional[Survey] = None) -> Survey:
         snapshot = self.switch.look(earlier.snapshot if earlier else None)
         look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
-        trace_paths(look, self.switch.tracer, self.traced_vms, earlier.look if earlier else None)
+        with ThreadPoolExecutor(1) as aside:
+            removable = aside.submit(judge_kinds, look, removable=True)
+            trace_paths(look, self.switch.tracer, self.traced_vms, earlier.look if earlier else None)
         crossed = {hop.bridge for each in look.paths.failures for hop in each.fault.trace.hops}
         look.snapshot = snapshot._replace(port_flags=self.switch.port_flags(sorted(crossed)))
         compare_firewalls(look, self.switch.tracer)
-        judged = judge(look)
+        judged = judge(look, removable.result())
         self.memory.observe(judged)
         return Survey(look, judged, self.selection.apply(judged, look))

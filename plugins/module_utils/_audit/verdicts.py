@@ -1,7 +1,7 @@
 """From a look to findings, and from two looks to those that count. No I/O."""
 
 from collections import defaultdict
-from typing import Dict, List
+from typing import Dict, List, Optional
 
 from .._base.text import listed
 from .._findings import cures
@@ -39,6 +39,8 @@ RUNS_ELSEWHERE = alarms(
     "Delete the port by hand. If its VM runs, then restart the agent on the VM's host, which announces it again.",
     cures.DELETE_PORT,
 )
+
+ByKind = Dict[str, List[Finding]]
 
 
 def _unless_a_mac_is_shared(finding: Finding, look: Look) -> Finding:
@@ -122,15 +124,24 @@ def _one_for_each_cause(findings: List[Finding]) -> List[Finding]:
     return [by_id.pop(each.id) for each in findings if each.id in by_id]
 
 
-def judge(look: Look) -> List[Finding]:
-    """The findings of one look."""
-    prober, unseen = Prober(look.snapshot), look.unseen.keys()
-    found = [finding for kind, judge_kind in KINDS if unseen.isdisjoint(kind.needs) for finding in judge_kind(look)]
-    named = (_named(finding, look) for finding in _without_symptoms(_one_for_each_cause(found)))
-    remote = RemotePorts(look.topology)
-    harmless_here = (_minding_address_pairs(_unless_a_mac_is_shared(finding, look), look) for finding in named)
-    harmless = (_minding_other_hosts(finding, remote) for finding in harmless_here)
-    return [_if_it_can_be_removed_safely(finding, look, prober) for finding in harmless]
+def judge_kinds(look: Look, removable: bool) -> ByKind:
+    """What a clean-up may remove rests on no trace, so those kinds can be judged while the switch traces."""
+    prober, remote, unseen = Prober(look.snapshot), RemotePorts(look.topology), look.unseen.keys()
+
+    def vetted(found: Finding) -> Finding:
+        finding = _named(found, look)
+        harmless_here = _minding_address_pairs(_unless_a_mac_is_shared(finding, look), look)
+        return _if_it_can_be_removed_safely(_minding_other_hosts(harmless_here, remote), look, prober)
+
+    due = (each for each in KINDS if each[0].removable == removable and unseen.isdisjoint(each[0].needs))
+    return {kind.name: list(map(vetted, judge_kind(look))) for kind, judge_kind in due}
+
+
+def judge(look: Look, removable: Optional[ByKind] = None) -> List[Finding]:
+    """The findings of one look. The removable kinds may have been judged already."""
+    by_kind = {**(removable or judge_kinds(look, removable=True)), **judge_kinds(look, removable=False)}
+    found = [finding for kind, _judge in KINDS for finding in by_kind.get(kind.name, ())]
+    return _without_symptoms(_one_for_each_cause(found))
 
 
 def ports_to_ask_about(look: Look) -> List[str]:

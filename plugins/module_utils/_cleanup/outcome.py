@@ -138,20 +138,23 @@ def _lost_flows(before: Snapshot, after: Snapshot, ofports: AbstractSet[int]) ->
             yield from (flow for flow in before.flows.matching_reg5(ofport)[0] if flow.key not in remaining)
 
 
+def _least_age(before: Snapshot, after: Snapshot) -> float:
+    """What the later dump shows of a flow that the earlier one had as new."""
+    return after.dump_started - before.dump_started - before.dump_seconds - _TICK
+
+
 def was_wired_anew(before: Snapshot, after: Snapshot, ofport: int) -> bool:
     """The agent writes a port's first flows again whenever it changes the port's rules."""
-    least_time_between = after.dump_started - before.dump_started - before.dump_seconds
     earlier = _flows_from(before, ofport)
     return any(
-        key not in earlier or flow.age < earlier[key].age + least_time_between - _TICK
+        key not in earlier or flow.age < earlier[key].age + _least_age(before, after)
         for key, flow in _flows_from(after, ofport).items()
     )
 
 
 def flows_have_changed(before: Snapshot, after: Snapshot) -> bool:
     """Some were written or deleted between these looks."""
-    between = after.dump_started - before.dump_started - before.dump_seconds - _TICK
-    is_new = (flow.age < between for flow in after.flows.others if not flow.is_learned)
+    is_new = (flow.age < _least_age(before, after) for flow in after.flows.others if not flow.is_learned)
     return len(before.flows) != len(after.flows) or any(is_new)
 
 

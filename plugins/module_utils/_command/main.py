@@ -11,7 +11,7 @@ import time
 import traceback
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Type
 
-from .._audit import auditing
+from .._audit import auditing, offline
 from .._audit.resync import resync
 from .._base.errors import BadSetting, Failure
 from .._base.json_form import to_json
@@ -70,7 +70,7 @@ def _work(arguments: argparse.Namespace, warnings: List[str]) -> JobResult:
     if arguments.job == "why":
         return performed(groups.WhySettings, why)
     if arguments.job == "audit" and arguments.path:
-        return performed(groups.SosreportSettings, auditing.audit_recording)
+        return performed(groups.SosreportSettings, offline.audit_recording)
     if arguments.job == "audit":
         return performed(groups.AuditSettings, auditing.audit_and_note)
     signal.signal(signal.SIGHUP, lambda _number, _frame: None)  # A dropped login must not cut a change off its check.

@@ -120,7 +120,6 @@ class Look:
         self.memory = memory
         self.settings = settings
         self.wiring = Wiring(snapshot)
-        self.leftovers = Leftovers(snapshot, self.wiring)
         self.topology = Topology(snapshot)
         self.domains = self._first(lambda each: each.domains)
         self.agent = self._first(lambda each: each.agent)
@@ -141,6 +140,7 @@ class Look:
         self.untraced = "the switch was not asked"  # and this is then empty.
         self.vm_ports = [port for each in evidence for port in each.vm_ports]
         self.gaps = [*snapshot.gaps, *(gap for each in evidence for gap in each.gaps)]
+        self._leftovers: Optional[Leftovers] = None
         self._directory: Optional[Directory] = None
         if snapshot.flows.has_firewall and self.has_security_groups is None:
             vms = (port for port in self.wiring.live_ports.values() if port.row.is_enabled and port.row.is_vm_port)
@@ -215,6 +215,13 @@ class Look:
         started = [flow.age for flow in self.snapshot.flows.others if flow.table == CANARY]
         ages = [flow.age for flow in self.topology.flows_on(link)]
         return bool(started and ages) and min(ages) > max(started) + _RECORDING_SECONDS
+
+    @property
+    def leftovers(self) -> Leftovers:
+        """No trace needs them, so they can be sorted while the switch traces."""
+        if self._leftovers is None:
+            self._leftovers = Leftovers(self.snapshot, self.wiring)
+        return self._leftovers
 
     @property
     def directory(self) -> Directory:

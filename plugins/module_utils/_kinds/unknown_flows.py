@@ -26,7 +26,7 @@ def judge(look: Look) -> Iterator[Finding]:
         yield Finding(f"{KIND.name}:{ofport}", KIND, UNKNOWN_SHAPE(ofport=ofport), ofport, unknown_flows=flows)
     for bridge, sign in sorted(look.snapshot.cut_dumps.items()):
         yield Finding(bridge_id(KIND, bridge), KIND, CUT_DUMP(bridge=bridge, sign=sign), concerns_all=True)
-    lines = look.wiring.unreadable
+    lines = look.leftovers.unreadable
     if lines:
         yield Finding(f"{KIND.name}:unreadable", KIND, UNREADABLE(count=len(lines), line=ascii(lines[0][:200])))
     if EVERY_PORT in look.snapshot.unseen:  # It stands in for what a cut list of ports may hide.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import filterfalse
-from typing import Callable, Container, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 from .tables import BASE_EGRESS, CANARY, LOCAL_SWITCHING, TRANSIENT
 
@@ -140,31 +140,24 @@ def jumps(flows: Iterable[Flow]) -> Set[int]:
 class FlowDump:
     """A bridge's flows. Nearly all match reg5, a port's number; those are parsed only if someone asks."""
 
-    def __init__(self, lines: Iterable[str] = (), likely_live: Optional[Callable[[], Container[int]]] = None) -> None:
-        """With `likely_live`, the flows of other numbers are parsed while the rest of the dump is still on its way."""
+    def __init__(self, lines: Iterable[str] = (), on_arrival: Callable[[Flow], object] = id) -> None:
+        """`on_arrival` gets each of the `others` while the rest of the dump is still on its way."""
         self.lines_by_reg5: Dict[int, List[str]] = {}
         self.senders: Dict[str, Set[int]] = defaultdict(set)  # MAC -> reg5 values that may send from it
         self.others: List[Flow] = []
         self.unreadable: List[str] = []
         self.shared_lines: List[str] = []  # A remote group's addresses, which serve every port of a network.
         self._parsed: Dict[int, Tuple[List[Flow], List[str]]] = {}
-        self._early: Dict[str, Optional[Flow]] = {}
-        self._sort(lines, likely_live)
+        self._sort(lines, on_arrival)
 
-    def _sort(self, lines: Iterable[str], likely_live: Optional[Callable[[], Container[int]]]) -> None:
-        by_hex: Dict[str, List[str]] = {}
-        likely_dead: Set[str] = set()
+    def _sort(self, lines: Iterable[str], on_arrival: Callable[[Flow], object]) -> None:
+        by_hex: Dict[str, List[str]] = defaultdict(list)
         find_reg5 = _MATCHES_REG5.search
         for line in lines:
             reg5 = find_reg5(line)
             if reg5:
                 digits = reg5.group(1)
-                if digits not in by_hex:
-                    by_hex[digits] = []
-                    likely_dead.update([digits] if likely_live and int(digits, 16) not in likely_live() else ())
                 by_hex[digits].append(line)
-                if digits in likely_dead:
-                    self._early[line] = parse_flow(line)
                 source = "dl_src=" in line and _SOURCE_MAC.search(line)
                 if source:
                     self.senders[source.group(1)].add(int(digits, 16))
@@ -174,6 +167,7 @@ class FlowDump:
                 flow = parse_flow(line)
                 if flow:
                     self.others.append(flow)
+                    on_arrival(flow)
                 elif not _REPLY_HEADER.match(line):
                     self.unreadable.append(line.strip())
         for digits, owned in by_hex.items():
@@ -183,7 +177,7 @@ class FlowDump:
         """The flows that match this number, and the lines among them that cannot be read."""
         if ofport not in self._parsed:
             lines = self.lines_by_reg5.get(ofport, [])
-            parsed = [self._early.pop(line, None) or parse_flow(line) for line in lines]
+            parsed = list(map(parse_flow, lines))
             unreadable = [line.strip() for line, flow in zip(lines, parsed) if flow is None]
             self._parsed[ofport] = ([flow for flow in parsed if flow], unreadable)
         return self._parsed[ofport]

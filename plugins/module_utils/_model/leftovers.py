@@ -1,10 +1,10 @@
 """Splits the flows that no live port accounts for by whom they were written for. Each goes to one group."""
 
 from collections import defaultdict
-from typing import Dict, List, NamedTuple, Optional, Sequence, Set
+from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
 from . import shapes
-from .flow import Flow
+from .flow import Flow, FlowDump
 from .shapes import PortFlow
 from .snapshot import Row, Snapshot
 from .wiring import WiredPort, Wiring, same_network
@@ -40,8 +40,9 @@ class Leftovers:
         for row in snapshot.rows:
             if not row.is_live:
                 self.waiting_rows[row.mac].append(row)
-        dead = sorted(wiring.by_ofport.keys() - wiring.live_ofports)
-        self.dead_ports = list(filter(None, map(self._dead_port, dead)))
+        self.unreadable = list(snapshot.flows.unreadable)
+        dead = sorted({*wiring.by_ofport, *snapshot.flows.lines_by_reg5} - wiring.live_ofports)
+        self.dead_ports = list(filter(None, (self._dead_port(ofport, snapshot.flows) for ofport in dead)))
         self.strangers = [each for _number, port in sorted(wiring.live_ports.items()) for each in self._strangers(port)]
 
     def _not_misrouted(self, flows: Sequence[PortFlow]) -> List[PortFlow]:
@@ -61,8 +62,18 @@ class Leftovers:
                 self.untied[tie.mac] = [other for other in candidates if not same_network(other.vlans, tie.vlans)]
         return flows + siblings
 
-    def _dead_port(self, ofport: int) -> Optional[DeadPort]:
-        flows = self._wiring.by_ofport[ofport]
+    def _matching_reg5(self, ofport: int, dump: FlowDump) -> Iterator[PortFlow]:
+        flows, unreadable = dump.matching_reg5(ofport)
+        self.unreadable += unreadable
+        for flow in flows:
+            placed = shapes.recognise_reg5(flow, ofport)
+            if placed:
+                yield placed
+            else:
+                self.unknown[ofport].append(flow)
+
+    def _dead_port(self, ofport: int, dump: FlowDump) -> Optional[DeadPort]:
+        flows = [*self._wiring.by_ofport.get(ofport, ()), *self._matching_reg5(ofport, dump)]
         if any(flow.fields.get("in_port") == str(ofport) for flow in self.unknown.get(ofport, ())):
             # A patch port has the same drop flow, and there it guards per-network flows.
             self.unknown[ofport] += [each.flow for each in flows if each.shape.role == shapes.DROP]

@@ -34,10 +34,9 @@ def same_network(ours: FrozenSet[int], theirs: FrozenSet[int]) -> bool:
 class Wiring:
     def __init__(self, snapshot: Snapshot) -> None:
         self.live_ofports = snapshot.live_ofports
-        self.by_ofport: Dict[int, List[PortFlow]] = defaultdict(list)
+        self.by_ofport: Dict[int, List[PortFlow]] = defaultdict(list)  # Save the many that match reg5.
         self.mac_only: List[PortFlow] = []
         self.unknown: Dict[int, List[Flow]] = defaultdict(list)  # By the dead ofport that they name.
-        self.unreadable = list(snapshot.flows.unreadable)
         self.sent_from: Dict[int, Set[str]] = defaultdict(set)
         self._gateway_macs: Set[str] = set()
         self._sort(snapshot)
@@ -74,15 +73,6 @@ class Wiring:
                 self.by_ofport[placed.ofport].append(placed)
                 if placed.mac and not placed.keyed_by_mac:
                     self.sent_from[placed.ofport].add(placed.mac)
-        for ofport in snapshot.flows.lines_by_reg5.keys() - self.live_ofports:
-            flows, unreadable = snapshot.flows.matching_reg5(ofport)
-            self.unreadable += unreadable
-            for flow in flows:
-                placed = shapes.recognise_reg5(flow, ofport)
-                if placed:
-                    self.by_ofport[ofport].append(placed)
-                else:
-                    self.unknown[ofport].append(flow)
 
     def _live_port(self, row: Row, ofport: int) -> WiredPort:
         flows, sends_from = self.by_ofport.get(ofport, []), self.sent_from.get(ofport, set())

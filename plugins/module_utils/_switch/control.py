@@ -16,7 +16,7 @@ from .._system.runner import CommandFailed, Runner
 
 # A round of the daemon's main loop costs more with each port, so each round should answer several requests. But it
 # answers nobody else until the round is over. Each connection has two requests on their way.
-_CONNECTIONS, _CONNECTIONS_FOR_CLONES = 16, 2
+_CONNECTIONS, _CONNECTIONS_FOR_CLONES = 16, 4
 _SEPARATOR = "\x1e"
 _BY_APPCTL = 'set -f; while read -r words; do ovs-appctl "$0" $words 2>/dev/null; printf "\\036"; done'
 _APPCTL_BATCH = 200
@@ -76,10 +76,9 @@ class ControlSocket(Tracer):
         return shown
 
     def traces(self, packets: Iterable[Packet]) -> Iterator[str]:
-        rest = iter(packets)
-        for first in rest:
-            requests = ((packet.method, packet.arguments) for packet in itertools.chain([first], rest))
-            yield from self._ask(requests, _CONNECTIONS_FOR_CLONES if first.actions else _CONNECTIONS)
+        for are_clones, alike in itertools.groupby(packets, lambda packet: bool(packet.actions)):
+            requests = ((packet.method, packet.arguments) for packet in alike)
+            yield from self._ask(requests, _CONNECTIONS_FOR_CLONES if are_clones else _CONNECTIONS)
 
     def connections(self, zone: int) -> Optional[str]:
         return "".join(self._ask([("dpctl/dump-conntrack", [f"zone={zone}"])]))

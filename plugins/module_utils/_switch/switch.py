@@ -12,7 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, Dict, Generator, Iterable, Iterator, List, Optional, Sequence, Set, Tuple
 
 from .._base.errors import Failure
-from .._model import ovsdb
+from .._model import ovsdb, shapes
 from .._model.flow import Flow, FlowDump, marker_cookie, parse_flows
 from .._model.port_lists import port_flags, switch_ports
 from .._model.snapshot import Row, Snapshot
@@ -98,9 +98,16 @@ class Switch:
     def marker(self) -> Optional[int]:
         return marker_cookie(self.flows(f"table={CANARY}"))
 
-    def flows_to(self, macs: Set[str]) -> List[Flow]:
-        lines = self._read("dump-flows", UNICAST_DESTINATION) if macs else ()
-        return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
+    def recounted(self, steering: Sequence[Flow]) -> List[Flow]:
+        """These flows as they are now. The switch walks each table that it is asked for."""
+        macs, tables = {flow.match.partition("dl_dst=")[2][:17] for flow in steering}, {flow.table for flow in steering}
+
+        def of_table(table: int) -> List[Flow]:
+            lines = self._read("dump-flows", f"table={table},{UNICAST_DESTINATION}")
+            return parse_flows(line for line in lines if line.partition("dl_dst=")[2][:17] in macs)
+
+        with ThreadPoolExecutor(4) as readers:
+            return [flow for flows in readers.map(of_table, tables) for flow in flows]
 
     def table_sizes(self) -> Dict[int, int]:
         return table_sizes("".join(self._read("dump-tables")))
@@ -151,12 +158,11 @@ class Switch:
             # The switch makes its whole answer before it sends any, so what is read from here on is newer.
             head = list(itertools.islice(lines, 2))
             described = reader.submit(lambda: "".join(self._read("dump-ports-desc")))
-            ports = reader.submit(lambda: switch_ports(described.result()))
             database = reader.submit(self._settled_tables)
             read_at = reader.submit(time.monotonic)
-            flows = FlowDump(itertools.chain(head, lines), ports.result)
+            flows = FlowDump(itertools.chain(head, lines), shapes.recognise)  # It remembers its answers.
             dump_seconds = time.monotonic() - dump_started
-        numbers, tables = frozenset(ports.result()), database.result()
+        numbers, tables = frozenset(switch_ports(described.result())), database.result()
         rows, root = ovsdb.rows_of(tables), tables["Open_vSwitch"][0]
         is_ovn = skips_flows or is_ovns(ovsdb.has_ovn_remote(root), flows, rows, self.bridge)
         snapshot = Snapshot(

@@ -1,6 +1,6 @@
 """Answers why one VM cannot be reached, for the module and the command."""
 
-from .._audit.auditing import survey_of
+from .._audit.sources import survey_of
 from .._base.json_form import from_json
 from .._results.route import Route
 from .._results.why import WhyResult

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._audit import result
 from lab.modules import run_module
 from lab.recordings import FOLDER
 from lab.simulated.host import BUNDLE, DUMP, PORTS, QUERY, WAIT, codes, gaps
@@ -293,3 +294,16 @@ def test_a_switch_that_cannot_trace_leaves_its_host_clean_only_in_part(host):
 
     assert result["status_words"] == "clean in part"
     assert "paths of the ports (not traced), because ovs-vswitchd answers neither" in result["not_checked"][0]
+
+
+def test_very_many_findings_take_the_room_of_live_ports_and_the_cut_is_marked(host, monkeypatch):
+    monkeypatch.setattr(result, "MAX_LIVE_PORTS", 2)
+    monkeypatch.setattr(result, "MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS", 1)
+    host.boot(11)
+    listed = []
+    for number in (12, 13, 14):
+        host.leak_flows(number)
+        audit = host.audit()
+        listed.append((len(audit["live_ports"]), audit["live_ports_omitted"], len(audit["live_macs"])))
+
+    assert listed == [(2, 0, 2), (2, 0, 2), (1, 1, 2)]
