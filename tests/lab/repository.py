@@ -6,7 +6,7 @@ import subprocess
 
 from .shell import REPO, run
 
-RELEASES = {"1.0.0": "e8c7a20", "1.1.0": "2fa772e"}
+RELEASES = {"1.1.0": "2fa772e"}
 
 
 def committed_copy(target):

@@ -17,6 +17,7 @@ from .traces import PAIR_IS_LOST, faults_of
 
 EVENTS_PER_ROUND, EVENTS_PER_NIGHT = 16, 340
 PING_SECONDS = 0.125
+LAG_SECONDS = PING_SECONDS + 0.5  # From a deletion to the first lost ping. The datapath has the flow in its cache.
 WATCHERS_SECONDS = 6  # It is given three times as long before anything counts as left.
 ALARM_SECONDS = 10  # An alarm may come this long after the broken VM has left.
 SETTLE_SECONDS = 1
@@ -189,7 +190,9 @@ class Play:
 
     def _conclude(self, episodes):
         stays, said = {stay.name: stay for stay in self._guests.stays}, self._watcher.events
-        self.faults += [Fault(stays[e.vm], f"{e.fault} for {e.pings} pings", e.start, e.start) for e in episodes]
+        for each in episodes:
+            what = f"{each.fault} for {each.pings} pings"
+            self.faults.append(Fault(stays[each.vm], what, each.start - LAG_SECONDS, each.start))
         for event in said:
             if event.get("changed"):
                 self._take_in(event)

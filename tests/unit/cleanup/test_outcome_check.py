@@ -139,6 +139,14 @@ def test_nor_is_it_when_two_looks_in_a_row_catch_a_busy_agent_at_that_work(host)
     assert (result["outcome"], result["rewired"]) == ("proven", [])
 
 
+def test_harm_on_a_quiet_host_is_mended_after_one_wait(host):
+    after_the_delete(host, lambda: host.flows.delete(A_RULE))
+
+    host.cleanup(fails=True, timeout=1)
+
+    assert host.moments[host.moments.index(BUNDLE) : host.moments.index(TRANSACTION)].count(WAIT) == 1
+
+
 def test_a_port_that_only_the_last_look_caught_is_not_rewired_with_a_harmed_one(host):
     other = host.boot(12)
     after_the_delete(host, lambda: host.flows.delete(A_RULE))

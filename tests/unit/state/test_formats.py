@@ -15,6 +15,7 @@ from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._history.stor
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._results.why import PathStep
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.agent_record import AgentRecord
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.holds import Holds
+from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.served_rows import ServedRows
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.sightings import Sightings
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.turn_record import TurnRecord
 from ansible_collections.fleetops.neutron_ovs.plugins.module_utils._state.watcher_record import WatcherRecord
@@ -98,6 +99,7 @@ def test_a_hosts_files_of_release_1_2_0_open():
     assert runs == [("module", 1, True), ("watcher", 0, False)]
     assert Holds(folder, "br-int", warnings).read().former_ofports["fa:16:3e:01:00:0c"] == 6
     assert [moment.uptime for moment in Sightings(folder, "br-int", warnings).read().values()] == [2111.31]
+    assert len(ServedRows(folder, "br-int", warnings).read()) == 1
     assert WatcherRecord(folder, "br-int", warnings).read().left_alone.max_ports == 100
     assert "vacated_number.2" in AgentRecord(folder, warnings).read().applied
     assert TurnRecord(folder, warnings).read().wiring == {"tap58e8f0af-92": ["VLAN", "flows", "firewall", "paths"]}
