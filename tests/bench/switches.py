@@ -63,5 +63,5 @@ def record_traces(switch):
 
 
 def bare_trace_seconds(switch, connections=16):
-    """Over one connection they go one by one. The product has 16, with two on their way in each."""
+    """Over one connection they go one by one. Each further one saves the switch rounds of its main loop."""
     return float(switch.sh(f"python3 /tmp/bare_traces.py {connections}"))

@@ -57,9 +57,10 @@ class Blame:
             unwired = [(min(moments), port_id) for port_id in related]
         return any(self._was_changed_last_by_us(port_id, at) for at, port_id in unwired)
 
-    def before_its_rewiring(self, fault):
-        """For a fault that an outcome check reported at its run's end."""
-        own = (each for each in self._changes if each.what == "new-row" and fault.stay.port.id in each.text)
+    def before_the_mending(self, fault, noticed):
+        """For one of the faults that outcome checks reported at their runs' ends. A run's ports are mended together."""
+        ids = [each.stay.port.id for each in noticed if each.end == fault.end]
+        own = (each for each in self._changes if each.what == "new-row" and any(port in each.text for port in ids))
         starts = [each.start - SLACK_SECONDS for each in own if fault.start <= each.start <= fault.end]
         return fault._replace(end=min([fault.end, *starts]))
 

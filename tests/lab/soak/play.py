@@ -176,7 +176,8 @@ class Play:
     def _judge_faults(self):
         """The outcome check has a port rewired that broke during its change, and 14.0.0 drops pings as it does so."""
         blame = Blame(self.wiretap, self._guests.stays, self._happenings)
-        mended = [fault for fault in self._noticed if not blame.is_harm(blame.before_its_rewiring(fault))]
+        noticed = self._noticed
+        mended = [fault for fault in noticed if not blame.is_harm(blame.before_the_mending(fault, noticed))]
         ours = [
             fault for fault in self.faults if fault not in mended and (fault in self._noticed or blame.is_harm(fault))
         ]
