@@ -13,7 +13,7 @@ ROUNDS = 3
 PORTS = with_random_macs(1900)
 LOST = PORTS[:900]
 # Live ports, and for each the further addresses (table 71) and rules (table 82).
-HOSTS = [(200, 320, 0), (1000, 30, 370)]
+HOSTS = [(200, 160, 0), (1000, 15, 370)]
 
 
 def flows_of(port, addresses, rules):
@@ -21,10 +21,10 @@ def flows_of(port, addresses, rules):
     head, n = flows[0].partition(",")[0], port.number
     sends = f"{head}, table=71, priority=65,ct_state=-trk,ip,reg5={n},in_port={n},dl_src={port.mac}"
     allows = f"{head}, table=82, priority=77,ct_state=+new-est,tcp,reg5={n}"
-    flows += [
-        f"{sends},nw_src=198.18.{a >> 8}.{a & 255} actions=ct(table=72,zone=NXM_NX_REG6[0..15])"
-        for a in range(addresses)
-    ]
+    announces = f"{head}, table=71, priority=95,arp,reg5={n},in_port={n},dl_src={port.mac}"
+    for ip in (f"198.18.0.{each + 1}" for each in range(addresses)):
+        flows.append(f"{sends},nw_src={ip} actions=ct(table=72,zone=NXM_NX_REG6[0..15])")
+        flows.append(f"{announces},arp_spa={ip} actions=resubmit(,94)")
     return flows + [f"{allows},tp_dst={1000 + rule} actions=output:{n},resubmit(,92)" for rule in range(rules)]
 
 
@@ -46,6 +46,7 @@ def measure(switch, live_count, addresses, rules):
         cleanups.append(watched(switch, "ovs_stale", settle_seconds=0, max_ports=len(LOST)))
         undos.append(watched(switch, "ovs_stale_restore"))
         assert cleanups[-1]["removed"]["flows"] == undos[-1]["restored"]["flows"] == len(stale)
+        assert not cleanups[-1]["subjects"]["miswired_ids"]
     in_71 = int(switch.sh("grep -c table=71, /tmp/dump"))
     say(f"{cleanups[0]['bridge']['flows']:,} flows, {in_71:,} in table 71, {len(LOST)} stale ports; worst of {ROUNDS}")
     dump = ("one dump", median(dumps))
