@@ -25,6 +25,8 @@ def cpu_seconds(host, pid):
 
 def run():
     neutron, here, there = Neutron(), Host("novs-compute1"), Host("novs-compute2")
+    for host in (here, there):  # An agent that starts makes its bridge's socket anew.
+        host.wait_for_sync()
     here.clean(min_row_age=0)
     here.module("neutron_ovs_command", watcher="clean")
     try:
