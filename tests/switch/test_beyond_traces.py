@@ -184,6 +184,7 @@ def test_a_clean_up_during_which_a_port_loses_its_path_does_not_pass_as_proven(h
     assert host.clean()["outcome"] == "proven"
 
 
+@pytest.mark.slow
 def test_a_restart_fails_if_a_port_then_fails_its_traces(serverless):
     """Each port still has its VLAN, its flows and its firewall."""
     host, unit = serverless.lay_out("14", [ON_VLAN, NEIGHBOUR]), f"/etc/systemd/system/{AGENT_UNIT}.service"

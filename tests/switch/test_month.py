@@ -3,6 +3,7 @@
 import json
 
 import jsonschema
+import pytest
 
 from lab.bridges import Port
 from lab.fleets import audited, reported
@@ -14,6 +15,7 @@ LEAKS = {2: 10, 3: 11, 9: 12, 16: 13, 23: 14}  # By night, the port that goes.
 CLEANUPS, UNDO, AWAY = (5, 12, 19, 26), 13, (4, 5, 17)
 
 
+@pytest.mark.slow
 def test_a_month_of_leaks_cleanups_an_undo_and_a_host_that_is_sometimes_away(switch, tmp_path):
     ports = {number: Port.numbered(number) for number in LEAKS.values()}
     switch.with_agents_flows()

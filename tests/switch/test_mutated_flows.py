@@ -18,15 +18,10 @@ HIDDEN_BUT_WRONG = {"steered_to_other_port", "steered_to_dead_port"}
 KNOWN_MISS = re.compile(r"br-ex table=1,priority=2,dl_vlan=\d+,dl_dst=\S+ actions=NORMAL")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "count", "in_batches"),
-    [
-        ("29", 40, False),
-        *(
-            pytest.param(*case, marks=pytest.mark.slow)
-            for case in [("14", 30, True), ("14", None, False), ("29", None, False), ("29", 300, True)]
-        ),
-    ],
+    [("29", 40, False), ("14", 30, True), ("14", None, False), ("29", None, False), ("29", 300, True)],
 )
 def test_the_audit_agrees_with_real_packets(serverless, release, count, in_batches, request):
     host = serverless.lay_out_everything(release)

@@ -84,6 +84,7 @@ def test_the_agent_taking_a_shared_macs_flows_during_a_cleanup_is_reported_and_i
     assert (alarm["port_name"], alarm["reason_code"]) == (staying.tap, "lost_flows")
 
 
+@pytest.mark.slow
 def test_a_row_is_held_if_the_agent_would_take_a_shared_macs_steering_with_it(network, here):
     leaving, staying = (network.boot(here, allowed_address_pairs=[VRRP]).finish_booting() for _ in range(2))
     steering = f"table=60,dl_dst={VRRP['mac_address']}"

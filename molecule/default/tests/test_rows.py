@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from lab.cloud import Vm
 from lab.domains import Domain
 from lab.playbooks import playbook
@@ -32,6 +34,7 @@ def test_an_orphaned_row_comes_of_age_through_audits_and_goes_with_its_flows(net
     assert here.vsctl("get", "Interface", orphan.tap, "external_ids") == ids
 
 
+@pytest.mark.slow
 def test_undo_rescues_a_vm_that_came_back_just_as_its_old_row_went(network, here):
     neighbour, vm = network.boot(here), network.boot(here).lose_device()
     run_id = here.clean(min_row_age=0)["run_id"]
@@ -80,6 +83,7 @@ def test_a_stopped_vm_is_held_and_its_port_works_when_it_starts(neutron, network
         domain.remove()
 
 
+@pytest.mark.slow
 def test_skip_cleanup_and_a_libvirt_that_is_down_hold_rows(network, here):
     marked, orphan = network.boot(here).lose_device(), network.boot(here).lose_device()
     here.vsctl("set", "Interface", marked.tap, "external_ids:skip_cleanup=true")

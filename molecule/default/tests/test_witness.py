@@ -48,6 +48,7 @@ def test_a_black_holed_vm_is_found_by_its_instance_id_without_auditing_its_new_h
     assert (hurt["flows_on"], hurt["lives_on"]) == (here.name, there.neutron_name)
 
 
+@pytest.mark.slow
 def test_an_api_that_is_down_holds_rows_but_not_flows(neutron, network, here):
     leaked, orphan = network.boot(here).leak(), Vm(neutron, network.port(here), here).add_row()
     neutron.call("DELETE", f"ports/{orphan.id}")
