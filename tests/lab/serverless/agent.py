@@ -95,6 +95,7 @@ class Server:
 
 def setup_rpc(agent):
     agent.context, agent.connection = mock.MagicMock(), mock.MagicMock()
+    agent.dead_topics = mock.MagicMock()  # A second connection that 12.0.0 has.
     agent.plugin_rpc = agent.sg_plugin_rpc = agent.dvr_plugin_rpc = agent.state_rpc = Server(agent)
 
 
