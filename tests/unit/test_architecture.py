@@ -41,7 +41,6 @@ WITHOUT_IO = {
     "posixpath",
     "re",
     "shlex",
-    "sys",
     "time",
     "typing",
     "xml.etree",

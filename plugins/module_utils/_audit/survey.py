@@ -1,5 +1,6 @@
 """Looks at a live host and has it judged: once, or twice where the two must agree."""
 
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import List, NamedTuple, Optional, Sequence
@@ -79,6 +80,7 @@ class Surveyor:
         return [ask(self.settings, snapshot) for ask in self.witnesses]
 
     def look(self, earlier: Optional[Survey] = None) -> Survey:
+        sys.setswitchinterval(0.0005)  # Or the switch waits for its next request while another thread judges.
         snapshot = self.switch.look(earlier.snapshot if earlier else None)
         look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
         with ThreadPoolExecutor(1) as aside:

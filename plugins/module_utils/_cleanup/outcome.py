@@ -154,7 +154,8 @@ def was_wired_anew(before: Snapshot, after: Snapshot, ofport: int) -> bool:
 
 def flows_have_changed(before: Snapshot, after: Snapshot) -> bool:
     """Some were written or deleted between these looks."""
-    is_new = (flow.age < _least_age(before, after) for flow in after.flows.others if not flow.is_learned)
+    least_age = _least_age(before, after)
+    is_new = (flow.age < least_age for flow in after.flows.others if not flow.is_learned)
     return len(before.flows) != len(after.flows) or any(is_new)
 
 

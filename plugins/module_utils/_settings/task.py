@@ -1,7 +1,6 @@
 """One piece of work, whether Ansible or the command asks for it."""
 
 import gc
-import sys
 from typing import Callable, Generic, List, Mapping, NamedTuple, Set, TypeVar, Union
 
 from .._base.errors import Failure
@@ -47,7 +46,6 @@ def failed(error: Exception) -> Failed:
 
 def perform(work: Callable[[Task[S]], R], task: Task[S]) -> Union[R, Failed]:
     gc.disable()  # A large dump is a million small objects with no cycles, and collecting rescans them all.
-    sys.setswitchinterval(0.0005)  # Or the switch waits for its next request while another thread judges.
     try:
         return work(task)
     except (Failure, OSError) as error:
