@@ -5,11 +5,13 @@ import fcntl
 import os
 import shutil
 import subprocess
+import time
 
 from .shell import REPO, run, say, wait_for
 
 # The lab's networks are internal, so the engine need not touch this machine's firewall.
 DOCKERD = ["dockerd", "--iptables=false", "--ip-forward=false", "--ip-masq=false", "--bridge=none"]
+PID_FILES = {"dockerd": "/run/docker.pid", "containerd": "/run/docker/containerd/containerd.pid"}
 
 
 def as_root(*argv):
@@ -56,11 +58,34 @@ def ensure_running():
     say("Starting the Docker engine")
     if os.path.isdir("/run/systemd/system"):
         run(*as_root("systemctl", "start", "docker"))
+        wait_for("the Docker engine (see `journalctl -u docker`)", answers)
     else:
-        log = REPO / ".cache" / "dockerd.log"
-        log.parent.mkdir(exist_ok=True)
-        with log.open("w") as output:
-            subprocess.Popen(
-                as_root(*DOCKERD), stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-            )
-    wait_for("the Docker engine (see .cache/dockerd.log or its journal)", answers)
+        start_without_systemd()
+
+
+def start_without_systemd():
+    log = REPO / ".cache" / "dockerd.log"
+    log.parent.mkdir(exist_ok=True)
+    daemon = None
+
+    def started():
+        nonlocal daemon
+        if daemon is None or daemon.poll() is not None:  # It gives up while an earlier engine is still ending.
+            for name, path in PID_FILES.items():
+                drop_if_stale(path, name)
+            with log.open("w") as output:
+                daemon = subprocess.Popen(
+                    as_root(*DOCKERD), stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                )
+        time.sleep(1)
+        return answers()
+
+    try:
+        wait_for("the Docker engine", started)
+    except TimeoutError as error:
+        raise SystemExit(f"{error}. Its log, {log}, ends:\n{log.read_text()[-2000:]}") from None
+
+
+def drop_if_stale(pid_file, daemon):
+    """A killed engine leaves its pid files, and the next one takes any process with such a number for its twin."""
+    run(*as_root("sh", "-c", 'grep -qs "$2" "/proc/$(cat "$1")/cmdline" || rm -f "$1"', "sh", pid_file, daemon))
