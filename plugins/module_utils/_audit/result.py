@@ -17,7 +17,7 @@ from .survey import Survey
 from .verdicts import not_checked, unchecked_kinds
 
 MAX_LIVE_PORTS, MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS = 300, 100  # The findings' ids are never cut, and need the room.
-MAX_HURT_PORTS = 10
+MANY_FINDINGS, MAX_HURT_PORTS = 300, 10
 AGENT_REMEMBERS = (
     "An unfixed agent remembers the removed ports until it restarts, and may delete the flows of a port that gets one "
     "of their numbers. Run patch_agent."
@@ -135,7 +135,7 @@ def report(survey: Survey, settings: SelectionSettings, notes: Sequence[str]) ->
     notes += survey.look.comparison.departures
     notes += [LEFTOVER_OVN_REMOTE] if snapshot.has_ovn_remote and not snapshot.is_ovn else []
     live = [row for row in snapshot.rows if row.is_live and row.mac]
-    most = MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS if len(findings) > MAX_LIVE_PORTS else MAX_LIVE_PORTS
+    most = MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS if len(findings) > MANY_FINDINGS else MAX_LIVE_PORTS
     flows, rows = len(snapshot.flows), len(snapshot.rows)
     seen = audit.Seen(
         bridge=audit.BridgeSummary(snapshot.bridge, snapshot.backend, flows, rows, snapshot.database),

@@ -16,7 +16,7 @@ from .._witnesses.memory import HostMemory
 from .._witnesses.registry import WITNESSES
 from .comparing import compare_firewalls
 from .tracing import trace_paths
-from .verdicts import confirm, judge, judge_kinds, mark_dropping
+from .verdicts import confirm, judge, judge_removable, mark_dropping
 
 COUNTERS_AFTER = 0.8  # Of the settle time, so that reading them is over when that is.
 
@@ -84,7 +84,7 @@ class Surveyor:
         snapshot = self.switch.look(earlier.snapshot if earlier else None)
         look = Look(snapshot, self.hear(snapshot), self.memory.recall(snapshot), self.settings)
         with ThreadPoolExecutor(1) as aside:
-            removable = aside.submit(judge_kinds, look, removable=True)
+            removable = aside.submit(judge_removable, look)
             trace_paths(look, self.switch.tracer, self.traced_vms, earlier.look if earlier else None)
         crossed = {hop.bridge for each in look.paths.failures for hop in each.fault.trace.hops}
         look.snapshot = snapshot._replace(port_flags=self.switch.port_flags(sorted(crossed)))

@@ -76,8 +76,6 @@ def _minding_other_hosts(finding: Finding, remote: RemotePorts) -> Finding:
 
 def _if_it_can_be_removed_safely(finding: Finding, look: Look, prober: Prober) -> Finding:
     flows = finding.remedy.remove_flows
-    if finding.is_stale and not (finding.kind.removable and finding.remedy.removes):
-        raise AssertionError(f"{finding.id} is stale, but its kind has no way to remove it")
     if not finding.is_stale or not flows:
         return finding
     if look.snapshot.cut_dumps and WHOLE_FLOWS in look.unseen:
@@ -124,22 +122,30 @@ def _one_for_each_cause(findings: List[Finding]) -> List[Finding]:
     return [by_id.pop(each.id) for each in findings if each.id in by_id]
 
 
-def judge_kinds(look: Look, removable: bool) -> ByKind:
-    """What a clean-up may remove rests on no trace, so those kinds can be judged while the switch traces."""
-    prober, remote, unseen = Prober(look.snapshot), RemotePorts(look.topology), look.unseen.keys()
+def _of_kinds(look: Look, removable: bool) -> ByKind:
+    unseen = look.unseen.keys()
+    due = (each for each in KINDS if each[0].removable == removable and unseen.isdisjoint(each[0].needs))
+    by_kind = {kind.name: [_named(found, look) for found in judge_kind(look)] for kind, judge_kind in due}
+    for finding in (each for own in by_kind.values() for each in own):
+        if finding.is_stale and not (removable and finding.remedy.removes):
+            raise AssertionError(f"{finding.id} is stale, but its kind has no way to remove it")
+    return by_kind
 
-    def vetted(found: Finding) -> Finding:
-        finding = _named(found, look)
+
+def judge_removable(look: Look) -> ByKind:
+    """What a clean-up may remove rests on no trace, so those kinds can be judged while the switch traces."""
+    prober, remote = Prober(look.snapshot), RemotePorts(look.topology)
+
+    def vetted(finding: Finding) -> Finding:
         harmless_here = _minding_address_pairs(_unless_a_mac_is_shared(finding, look), look)
         return _if_it_can_be_removed_safely(_minding_other_hosts(harmless_here, remote), look, prober)
 
-    due = (each for each in KINDS if each[0].removable == removable and unseen.isdisjoint(each[0].needs))
-    return {kind.name: list(map(vetted, judge_kind(look))) for kind, judge_kind in due}
+    return {name: list(map(vetted, own)) for name, own in _of_kinds(look, removable=True).items()}
 
 
 def judge(look: Look, removable: Optional[ByKind] = None) -> List[Finding]:
     """The findings of one look. The removable kinds may have been judged already."""
-    by_kind = {**(removable or judge_kinds(look, removable=True)), **judge_kinds(look, removable=False)}
+    by_kind = {**(removable or judge_removable(look)), **_of_kinds(look, removable=False)}
     found = [finding for kind, _judge in KINDS for finding in by_kind.get(kind.name, ())]
     return _without_symptoms(_one_for_each_cause(found))
 

@@ -297,7 +297,7 @@ def test_a_switch_that_cannot_trace_leaves_its_host_clean_only_in_part(host):
 
 
 def test_very_many_findings_take_the_room_of_live_ports_and_the_cut_is_marked(host, monkeypatch):
-    monkeypatch.setattr(result, "MAX_LIVE_PORTS", 2)
+    monkeypatch.setattr(result, "MANY_FINDINGS", 2)
     monkeypatch.setattr(result, "MAX_LIVE_PORTS_BESIDE_MANY_FINDINGS", 1)
     host.boot(11)
     listed = []
