@@ -6,7 +6,10 @@ from lab.command import PATH, Command
 from lab.host import PLUGINS
 from lab.mutations import WRONG_SHAPES
 from lab.serverless.host import serverless_host
+from lab.soak.guests import NETWORKS, Guests
 from lab.soak.play import Kind, Play
+from lab.soak.traces import PAST_A_FIREWALL, faults_of
+from lab.traffic import Traffic
 
 pytestmark = pytest.mark.slow
 DEAF_TO_LIBVIRT = (
@@ -27,6 +30,22 @@ def test_a_short_soak_cleans_and_harms_nothing(host):
 
     assert play.counts["removed_flows"] > 0 < play.counts["pings"], str(play)
     assert not play.harm, str(play)
+
+
+@pytest.mark.parametrize("release", ["14", "29"])
+def test_a_port_without_security_that_lost_its_flows_gets_past_its_neighbours_firewall(host, release):
+    guests = Guests(host, release, is_hybrid=False)
+    vm = guests.new(NETWORKS[0], 11, is_secured=False)
+    guests.plug(vm)
+    guests.carry_out()
+
+    with Traffic(host) as traffic:
+        assert faults_of([vm], guests.bystanders, traffic) == {}
+        assert host.audit()["findings"] == []
+        host.sh(f"for field in in_port reg5; do ovs-ofctl del-flows br-int $field={vm.stay.ofport}; done")
+        assert faults_of([vm], guests.bystanders, traffic) == {vm: PAST_A_FIREWALL}
+
+    assert [(f["reason_code"], f["port_name"]) for f in host.audit()["findings"]] == [("lost_flows", vm.port.device)]
 
 
 @pytest.mark.parametrize(

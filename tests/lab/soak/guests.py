@@ -80,6 +80,11 @@ class Guests:
                 ip netns add {vm.namespace}; ip link set {far_end(vm.port.device)} netns {vm.namespace} name eth0
                 {self._inside(vm, others)}""")
             self._define(vm)
+        # Filtered VMs that no event touches. The others must not get past their security groups.
+        filtered = () if is_hybrid else NETWORKS
+        self.bystanders = {each: self.new(each, each.number + 6, groups=(CLOSED,)) for each in filtered}
+        for vm in self.bystanders.values():
+            self.plug(vm)
 
     def _begin_round(self):
         self._steps = defaultdict(list)

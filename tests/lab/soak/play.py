@@ -17,7 +17,8 @@ from .traces import PAIR_IS_LOST, faults_of
 
 EVENTS_PER_ROUND, EVENTS_PER_NIGHT = 16, 340
 PING_SECONDS = 0.125
-LAG_SECONDS = PING_SECONDS + 0.5  # From a deletion to the first lost ping. The datapath has the flow in its cache.
+# From a deletion to the first lost ping. The datapath may keep the flow for max-revalidator, which is 0.5 s.
+LAG_SECONDS = PING_SECONDS + 0.5
 WATCHERS_SECONDS = 6  # It is given three times as long before anything counts as left.
 ALARM_SECONDS = 10  # An alarm may come this long after the broken VM has left.
 SETTLE_SECONDS = 1
@@ -55,12 +56,15 @@ class Play:
     def _note(self, text):
         self.history.append(f"{time.time():.2f} {text}")
 
+    def _faults(self):
+        return faults_of(self._events.live, self._guests.bystanders, self._traffic)
+
     def _judge(self, started):
         live, touched = self._events.live, self._events.touched
-        at, found = time.time(), faults_of(live, self._traffic)
+        at, found = time.time(), self._faults()
         if not found.keys().isdisjoint(touched):  # The agent may have heard of it late.
             self.host.wait_until_agent_is_idle()
-            found = {**{vm: found[vm] for vm in found if vm not in touched}, **faults_of(live, self._traffic)}
+            found = {**{vm: found[vm] for vm in found if vm not in touched}, **self._faults()}
         for vm in live:
             if vm in found and vm not in self._broken:
                 since = started if vm in touched else self._worked_at[vm.stay]
@@ -105,7 +109,7 @@ class Play:
         return self.host.audit(min_row_age=0, settle_seconds=SETTLE_SECONDS)
 
     def _hold_the_audit_against_the_traces(self, findings):
-        broken = faults_of(self._events.live, self._traffic)
+        broken = self._faults()
         rows = {vm.port.device for vm in broken}
         self.false_alarms += [f"{f['id']}: {f['reason']}" for f in findings if _hurt_by(f) and not _hurt_by(f) & rows]
         named = {row for each in findings if each["needs_action"] for row in (each["port_name"], *_hurt_by(each))}

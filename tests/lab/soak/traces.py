@@ -4,7 +4,7 @@ from .guests import NETWORKS, PAIR
 
 CARD, STRANGER, EVERYONE = "card-ex", "02:00:00:00:00:09", "ff:ff:ff:ff:ff:ff"
 DHCP_REPLY, FORBIDDEN = "udp,udp_src=67,udp_dst=68", "udp,udp_src=9,udp_dst=9"
-PAIR_IS_LOST = "without its address pair"
+PAIR_IS_LOST, PAST_A_FIREWALL = "without its address pair", "able to pass a neighbour's firewall"
 
 
 def _from_the_wire(network, mac, ip, packet="icmp,icmp_type=8"):
@@ -12,7 +12,7 @@ def _from_the_wire(network, mac, ip, packet="icmp,icmp_type=8"):
     return "br-ex", f"{frame},{packet},nw_src={network.address(4, 254)},nw_dst={ip}"
 
 
-def _questions(vm):
+def _questions(vm, bystander):
     """Each is a packet, a device, whether it must get there, and the fault if not."""
     port = vm.port
     stranger = port.network.address(4, 254)
@@ -28,6 +28,9 @@ def _questions(vm):
     if port.is_secured:
         forged = f"arp,arp_op=1,arp_sha={port.mac},arp_spa={port.network.address(4, 1)},arp_tpa={stranger}"
         yield sent(EVERYONE, forged), CARD, False, "able to spoof"
+    elif bystander:  # It works without its flows, but they are what leads its packets to its neighbours' rules.
+        packet = sent(bystander.port.mac, f"{FORBIDDEN},nw_src={vm.ip},nw_dst={bystander.ip}")
+        yield packet, bystander.port.device, False, PAST_A_FIREWALL
 
 
 def _is_pair_served(holders, traffic):
@@ -38,9 +41,9 @@ def _is_pair_served(holders, traffic):
     return any(vm.port.device in allowed for vm in holders) and not any(vm.port.device in forbidden for vm in filtered)
 
 
-def faults_of(vms, traffic):
+def faults_of(vms, bystanders, traffic):
     """By VM."""
-    asked = [(vm, *question) for vm in vms for question in _questions(vm)]
+    asked = [(vm, *question) for vm in vms for question in _questions(vm, bystanders.get(vm.port.network))]
     answers = traffic.trace([packet for _vm, packet, *_rest in asked])
     holders = [vm for vm in vms if vm.port.pairs]
     faults = dict.fromkeys(holders, PAIR_IS_LOST) if holders and not _is_pair_served(holders, traffic) else {}
