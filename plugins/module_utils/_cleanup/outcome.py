@@ -242,3 +242,10 @@ def slipped_past_guards(before: Snapshot, after: Snapshot, change: Change) -> Li
         if ofport in numbers or row.mac in macs or any(ofport in after.flows.senders.get(mac, ()) for mac in macs)
         if ofport in blind or any(flow.age >= since for flow in _flows_from(after, ofport).values())
     ]
+
+
+def within_reach(change: Change, after: Snapshot) -> Change:
+    """Without the deletes that named only ports which are gone. The switch matches a delete's output too."""
+    live = after.live_ofports
+    named = ((flow, _numbers(_FROM, flow.match) or set(flow.outputs)) for flow in change.removed)
+    return change._replace(removed=[flow for flow, numbers in named if not numbers or numbers & live])

@@ -45,7 +45,7 @@ class OutcomeCheck:
         self._change = change
         self._look()
         self._slipped = outcomes.slipped_past_guards(self._before.snapshot, self.latest.snapshot, change)
-        harms = self._harms()
+        harms = self._at_first_sight()
         certain = [harm for harm in harms if harm.removed_by_us or self._has_slipped(harm)]
         self._mend_what_slipped()
         if not certain and (harms or self._has_unconfirmed_alarm()):
@@ -64,6 +64,15 @@ class OutcomeCheck:
 
     def _look(self) -> None:
         self.latest = self._surveyor.confirmed(self.latest, self._surveyor.look(self.latest))
+
+    def _at_first_sight(self) -> List[Harm]:
+        """The agent is still wiring an arrival that no delete could reach. That one is judged once it is rewired."""
+        before, after = self._before.snapshot, self.latest.snapshot
+        arriving = {row.name for row in self._slipped if row.can_be_rewired}
+        if arriving:
+            reached = outcomes.slipped_past_guards(before, after, outcomes.within_reach(self._change, after))
+            arriving -= {row.name for row in reached}
+        return [harm for harm in self._harms() if harm.removed_by_us or harm.name not in arriving]
 
     def _has_slipped(self, harm: Harm) -> bool:
         return any(harm.name == row.name for row in self._slipped)

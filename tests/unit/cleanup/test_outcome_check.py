@@ -252,6 +252,47 @@ def test_a_port_that_slipped_in_with_a_removed_mac_on_another_number_is_rewired(
     assert host.cleanup()["rewired"] == [new.name]
 
 
+def caught_half_wired(host, leftover):
+    """A VM returns on another number, and the agent has written only its first flow when the check looks."""
+    new = Vm.numbered(11)._replace(number=12)
+    host.agent.write(leftover.format(mac=new.mac))
+
+    def wire_in_part():
+        host.boot(new)
+        host.flows.add(*new.flows(), cookie=host.agent.cookie, age=1)
+        host.flows.delete(r"reg5=0xc\b|dl_dst=" + new.mac)
+
+    host.at(DUMP, wire_in_part, skip=2)
+    return new
+
+
+DIRECT_EGRESS = "table=94,priority=12,reg6=0x1,dl_dst={mac} actions=output:11"
+STEERING = "table=73,priority=100,reg6=0x1,dl_dst={mac} actions=set_field:0xb->reg5,resubmit(,81)"
+
+
+def test_a_half_wired_port_is_no_harm_if_each_delete_named_its_old_number(host):
+    new = caught_half_wired(host, DIRECT_EGRESS)
+
+    result = host.cleanup()
+
+    assert (result["outcome"], result["rewired"], result["removed"]["flows"]) == ("proven", [new.name], 1)
+    assert len(host.flows_of(new)) == len(new.flows())
+
+
+def test_such_a_port_is_harm_if_it_stays_broken(host):
+    new = caught_half_wired(host, DIRECT_EGRESS)
+    host.agent.is_deaf = True
+
+    assert [each["port_name"] for each in host.cleanup(fails=True, timeout=1)["harmed"]] == [new.name]
+
+
+def test_a_half_wired_port_is_harm_although_it_is_mended_if_a_delete_went_by_its_mac_alone(host):
+    new = caught_half_wired(host, STEERING)
+
+    assert [each["port_name"] for each in host.cleanup(fails=True)["harmed"]] == [new.name]
+    assert len(host.flows_of(new)) == len(new.flows())
+
+
 def test_a_port_of_another_network_that_slipped_in_does_not_get_the_old_ports_flows(host):
     old = host.leak_flows(11, whole=True)
     host.at(DUMP, lambda: host.boot(old._replace(tag=7)), skip=2)
