@@ -244,8 +244,14 @@ def slipped_past_guards(before: Snapshot, after: Snapshot, change: Change) -> Li
     ]
 
 
-def within_reach(change: Change, after: Snapshot) -> Change:
-    """Without the deletes that named only ports which are gone. The switch matches a delete's output too."""
-    live = after.live_ofports
-    named = ((flow, _numbers(_FROM, flow.match) or set(flow.outputs)) for flow in change.removed)
-    return change._replace(removed=[flow for flow, numbers in named if not numbers or numbers & live])
+def could_reach(change: Change, after: Snapshot, row: Row) -> bool:
+    """A delete takes a port's flow only if it names no other port and no other MAC. Its output is matched too."""
+    uplinks = {each.ofport for each in after.rows if not each.is_neutron_port}
+    own_macs = {row.mac, *(mac for mac, ofports in after.flows.senders.items() if row.ofport in ofports)}
+
+    def could_be_its_own(flow: Flow) -> bool:
+        numbers = _numbers(_FROM, flow.match) or {number for number in flow.outputs if number not in uplinks}
+        macs = _MAC.findall(flow.match)
+        return (not numbers or row.ofport in numbers) and (not macs or not own_macs.isdisjoint(macs))
+
+    return bool(change.added) or any(map(could_be_its_own, change.removed))

@@ -67,11 +67,8 @@ class OutcomeCheck:
 
     def _at_first_sight(self) -> List[Harm]:
         """The agent is still wiring an arrival that no delete could reach. That one is judged once it is rewired."""
-        before, after = self._before.snapshot, self.latest.snapshot
-        arriving = {row.name for row in self._slipped if row.can_be_rewired}
-        if arriving:
-            reached = outcomes.slipped_past_guards(before, after, outcomes.within_reach(self._change, after))
-            arriving -= {row.name for row in reached}
+        rewirable = (row for row in self._slipped if row.can_be_rewired)
+        arriving = {row.name for row in rewirable if not outcomes.could_reach(self._change, self.latest.snapshot, row)}
         return [harm for harm in self._harms() if harm.removed_by_us or harm.name not in arriving]
 
     def _has_slipped(self, harm: Harm) -> bool:

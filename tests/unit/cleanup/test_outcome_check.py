@@ -252,15 +252,15 @@ def test_a_port_that_slipped_in_with_a_removed_mac_on_another_number_is_rewired(
     assert host.cleanup()["rewired"] == [new.name]
 
 
-def caught_half_wired(host, leftover):
-    """A VM returns on another number, and the agent has written only its first flow when the check looks."""
-    new = Vm.numbered(11)._replace(number=12)
+def caught_half_wired(host, leftover, number=12):
+    """A VM returns, and the agent has written only its first flow when the check looks."""
+    new = Vm.numbered(11)._replace(number=number)
     host.agent.write(leftover.format(mac=new.mac))
 
     def wire_in_part():
         host.boot(new)
         host.flows.add(*new.flows(), cookie=host.agent.cookie, age=1)
-        host.flows.delete(r"reg5=0xc\b|dl_dst=" + new.mac)
+        host.flows.delete(rf"reg5={number:#x}\b|dl_dst={new.mac}")
 
     host.at(DUMP, wire_in_part, skip=2)
     return new
@@ -270,8 +270,17 @@ DIRECT_EGRESS = "table=94,priority=12,reg6=0x1,dl_dst={mac} actions=output:11"
 STEERING = "table=73,priority=100,reg6=0x1,dl_dst={mac} actions=set_field:0xb->reg5,resubmit(,81)"
 
 
-def test_a_half_wired_port_is_no_harm_if_each_delete_named_its_old_number(host):
-    new = caught_half_wired(host, DIRECT_EGRESS)
+@pytest.mark.parametrize(
+    ("leftover", "number"),
+    [
+        (DIRECT_EGRESS, 12),
+        (DIRECT_EGRESS.replace("output:11", "output:10"), 12),
+        (DIRECT_EGRESS.format(mac=SHARED_MAC), 11),
+    ],
+    ids=["its old number is free", "another port has its old number", "it has another port's old number"],
+)
+def test_a_half_wired_port_is_no_harm_if_no_delete_could_reach_it(host, leftover, number):
+    new = caught_half_wired(host, leftover, number)
 
     result = host.cleanup()
 
@@ -286,8 +295,9 @@ def test_such_a_port_is_harm_if_it_stays_broken(host):
     assert [each["port_name"] for each in host.cleanup(fails=True, timeout=1)["harmed"]] == [new.name]
 
 
-def test_a_half_wired_port_is_harm_although_it_is_mended_if_a_delete_went_by_its_mac_alone(host):
-    new = caught_half_wired(host, STEERING)
+@pytest.mark.parametrize(("leftover", "number"), [(STEERING, 12), (DIRECT_EGRESS, 11)], ids=["by MAC", "by number"])
+def test_a_half_wired_port_is_harm_although_it_is_mended_if_a_delete_could_reach_it(host, leftover, number):
+    new = caught_half_wired(host, leftover, number)
 
     assert [each["port_name"] for each in host.cleanup(fails=True)["harmed"]] == [new.name]
     assert len(host.flows_of(new)) == len(new.flows())
