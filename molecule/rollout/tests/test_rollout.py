@@ -101,15 +101,15 @@ def test_a_full_disk_leaves_the_agent_untouched(trio, here):
     assert fingerprint(here) == before
 
 
-def test_two_rollouts_at_once_converge(network, trio, here):
+def test_two_rollouts_at_once_converge(network, trio, here, there):
     vms = network.boot(here), network.boot(here)
 
     with started("patch_agent", [here]) as (first, _), started("patch_agent", [here]) as (second, _):
         first.communicate(), second.communicate()
 
-    playbook("patch_agent", [here])
-    assert here.agent()["state"] == "running"
-    assert here.sh(f"grep -c fleetops {STEIN_SOURCE}") == "4\n"  # Each fix that 14.0.0 needs, once.
+    playbook("patch_agent", [here, there])
+    assert here.agent()["state"] == there.agent()["state"] == "running"
+    assert here.sh(f"cat {STEIN_SOURCE}") == there.sh(f"cat {STEIN_SOURCE}")  # As one rollout leaves it.
     assert vms[0].reaches(vms[1])
 
 
